@@ -1,0 +1,74 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import tseslint from 'typescript-eslint';
+
+/** The folders of src that each folder may import. docs/architecture.md has the same table. */
+const mayImport = {
+  q3proto: [],
+  bsp: [],
+  movement: ['q3proto', 'bsp'],
+  frontier: ['bsp'],
+  mesh: ['frontier'],
+  relay: ['q3proto', 'bsp', 'movement', 'frontier', 'mesh'],
+  capture: ['q3proto'],
+  lab: ['q3proto', 'bsp', 'movement', 'frontier', 'mesh', 'relay', 'capture'],
+};
+const typesOnly = { movement: ['q3proto'] };
+const folders = [...Object.keys(mayImport), 'status', 'cli'];
+
+const importsOf = (folder) => `^(\\.\\./)+${folder}(/|$)`;
+
+const layering = Object.entries(mayImport).map(([folder, allowed]) => ({
+  files: [`src/${folder}/**`],
+  rules: {
+    '@typescript-eslint/no-restricted-imports': [
+      'error',
+      {
+        patterns: [
+          ...folders
+            .filter((other) => other !== folder && !allowed.includes(other))
+            .map((other) => ({ regex: importsOf(other), message: `src/${folder} may not import src/${other}.` })),
+          ...(typesOnly[folder] ?? []).map((other) => ({
+            regex: importsOf(other),
+            allowTypeImports: true,
+            message: `src/${folder} may import only types from src/${other}.`,
+          })),
+        ],
+      },
+    ],
+  },
+}));
+
+const pure = 'The core opens no socket and reads no clock: take bytes and a time as arguments.';
+const sansIo = {
+  files: ['src/{q3proto,movement,frontier,mesh,relay}/**'],
+  ignores: ['src/relay/shell/**'],
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      { patterns: [{ regex: '^node:(dgram|dns|fs|timers|perf_hooks)', message: pure }] },
+    ],
+    'no-restricted-globals': [
+      'error',
+      ...['Date', 'performance', 'process', 'setTimeout', 'setInterval', 'setImmediate'].map((name) => ({
+        name,
+        message: pure,
+      })),
+    ],
+  },
+};
+
+export default defineConfig(
+  { ignores: ['dist', 'coverage'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { rules: { eqeqeq: 'error', '@typescript-eslint/consistent-type-imports': 'error' } },
+  {
+    files: ['src/**/*.ts'],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  layering,
+  sansIo,
+);

@@ -1,0 +1,25 @@
+// Installs and builds whatever is missing or stale, so that a fresh clone needs only `npm start` or `npm test`.
+import { spawnSync } from 'node:child_process';
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import process from 'node:process';
+
+const BUILT = 'dist/.built';
+
+const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function run(command) {
+  // Standard output is kept clear for the command that follows, which may print JSON.
+  const { status } = spawnSync(command, { shell: true, stdio: ['ignore', 2, 2] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) run('npm ci --include=dev');
+
+if (!process.argv.includes('--install-only')) {
+  const sources = readdirSync('src', { recursive: true }).map((name) => join('src', name));
+  if ([...sources, 'tsconfig.json', 'package-lock.json'].some((path) => modified(path) > modified(BUILT))) {
+    run('npm run --silent build');
+    writeFileSync(BUILT, '');
+  }
+}

@@ -1,0 +1,38 @@
+export type Vec3 = readonly [number, number, number];
+
+export interface Endpoint {
+  /** A numeric IPv4 or IPv6 address. */
+  readonly address: string;
+  readonly port: number;
+}
+
+/** A player as their own screen has them, after one usercmd. This is all that the mesh carries of the game. */
+export interface Pose {
+  readonly commandTime: number;
+  readonly origin: Vec3;
+  readonly velocity: Vec3;
+  /** Degrees. */
+  readonly pitch: number;
+  readonly yaw: number;
+  /** 0 to 7. */
+  readonly movementDir: number;
+  /** The server flips it on each teleport and respawn. */
+  readonly teleportBit: boolean;
+  /** The lift under the player's feet. `origin` holds for where that lift was at `basis.serverTime`. */
+  readonly mover: number | undefined;
+  /** The real snapshot that the pose was predicted from, and the last usercmd that the server had run by then. */
+  readonly basis: { readonly serverTime: number; readonly commandTime: number };
+}
+
+/** Another player as one of the server's snapshots shows them. */
+export interface Sighting {
+  readonly slot: number;
+  readonly origin: Vec3;
+  readonly velocity: Vec3;
+  /** baseq3 tells which usercmd the position belongs to. OpenArena does not. */
+  readonly commandTime: number | undefined;
+  readonly teleportBit: boolean;
+  readonly alive: boolean;
+  /** The snapshot shows something that no prediction can foresee: pain, a lift, another player's box close by. */
+  readonly disturbed: boolean;
+}
