@@ -1,0 +1,108 @@
+import { createSocket, type Socket } from 'node:dgram';
+import { once } from 'node:events';
+import { Alarm, monotonicMs } from './alarm';
+import { type Conditions, Path } from './path';
+import { seededRandom } from './random';
+import { Schedule } from './schedule';
+
+interface Endpoint {
+  readonly address: string;
+  readonly port: number;
+}
+
+export interface RouteSpec {
+  /** IPv4. Port 0 takes any that is free. */
+  readonly listen: Endpoint;
+  readonly target: Endpoint;
+  readonly forth: Conditions;
+  /** By default as `forth`. */
+  readonly back?: Conditions;
+}
+
+interface Route {
+  readonly socket: Socket;
+  readonly target: Endpoint;
+  readonly forth: Path;
+  readonly back: Path;
+  /** For each sender, the socket that stands for it at the target. */
+  readonly standIns: Map<string, Socket>;
+}
+
+const keyOf = ({ address, port }: Endpoint): string => `${address}:${port}`;
+
+/**
+ * Carries UDP over paths with delay, jitter and loss. A route is a port that leads to a target.
+ *
+ * The target sees each sender at a port of its own, and answers sent there take the way back. A sender that is itself the
+ * target of a route is seen at that route's port. Peers with a route each thus know one another by one address only, and
+ * a packet meets the `forth` conditions of its receiver's route no matter who spoke first.
+ */
+export class DelayRelay {
+  private readonly routes = new Map<string, Route>();
+  private readonly underWay = new Schedule<{ datagram: Buffer; from: Socket; to: Endpoint }>();
+  private readonly alarm = new Alarm(() => this.deliver());
+  private readonly seeds: () => number;
+
+  constructor(seed: number) {
+    this.seeds = seededRandom(seed);
+  }
+
+  /** Opens a route, or changes the conditions of the one that listens there. Gives the place where it listens. */
+  async route({ listen, target, forth, back = forth }: RouteSpec): Promise<Endpoint> {
+    const route = this.routes.get(keyOf(listen)) ?? (await this.open(listen, target));
+    route.forth.conditions = forth;
+    route.back.conditions = back;
+    return route.socket.address();
+  }
+
+  async close(): Promise<void> {
+    await this.alarm.close();
+    for (const { socket, standIns } of this.routes.values()) {
+      for (const each of [socket, ...standIns.values()]) each.close();
+    }
+  }
+
+  private async open(listen: Endpoint, target: Endpoint): Promise<Route> {
+    const route: Route = {
+      socket: createSocket('udp4'),
+      target,
+      forth: this.newPath(),
+      back: this.newPath(),
+      standIns: new Map(),
+    };
+    await this.alarm.ready;
+    await once(route.socket.bind(listen.port, listen.address), 'listening');
+    route.socket.on('message', (datagram, sender) => {
+      this.carry(route.forth, datagram, this.standInFor(sender, route), target);
+    });
+    this.routes.set(keyOf(route.socket.address()), route);
+    return route;
+  }
+
+  private newPath(): Path {
+    return new Path({}, seededRandom(this.seeds() * 2 ** 32));
+  }
+
+  private standInFor(sender: Endpoint, route: Route): Socket {
+    const key = keyOf(sender);
+    for (const other of this.routes.values()) if (keyOf(other.target) === key) return other.socket;
+
+    let socket = route.standIns.get(key);
+    if (!socket) {
+      socket = createSocket('udp4', (datagram) => this.carry(route.back, datagram, route.socket, sender));
+      route.standIns.set(key, socket.bind(0, route.socket.address().address));
+    }
+    return socket;
+  }
+
+  private carry(path: Path, datagram: Buffer, from: Socket, to: Endpoint): void {
+    const arrival = path.arrival(monotonicMs());
+    if (arrival !== undefined) this.underWay.add(arrival, { datagram, from, to });
+    this.deliver();
+  }
+
+  private deliver(): void {
+    for (const { datagram, from, to } of this.underWay.due(monotonicMs())) from.send(datagram, to.port, to.address);
+    this.alarm.set(this.underWay.deadline);
+  }
+}

@@ -1,0 +1,12 @@
+export { Client } from './client';
+export type { ClientOptions } from './client';
+export type { Cvars, Files } from './engine';
+export { Lab, withLab } from './lab';
+export { Capture, Relay } from './network';
+export type { Route } from './network';
+export { Program } from './program';
+export { Server } from './server';
+export type { ServerOptions } from './server';
+export { Sidecar } from './sidecar';
+export type { SidecarOptions } from './sidecar';
+export { sleep } from './workspace';

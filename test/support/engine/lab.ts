@@ -1,0 +1,58 @@
+import { Client, type ClientOptions, homeOf } from './client';
+import { installationOf } from './engine';
+import { Capture, Relay } from './network';
+import { Program } from './program';
+import { Server, type ServerOptions } from './server';
+import { Sidecar, type SidecarOptions } from './sidecar';
+import { Workspace } from './workspace';
+
+/**
+ * Starts real engines and what stands between them, each ready when its promise resolves. `close` ends them all.
+ *
+ *     const server = await lab.server({ bots: 2 });
+ *     const sidecar = await lab.sidecar({ name: 'alice', server });
+ *     const alice = await lab.client({ name: 'alice', server, via: sidecar });
+ *     await alice.gameCommand('say hello');
+ *     await server.waitFor('alice: hello');
+ */
+export class Lab extends Workspace {
+  server(options: ServerOptions = {}): Promise<Server> {
+    return Server.start(this, options);
+  }
+
+  client(options: ClientOptions): Promise<Client> {
+    return Client.start(this, options);
+  }
+
+  async sidecar(options: SidecarOptions & { server: Server }): Promise<Sidecar> {
+    const { server, via = server, name } = options;
+    const sidecar = new Sidecar(this, via.address, [homeOf(this, name), installationOf(this, server.game)], options);
+    await sidecar.waitFor(`/connect ${sidecar.address}`);
+    return sidecar;
+  }
+
+  relay(seed = 1): Relay {
+    return new Relay(this, seed);
+  }
+
+  async capture(filter = 'udp'): Promise<Capture> {
+    const capture = new Capture(this, filter);
+    await capture.waitFor('listening on');
+    return capture;
+  }
+
+  /** Any other program, to be logged and ended with the rest. */
+  run(label: string, command: readonly string[], env?: Readonly<Record<string, string>>): Program {
+    return new Program(this, label, command, env);
+  }
+}
+
+/** Runs an experiment in a lab of its own. `keep` names a folder in which its logs and captures stay. */
+export async function withLab<T>(experiment: (lab: Lab) => Promise<T>, keep?: string): Promise<T> {
+  const lab = new Lab(keep);
+  try {
+    return await experiment(lab);
+  } finally {
+    await lab.close();
+  }
+}
