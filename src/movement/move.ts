@@ -1,0 +1,120 @@
+import type { PlayerState, Usercmd, Vec3 } from '../q3proto';
+import { Body, Stances } from './body';
+import { Button, EntityType, JUMP_INPUT, PmFlag, PmType, Powerup } from './constants';
+import { findGround, soundWater, takeStance } from './footing';
+import { fly, noclip, travel } from './gaits';
+import type { Physics } from './physics';
+import { f32, length, scale, snap, unit, viewAxes } from './vector';
+import type { Surroundings } from './world';
+import { World } from './world';
+
+const MAX_SLICE_MS = 66;
+const MAX_USERCMD_MS = 1000;
+const MAX_PITCH = 16000;
+const CORPSE_BRAKING = 20;
+
+export interface Outcome {
+  readonly ps: PlayerState;
+  /** The player touched a teleporter. Only the server knows where it leads. */
+  readonly teleported: boolean;
+}
+
+/** The playerstate after one usercmd. Weapons, animations and events do not bear on motion and stay as they are. */
+export function move(ps: PlayerState, usercmd: Usercmd, around: Surroundings, physics: Physics): PlayerState {
+  return runUsercmd(ps, usercmd, new World(around), physics).ps;
+}
+
+export function runUsercmd(before: PlayerState, usercmd: Usercmd, world: World, physics: Physics): Outcome {
+  if (usercmd.serverTime <= before.commandTime) return { ps: before, teleported: false };
+
+  const body = new Body(before, usercmd, world, physics);
+  const { ps } = body;
+  if (ps.pm_type === PmType.NORMAL && !body.alive) ps.pm_type = PmType.DEAD;
+
+  const { fixedMs } = physics;
+  const endTime = fixedMs ? Math.ceil(usercmd.serverTime / fixedMs) * fixedMs : usercmd.serverTime;
+  const sliceMs = fixedMs && ps.pm_type !== PmType.SPECTATOR ? fixedMs : MAX_SLICE_MS;
+  ps.commandTime = Math.max(ps.commandTime, endTime - MAX_USERCMD_MS);
+  while (ps.commandTime < endTime) {
+    runSlice(body, Math.min(endTime - ps.commandTime, sliceMs));
+    if (body.has(PmFlag.JUMP_HELD)) body.input.upmove = 2 * JUMP_INPUT;
+  }
+  return { ps, teleported: ps.pm_type === PmType.NORMAL && touchTriggers(body) };
+}
+
+function runSlice(body: Body, ms: number): void {
+  const { ps } = body;
+  ps.commandTime += ms;
+  body.seconds = f32(ms / 1000);
+  readInput(body);
+
+  if (ps.pm_type >= PmType.FREEZE) return;
+  if (ps.pm_type === PmType.SPECTATOR) {
+    takeStance(body);
+    fly(body);
+    return runTimer(body, ms);
+  }
+  if (ps.pm_type === PmType.NOCLIP) {
+    ps.viewheight = Stances.standing.viewheight;
+    noclip(body);
+    return runTimer(body, ms);
+  }
+
+  const fallSpeed = ps.velocity[2];
+  soundWater(body);
+  takeStance(body);
+  findGround(body, fallSpeed);
+  if (ps.pm_type === PmType.DEAD && body.walking) {
+    ps.velocity = scale(unit(ps.velocity), Math.max(f32(length(ps.velocity) - CORPSE_BRAKING), 0));
+  }
+  runTimer(body, ms);
+  travel(body);
+  findGround(body, fallSpeed);
+  if (body.physics.snapVelocity) ps.velocity = snap(ps.velocity);
+}
+
+function readInput(body: Body): void {
+  const { ps, input } = body;
+  if (body.alive && !(input.buttons & (Button.ATTACK | Button.USE))) body.setFlag(PmFlag.RESPAWNED, false);
+  if (input.buttons & Button.TALK) {
+    input.buttons = Button.TALK;
+    input.forwardmove = input.rightmove = input.upmove = 0;
+  }
+  if (input.upmove < JUMP_INPUT) body.setFlag(PmFlag.JUMP_HELD, false);
+  if (ps.pm_type >= PmType.DEAD) input.forwardmove = input.rightmove = input.upmove = 0;
+
+  if (ps.pm_type < PmType.INTERMISSION && (body.alive || ps.pm_type === PmType.SPECTATOR)) turnView(body);
+  ({ forward: body.forward, right: body.right } = viewAxes(ps.viewangles));
+}
+
+function turnView({ ps, input }: Body): void {
+  const turned = (axis: number): number => ((input.angles[axis] + ps.delta_angles[axis]) << 16) >> 16;
+  if (Math.abs(turned(0)) > MAX_PITCH) {
+    const offset = (Math.sign(turned(0)) * MAX_PITCH - input.angles[0]) & 0xffff;
+    ps.delta_angles = [offset, ps.delta_angles[1], ps.delta_angles[2]];
+  }
+  const view: Vec3 = [turned(0), turned(1), turned(2)];
+  ps.viewangles = scale(view, 360 / 65536);
+}
+
+function runTimer(body: Body, ms: number): void {
+  if (body.ps.pm_time === 0) return;
+  if (body.ps.pm_time > ms) body.ps.pm_time -= ms;
+  else body.stopTimer();
+}
+
+/** Launches the player from any jump pad. Returns whether they touch a teleporter. */
+function touchTriggers({ ps, world, box }: Body): boolean {
+  let teleported = false;
+  ps.jumppad_ent = 0;
+  for (const trigger of world.triggers) {
+    if (!world.touches(trigger, ps.origin, box)) continue;
+    if (trigger.entity.eType === EntityType.TELEPORTER) {
+      teleported = true;
+    } else if (!ps.powerups[Powerup.FLIGHT]) {
+      ps.velocity = trigger.entity.origin2;
+      ps.jumppad_ent = trigger.entity.number;
+    }
+  }
+  return teleported;
+}

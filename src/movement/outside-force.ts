@@ -1,0 +1,101 @@
+// What the server does to a player besides running their usercmds, as far as two snapshots bear witness to it.
+// No prediction enters into this, so a wrong one cannot excuse itself.
+
+import type { PlayerState, Snapshot, Vec3 } from '../q3proto';
+import { Stances } from './body';
+import { PERS_SPAWN_COUNT, PmFlag, Powerup, SERVERCOUNT_BIT, STAT_HEALTH, TELEPORT_BIT } from './constants';
+import { add, distance, length, subtract } from './vector';
+import type { Box, Model, Obstacle, World } from './world';
+
+export type OutsideForce = 'teleport' | 'knockback' | 'change of state' | 'clock' | 'mover' | 'contact';
+
+/** A snapshot and its solid entities. */
+export interface Scene {
+  readonly snapshot: Snapshot;
+  readonly world: World;
+}
+
+/** The server moves a usercmd's time to within these bounds of its own. */
+const Clamp = { AHEAD_MS: 200, BEHIND_MS: 1000 } as const;
+
+/** Covers the truncated origins of others, and a step. */
+const MARGIN = 20;
+
+export function outsideForce(before: Scene, after: Scene): OutsideForce | undefined {
+  const [from, to] = [before.snapshot.ps, after.snapshot.ps];
+  if (wasPlaced(before.snapshot, after.snapshot)) return 'teleport';
+  if (wasHit(from, to)) return 'knockback';
+  if (rulesChanged(from, to)) return 'change of state';
+  if (to.commandTime >= before.snapshot.serverTime + Clamp.AHEAD_MS) return 'clock';
+  if (from.commandTime <= after.snapshot.serverTime - Clamp.BEHIND_MS) return 'clock';
+
+  const seconds = (after.snapshot.serverTime - before.snapshot.serverTime) / 1000;
+  const reach = reachOf(from, to);
+  for (const [here, there] of [
+    [before.world, after.world],
+    [after.world, before.world],
+  ]) {
+    if (here.movers.some((mover) => !standsIn(there, mover) && here.touches(mover, from.origin, reach))) return 'mover';
+    if (here.obstacles.some((other) => mayMeet(other, seconds, from.origin, reach))) return 'contact';
+  }
+  return undefined;
+}
+
+function wasPlaced(before: Snapshot, after: Snapshot): boolean {
+  return (
+    ((before.ps.eFlags ^ after.ps.eFlags) & TELEPORT_BIT) !== 0 ||
+    ((before.snapFlags ^ after.snapFlags) & SERVERCOUNT_BIT) !== 0 ||
+    before.ps.persistant[PERS_SPAWN_COUNT] !== after.ps.persistant[PERS_SPAWN_COUNT] ||
+    before.ps.clientNum !== after.ps.clientNum
+  );
+}
+
+/** No one sign suffices: a team mate's shot pushes without hurting, and the timer starts only if none is running. */
+function wasHit(from: PlayerState, to: PlayerState): boolean {
+  const timerLeft = from.pm_time - (to.commandTime - from.commandTime);
+  return (
+    to.stats[STAT_HEALTH] < from.stats[STAT_HEALTH] ||
+    to.damageEvent !== from.damageEvent ||
+    to.damageCount !== from.damageCount ||
+    to.damageYaw !== from.damageYaw ||
+    ((to.pm_flags & PmFlag.KNOCKBACK) !== 0 && to.pm_time > timerLeft)
+  );
+}
+
+/** A powerup came or went, a hook took hold or let go, the player died, or the admin changed a setting. */
+function rulesChanged(from: PlayerState, to: PlayerState): boolean {
+  return (
+    from.pm_type !== to.pm_type ||
+    from.speed !== to.speed ||
+    from.gravity !== to.gravity ||
+    from.powerups[Powerup.FLIGHT] !== to.powerups[Powerup.FLIGHT] ||
+    from.powerups[Powerup.INVULNERABILITY] !== to.powerups[Powerup.INVULNERABILITY] ||
+    ((from.pm_flags ^ to.pm_flags) & (PmFlag.GRAPPLE | PmFlag.INVULEXPAND)) !== 0 ||
+    distance(from.grapplePoint, to.grapplePoint) > 0
+  );
+}
+
+/** A box about `from.origin` that holds the player's, wherever the way led and wherever it would have led unhindered. */
+function reachOf(from: PlayerState, to: PlayerState): Box {
+  const unhindered = (length(from.velocity) * (to.commandTime - from.commandTime)) / 1000;
+  return grow(Stances.standing, Math.max(distance(from.origin, to.origin), unhindered) + MARGIN);
+}
+
+const grow = ({ mins, maxs }: Box, by: number): Box => ({
+  mins: subtract(mins, [by, by, by]),
+  maxs: add(maxs, [by, by, by]),
+});
+
+function standsIn(world: World, { entity, origin, angles }: Model): boolean {
+  const same = world.movers.find((mover) => mover.entity.number === entity.number);
+  return same !== undefined && distance(same.origin, origin) === 0 && distance(same.angles, angles) === 0;
+}
+
+function mayMeet(other: Obstacle, seconds: number, origin: Vec3, reach: Box): boolean {
+  // Each snapshot answers for the half of the interval that is nearer to it.
+  const { mins, maxs } = grow(other, (length(other.entity.pos.trDelta) * seconds) / 2);
+  const offset = subtract(other.origin, origin);
+  return offset.every(
+    (along, axis) => along + mins[axis] <= reach.maxs[axis] && along + maxs[axis] >= reach.mins[axis],
+  );
+}

@@ -1,0 +1,76 @@
+// Vectors in float32, rounded after every operation as in the game. In float64 about one prediction in a
+// thousand takes another branch than the server's at some threshold, and ends many units away.
+
+import type { Vec3 } from '../q3proto';
+
+export const f32 = Math.fround;
+
+export const ZERO: Vec3 = [0, 0, 0];
+
+export const add = (a: Vec3, b: Vec3): Vec3 => [f32(a[0] + b[0]), f32(a[1] + b[1]), f32(a[2] + b[2])];
+
+export const subtract = (a: Vec3, b: Vec3): Vec3 => [f32(a[0] - b[0]), f32(a[1] - b[1]), f32(a[2] - b[2])];
+
+export const scale = (a: Vec3, by: number): Vec3 => [f32(a[0] * by), f32(a[1] * by), f32(a[2] * by)];
+
+/** `from + direction * by` */
+export const advance = (from: Vec3, direction: Vec3, by: number): Vec3 => [
+  f32(from[0] + f32(direction[0] * by)),
+  f32(from[1] + f32(direction[1] * by)),
+  f32(from[2] + f32(direction[2] * by)),
+];
+
+export const withZ = (a: Vec3, z: number): Vec3 => [a[0], a[1], f32(z)];
+
+export const raise = (a: Vec3, by: number): Vec3 => withZ(a, a[2] + by);
+
+export const dot = (a: Vec3, b: Vec3): number => f32(f32(f32(a[0] * b[0]) + f32(a[1] * b[1])) + f32(a[2] * b[2]));
+
+export const cross = (a: Vec3, b: Vec3): Vec3 => [
+  f32(f32(a[1] * b[2]) - f32(a[2] * b[1])),
+  f32(f32(a[2] * b[0]) - f32(a[0] * b[2])),
+  f32(f32(a[0] * b[1]) - f32(a[1] * b[0])),
+];
+
+export const length = (a: Vec3): number => f32(Math.sqrt(dot(a, a)));
+
+export const distance = (a: Vec3, b: Vec3): number => length(subtract(a, b));
+
+/** Zero for a zero vector. */
+export function unit(a: Vec3): Vec3 {
+  const size = length(a);
+  return size === 0 ? ZERO : scale(a, f32(1 / size));
+}
+
+const OVERCLIP = f32(1.001);
+
+/** Takes away the part of `a` along a plane's normal, erring outwards so that the next trace clears the plane. */
+export function clip(a: Vec3, normal: Vec3): Vec3 {
+  const into = dot(a, normal);
+  return advance(a, normal, -f32(into < 0 ? into * OVERCLIP : into / OVERCLIP));
+}
+
+/** Ties go to the even neighbour, as in x86's conversion to integers. */
+function nearestWhole(value: number): number {
+  const up = Math.round(value);
+  return (up - value === 0.5 && up % 2 !== 0 ? up - 1 : up) + 0; // the sum turns -0 into 0
+}
+
+export const snap = (a: Vec3): Vec3 => [nearestWhole(a[0]), nearestWhole(a[1]), nearestWhole(a[2])];
+
+function sineAndCosine(degrees: number): [number, number] {
+  const radians = f32(degrees * (Math.PI / 180));
+  return [f32(Math.sin(radians)), f32(Math.cos(radians))];
+}
+
+export function viewAxes([pitch, yaw, roll]: Vec3): { forward: Vec3; right: Vec3 } {
+  const [sinPitch, cosPitch] = sineAndCosine(pitch);
+  const [sinYaw, cosYaw] = sineAndCosine(yaw);
+  const [sinRoll, cosRoll] = sineAndCosine(roll);
+  const levelRight: Vec3 = [sinYaw, -cosYaw, 0];
+  const levelUp: Vec3 = [f32(sinPitch * cosYaw), f32(sinPitch * sinYaw), cosPitch];
+  return {
+    forward: [f32(cosPitch * cosYaw), f32(cosPitch * sinYaw), -sinPitch],
+    right: advance(scale(levelRight, cosRoll), levelUp, -sinRoll),
+  };
+}

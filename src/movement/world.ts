@@ -1,0 +1,115 @@
+import { Contents, traceBox } from '../bsp';
+import type { Collision, Placement, Trace } from '../bsp';
+import type { EntityState, Trajectory, Vec3 } from '../q3proto';
+import { ENTITYNUM_NONE, ENTITYNUM_WORLD, EntityType, Mask, SOLID_BMODEL, TrType } from './constants';
+import { advance, f32, raise } from './vector';
+
+export interface Surroundings {
+  readonly collision: Collision;
+  readonly entities: readonly EntityState[];
+  /** Movers stand as at this time. */
+  readonly time: number;
+}
+
+export interface Box {
+  readonly mins: Vec3;
+  readonly maxs: Vec3;
+}
+
+/** An entity whose shape is one of the map's inline models: a door, a lift, a trigger. */
+export interface Model extends Placement {
+  readonly entity: EntityState;
+}
+
+/** An entity whose shape is a box: a player, or one of OpenArena's obelisks. */
+export interface Obstacle extends Box {
+  readonly entity: EntityState;
+  readonly origin: Vec3;
+}
+
+export interface Hit {
+  readonly trace: Trace;
+  readonly entityNum: number;
+}
+
+/** The map together with one snapshot's solid entities and triggers. */
+export class World {
+  readonly movers: Model[] = [];
+  readonly triggers: Model[] = [];
+  readonly obstacles: Obstacle[] = [];
+  private readonly collision: Collision;
+
+  constructor({ collision, entities, time }: Surroundings) {
+    this.collision = collision;
+    for (const entity of entities) {
+      if (entity.solid === 0) continue;
+      if (entity.solid !== SOLID_BMODEL) {
+        this.obstacles.push(obstacleOf(entity));
+      } else if (entity.modelindex > 0 && entity.modelindex < collision.modelCount) {
+        const trigger = entity.eType === EntityType.JUMP_PAD || entity.eType === EntityType.TELEPORTER;
+        const model = { entity, origin: positionAt(entity.pos, time), angles: positionAt(entity.apos, time) };
+        (trigger ? this.triggers : this.movers).push(model);
+      }
+    }
+  }
+
+  trace(start: Vec3, end: Vec3, { mins, maxs }: Box, mask: number): Hit {
+    const trace = this.collision.trace(start, end, mins, maxs, mask);
+    let nearest: Hit = { trace, entityNum: trace.fraction < 1 ? ENTITYNUM_WORLD : ENTITYNUM_NONE };
+    if (trace.fraction === 0) return nearest;
+    for (const mover of this.movers) {
+      const { modelindex, number } = mover.entity;
+      nearest = nearer(nearest, this.collision.traceModel(modelindex, mover, start, end, mins, maxs, mask), number);
+    }
+    if (mask & Contents.BODY) {
+      for (const obstacle of this.obstacles) {
+        nearest = nearer(nearest, traceBox(obstacle, start, end, mins, maxs), obstacle.entity.number);
+      }
+    }
+    return nearest;
+  }
+
+  contentsAt(point: Vec3): number {
+    let contents = this.collision.pointContents(point);
+    for (const mover of this.movers) contents |= this.collision.modelContents(mover.entity.modelindex, mover, point);
+    return contents;
+  }
+
+  touches(model: Model, origin: Vec3, { mins, maxs }: Box): boolean {
+    return this.collision.traceModel(model.entity.modelindex, model, origin, origin, mins, maxs, Mask.ALL).startsolid;
+  }
+}
+
+function nearer(hit: Hit, trace: Trace, entityNum: number): Hit {
+  return !hit.trace.allsolid && (trace.allsolid || trace.fraction < hit.trace.fraction) ? { trace, entityNum } : hit;
+}
+
+function obstacleOf(entity: EntityState): Obstacle {
+  const halfWidth = entity.solid & 255;
+  const depth = (entity.solid >> 8) & 255;
+  const height = ((entity.solid >> 16) & 255) - 32;
+  return {
+    entity,
+    origin: entity.pos.trBase,
+    mins: [-halfWidth, -halfWidth, -depth],
+    maxs: [halfWidth, halfWidth, height],
+  };
+}
+
+function positionAt({ trType, trTime, trDuration, trBase, trDelta }: Trajectory, time: number): Vec3 {
+  const elapsedMs = time - trTime;
+  const seconds = f32(elapsedMs / 1000);
+  switch (trType) {
+    case TrType.LINEAR:
+      return advance(trBase, trDelta, seconds);
+    case TrType.LINEAR_STOP:
+      return advance(trBase, trDelta, f32(Math.max(Math.min(elapsedMs, trDuration), 0) / 1000));
+    case TrType.SINE:
+      if (trDuration === 0) return trBase;
+      return advance(trBase, trDelta, f32(Math.sin(2 * Math.PI * f32(elapsedMs / trDuration))));
+    case TrType.GRAVITY:
+      return raise(advance(trBase, trDelta, seconds), -400 * seconds * seconds);
+    default:
+      return trBase;
+  }
+}
