@@ -1,0 +1,27 @@
+export type { ChecksumFeed } from './client-payload';
+export { CommandRing, type CommandRings } from './command-ring';
+export { Configstrings, configstringCommands } from './configstrings';
+export {
+  isConnectionless,
+  readConnectionless,
+  writeConnect,
+  writeConnectionless,
+  type Connectionless,
+} from './connectionless';
+export * from './constants';
+export { copyEntity, copyPlayerState, type Draft } from './copy';
+export { EMPTY_ENTITY, EMPTY_PLAYERSTATE, EMPTY_USERCMD } from './empty';
+export {
+  ClientMessageReader,
+  ClientMessageWriter,
+  ServerMessageReader,
+  ServerMessageWriter,
+  type Received,
+} from './messages';
+export { detectFraming, frameMessage, Reassembler, type Arrival, type ChannelKeys, type Direction } from './netchan';
+export { ProtocolError } from './protocol-error';
+export { ServerPayloadDecoder } from './server-decoder';
+export { ServerPayloadEncoder } from './server-encoder';
+export { atoi, filterText, infoEntries, infoGet, infoSet, printable, tokenize } from './text';
+export { evaluateTrajectory } from './trajectory';
+export type * from './types';
