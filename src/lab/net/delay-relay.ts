@@ -1,8 +1,8 @@
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
+import type { Random } from '../random';
 import { Alarm, monotonicMs } from './alarm';
 import { type Conditions, Path } from './path';
-import { seededRandom } from './random';
 import { Schedule } from './schedule';
 
 interface Endpoint {
@@ -41,11 +41,8 @@ export class DelayRelay {
   private readonly routes = new Map<string, Route>();
   private readonly underWay = new Schedule<{ datagram: Buffer; from: Socket; to: Endpoint }>();
   private readonly alarm = new Alarm(() => this.deliver());
-  private readonly seeds: () => number;
 
-  constructor(seed: number) {
-    this.seeds = seededRandom(seed);
-  }
+  constructor(private readonly random: Random) {}
 
   /** Opens a route, or changes the conditions of the one that listens there. Gives the place where it listens. */
   async route({ listen, target, forth, back = forth }: RouteSpec): Promise<Endpoint> {
@@ -66,8 +63,8 @@ export class DelayRelay {
     const route: Route = {
       socket: createSocket('udp4'),
       target,
-      forth: this.newPath(),
-      back: this.newPath(),
+      forth: new Path({}, this.random.fork(`forth ${this.routes.size}`)),
+      back: new Path({}, this.random.fork(`back ${this.routes.size}`)),
       standIns: new Map(),
     };
     await this.alarm.ready;
@@ -77,10 +74,6 @@ export class DelayRelay {
     });
     this.routes.set(keyOf(route.socket.address()), route);
     return route;
-  }
-
-  private newPath(): Path {
-    return new Path({}, seededRandom(this.seeds() * 2 ** 32));
   }
 
   private standInFor(sender: Endpoint, route: Route): Socket {

@@ -2,5 +2,4 @@ export { DelayRelay } from './delay-relay';
 export type { RouteSpec } from './delay-relay';
 export { Path } from './path';
 export type { Conditions } from './path';
-export { seededRandom } from './random';
 export { Schedule } from './schedule';

@@ -3,6 +3,7 @@
 
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
+import { Random } from '../random';
 import { DelayRelay, type RouteSpec } from './delay-relay';
 
 async function main(): Promise<void> {
@@ -10,7 +11,7 @@ async function main(): Promise<void> {
     options: { seed: { type: 'string', default: '1' } },
     allowPositionals: true,
   });
-  const relay = new DelayRelay(Number(values.seed));
+  const relay = new DelayRelay(new Random(values.seed));
   const apply = async (json: string): Promise<void> => {
     const spec = JSON.parse(json) as RouteSpec;
     const { address, port } = await relay.route(spec);

@@ -1,3 +1,5 @@
+import type { Random } from '../random';
+
 export interface Conditions {
   readonly delayMs?: number;
   /** Each packet's delay is drawn evenly from `delayMs` ± this, so packets that leave close together may swap. */
@@ -12,15 +14,15 @@ export interface Conditions {
 export class Path {
   constructor(
     public conditions: Conditions,
-    private readonly random: () => number,
+    private readonly random: Random,
   ) {}
 
   /** When a packet sent at `now` arrives, if it does. */
   arrival(now: number): number | undefined {
     const { delayMs = 0, jitterMs = 0, loss = 0, cut = false } = this.conditions;
     // Always two draws, so that a change of conditions leaves the luck of later packets as it was.
-    const lost = this.random() < loss;
-    const jitter = (2 * this.random() - 1) * jitterMs;
+    const lost = this.random.chance(loss);
+    const jitter = this.random.between(-jitterMs, jitterMs);
     return cut || lost ? undefined : now + Math.max(0, delayMs + jitter);
   }
 }

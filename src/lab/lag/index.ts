@@ -1,0 +1,11 @@
+export { badFrames, bestShift, settlingTime } from './alignment';
+export { drawnTrack } from './drawn';
+export type { DrawnFrame } from './drawn';
+export { framesOf } from './frames';
+export type { Frame } from './frames';
+export { measureLag } from './measure';
+export type { Lag, Window } from './measure';
+export { Recording, Recordings } from './recording';
+export type { Level } from './recording';
+export { Track } from './track';
+export { reportedTrack, trueTrack } from './truth';
