@@ -1,0 +1,7 @@
+export { traceBox } from './collision';
+export { Format, type LumpName, type LumpRecord } from './format';
+export { MapLimit } from './limits';
+export { loadMap, loadMapFile } from './load';
+export { parseMap } from './parse';
+export { defaultRoots } from './roots';
+export * from './types';
