@@ -1,5 +1,5 @@
 import { EntityFlag, EntityType, SnapFlag } from '../../q3proto';
-import type { EntityState, Snapshot, Vec3 } from '../../q3proto';
+import type { EntityState, Snapshot } from '../../q3proto';
 import { framesOf } from './frames';
 import type { Level, Recording } from './recording';
 import type { Point } from './track';
@@ -10,8 +10,8 @@ export interface DrawnFrame extends Point {
   readonly renderTime: number;
   /** The frame before drew the player too, and no teleport lies between. */
   readonly continues: boolean;
-  /** The player's states that have weight in `origin`, oldest first. */
-  readonly sources: readonly EntityState[];
+  /** The newest of the player's states that has weight in `origin`. */
+  readonly newest: EntityState;
 }
 
 export function livingPlayer(snapshot: Snapshot, slot: number): EntityState | undefined {
@@ -59,16 +59,13 @@ function* drawnIn(level: Level, slot: number): Generator<DrawnFrame> {
   }
 }
 
-interface Drawn {
-  origin: Vec3;
-  sources: EntityState[];
-}
+type Drawn = Pick<DrawnFrame, 'origin' | 'newest'>;
 
 function interpolate(from: EntityState, to: EntityState, fraction: number): Drawn {
   if (!(fraction > 0)) return extrapolate(from, 0);
-  return { origin: mix(from.pos.trBase, to.pos.trBase, fraction), sources: [from, to] };
+  return { origin: mix(from.pos.trBase, to.pos.trBase, fraction), newest: to };
 }
 
 function extrapolate(from: EntityState, ms: number): Drawn {
-  return { origin: plus(from.pos.trBase, from.pos.trDelta, ms / 1000), sources: [from] };
+  return { origin: plus(from.pos.trBase, from.pos.trDelta, ms / 1000), newest: from };
 }

@@ -69,11 +69,9 @@ function firstShown({ timeMs, push }: KeyChange, drawn: readonly DrawnFrame[]): 
   let slowest = Infinity;
   for (let i = start; i < drawn.length && drawn[i].timeMs < timeMs + LONGEST_REACTION_MS; i++) {
     if (i > start && !drawn[i].continues) break;
-    for (const { pos } of drawn[i].sources) {
-      const speed = dot(pos.trDelta, push);
-      if (i > start && speed > slowest + VISIBLE_CHANGE) return drawn[i].timeMs;
-      slowest = Math.min(slowest, speed);
-    }
+    const speed = dot(drawn[i].newest.pos.trDelta, push);
+    if (speed > slowest + VISIBLE_CHANGE) return drawn[i].timeMs;
+    slowest = Math.min(slowest, speed);
   }
   return undefined;
 }

@@ -10,3 +10,4 @@ export type { ServerOptions } from './server';
 export { Sidecar } from './sidecar';
 export type { SidecarOptions } from './sidecar';
 export { sleep } from './workspace';
+export { FACE_TO_FACE, strafeScript } from './strafe';

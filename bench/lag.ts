@@ -1,0 +1,73 @@
+// How late one real client sees another, with and without sidecars. The cases and their targets are in lag/cases.ts.
+
+import { join } from 'node:path';
+import { Command, InvalidArgumentError } from 'commander';
+import { Random } from '../src/lab/random';
+import { withLab } from '../test/support/engine';
+import { type Case, select } from './lag/cases';
+import { combine, type Figures } from './lag/figures';
+import { startMatch } from './lag/match';
+import { oneLine, tables, verdicts } from './lag/report';
+import { Traffic } from './lag/traffic';
+
+interface Options {
+  case?: string[];
+  baselines: boolean;
+  runs: number;
+  seconds: number;
+  keep?: string;
+}
+
+/** The seed is the run's number, so that each case meets the same movement as its baseline. */
+function runOnce(each: Case, seed: number, { seconds, keep }: Options): Promise<Figures> {
+  return withLab(
+    async (lab) => {
+      const capture = await lab.capture();
+      const match = await startMatch(lab, each, seed);
+      const traffic = async (): Promise<Traffic> => {
+        const file = await capture.finish();
+        await Promise.all([match.mover, match.watcher].map(({ client }) => client.stop('SIGKILL')));
+        return Traffic.read(file, match);
+      };
+      return each.trial({ lab, match, random: new Random(seed), measureMs: 1000 * seconds, traffic });
+    },
+    keep && join(keep, `${each.name}-${seed}`),
+  );
+}
+
+async function bench(options: Options): Promise<void> {
+  const cases = select(options.case ?? [], options.baselines);
+  const runs = new Map(cases.map(({ name }) => [name, [] as Figures[]]));
+  // Round by round, so that a slow spell of the machine does not fall on one case alone.
+  for (let seed = 1; seed <= options.runs; seed++) {
+    for (const each of cases) {
+      const figures = await runOnce(each, seed, options);
+      runs.get(each.name)!.push(figures);
+      console.error(`${each.name} ${seed}/${options.runs}: ${oneLine(figures)}`);
+    }
+  }
+
+  const results = new Map([...runs].map(([name, figures]) => [name, combine(figures)]));
+  const { text, missed } = verdicts(cases, results);
+  const method = `Means of ${options.runs} runs of ${options.seconds} s. Of a fault's times and counts, the worst run.`;
+  console.log(['', method, ...tables(results), text].join('\n\n'));
+  if (missed > 0) process.exitCode = 1;
+}
+
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
+  return Number(text);
+}
+
+new Command('bench:lag')
+  .option('--case <names...>', 'cases, or the groups speed, network and faults (default: all)')
+  .option('--no-baselines', 'leave out the cases that those are compared with')
+  .option('--runs <n>', 'runs of each case', count, 3)
+  .option('--seconds <n>', 'seconds measured in a run without a fault', count, 12)
+  .option('--keep <folder>', 'keep captures and logs there')
+  .action(bench)
+  .parseAsync()
+  .catch((error: Error) => {
+    console.error(error.message);
+    process.exitCode = 1;
+  });

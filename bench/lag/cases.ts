@@ -1,0 +1,113 @@
+import type { Figure } from './figures';
+import type { Setup } from './match';
+import { cut, killAndRestart, steady, type Trial } from './trials';
+
+/** A figure meets its target if it keeps to any of the limits that are given. */
+export interface Target {
+  readonly figure: Figure;
+  readonly atMost?: number;
+  readonly under?: number;
+  /** At most `times` the same figure of another case. */
+  readonly relative?: { readonly times: number; readonly baseline: string };
+}
+
+export interface Case extends Setup {
+  readonly name: string;
+  readonly group: 'speed' | 'network' | 'faults';
+  readonly trial: Trial;
+  readonly targets?: readonly Target[];
+}
+
+function lagAtMost(times: number, baseline: string): Target[] {
+  return [
+    { figure: 'displayLagMs', relative: { times, baseline } },
+    { figure: 'reactionMs', relative: { times, baseline } },
+  ];
+}
+
+const smooth: Target = { figure: 'badPercent', under: 1 };
+const asSmoothAs = (baseline: string): Target => ({ ...smooth, relative: { times: 1, baseline } });
+const small: Target = { figure: 'residentMiB', relative: { times: 3, baseline: 'forwarder' } };
+/** The lag shows that the peer came from the mesh. Without that, a fault in the mesh would prove nothing. */
+const meshed: Target = { figure: 'displayLagMs', under: 50 };
+const survivesCut: Target[] = [
+  meshed,
+  { figure: 'fallbackMs', atMost: 250 },
+  { figure: 'jumps', atMost: 0 },
+  { figure: 'recoveryMs', under: 3000 },
+];
+
+const usual = { delayMs: 25 };
+const near = { delayMs: 3 };
+const rough = { delayMs: 25, jitterMs: 5, loss: 0.03 };
+const short = { delayMs: 10 };
+
+const speed = { group: 'speed', trial: steady, toServer: usual } as const;
+const network = { group: 'network', trial: steady } as const;
+const fault = { group: 'faults', through: 'sidecar', toServer: usual, toPeer: near } as const;
+
+export const CASES: readonly Case[] = [
+  { ...speed, name: 'plain', through: 'nothing' },
+  {
+    ...speed,
+    name: 'plain-tuned',
+    through: 'nothing',
+    serverCvars: { sv_fps: 125 },
+    clientCvars: { snaps: 125, cl_maxpackets: 125, rate: 90000 },
+  },
+  { ...speed, name: 'forwarder', through: 'forwarder' },
+  {
+    ...speed,
+    name: 'mesh-3ms',
+    through: 'sidecar',
+    toPeer: near,
+    targets: [...lagAtMost(0.2, 'plain'), smooth, small],
+  },
+  {
+    ...speed,
+    name: 'mesh-25ms',
+    through: 'sidecar',
+    toPeer: usual,
+    targets: [...lagAtMost(0.75, 'plain-tuned'), smooth, small],
+  },
+
+  { ...network, name: 'plain-lossy', through: 'nothing', toServer: rough },
+  {
+    ...network,
+    name: 'mesh-lossy',
+    through: 'sidecar',
+    toServer: rough,
+    toPeer: rough,
+    targets: [...lagAtMost(0.5, 'plain-lossy'), asSmoothAs('plain-lossy')],
+  },
+  { ...network, name: 'plain-10ms', through: 'nothing', toServer: short },
+  {
+    ...network,
+    name: 'mesh-slow',
+    through: 'sidecar',
+    toServer: short,
+    toPeer: { delayMs: 140 },
+    targets: [...lagAtMost(1, 'plain-10ms'), asSmoothAs('plain-10ms')],
+  },
+
+  { ...fault, name: 'cut-one-way', trial: cut('one'), targets: survivesCut },
+  { ...fault, name: 'cut-both-ways', trial: cut('both'), targets: survivesCut },
+  {
+    ...fault,
+    name: 'peer-killed',
+    trial: killAndRestart,
+    // Undisturbed: the watcher never waits for two server frames, and never loads the map again.
+    targets: [meshed, { figure: 'longestGapMs', under: 100 }, { figure: 'gamestates', atMost: 1 }],
+  },
+];
+
+/** The cases and groups that are named, or all if none is, with the baselines that their targets need. */
+export function select(names: readonly string[], withBaselines: boolean): Case[] {
+  const known = new Set(CASES.flatMap(({ name, group }) => [group, name]));
+  const unknown = names.find((name) => !known.has(name));
+  if (unknown) throw new Error(`There is no case "${unknown}". Choose from ${[...known].join(', ')}.`);
+
+  const chosen = CASES.filter(({ name, group }) => names.length === 0 || names.includes(name) || names.includes(group));
+  const baselines = chosen.flatMap(({ targets = [] }) => targets.map(({ relative }) => relative?.baseline));
+  return CASES.filter((each) => chosen.includes(each) || (withBaselines && baselines.includes(each.name)));
+}

@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import type { Conditions } from '../../src/lab/net';
+import type { Client, Cvars, Lab, Program, Route, Server, Sidecar } from '../../test/support/engine';
+import { FACE_TO_FACE } from '../../test/support/engine';
+
+export interface Setup {
+  /** What each game connects to. */
+  readonly through: 'nothing' | 'forwarder' | 'sidecar';
+  /** Each direction between a player and the server. */
+  readonly toServer: Conditions;
+  /** Each direction between the sidecars. */
+  readonly toPeer?: Conditions;
+  readonly serverCvars?: Cvars;
+  readonly clientCvars?: Cvars;
+}
+
+export interface Player {
+  readonly client: Client;
+  readonly forwarder?: Program;
+  readonly sidecar?: Sidecar;
+  /** The way into this player's sidecar. */
+  readonly meshRoute?: Route;
+}
+
+export interface Match {
+  readonly setup: Setup;
+  readonly server: Server;
+  readonly serverRoute: Route;
+  readonly mover: Player;
+  readonly watcher: Player;
+}
+
+/** Two players at rest, face to face, and meshed if they have sidecars. */
+export async function startMatch(lab: Lab, setup: Setup, seed: number): Promise<Match> {
+  const relay = lab.relay(seed);
+  const server = await lab.server({ cvars: setup.serverCvars });
+  const serverRoute = await relay.route(server.port, setup.toServer);
+
+  const startPlayer = async (name: string): Promise<Player> => {
+    const options = { name, server, cvars: setup.clientCvars };
+    if (setup.through === 'nothing') return { client: await lab.client({ ...options, via: serverRoute }) };
+    const port = lab.freePort();
+    if (setup.through === 'forwarder') {
+      const script = join(__dirname, '../forwarder.cjs');
+      const forwarder = lab.run(`${name}-forwarder`, [process.execPath, script, `${port}`, `${serverRoute.port}`]);
+      await forwarder.waitFor('listening');
+      const via = { address: `127.0.0.1:${port}` };
+      return { forwarder, client: await lab.client({ ...options, via, cvars: { cl_lanForcePackets: 1 } }) };
+    }
+    const meshRoute = await relay.route(port, setup.toPeer ?? {});
+    const sidecar = await lab.sidecar({ name, server, via: serverRoute, meshPort: port, advertise: meshRoute });
+    return { sidecar, meshRoute, client: await lab.client({ ...options, via: sidecar }) };
+  };
+
+  const [mover, watcher] = await Promise.all([startPlayer('mover'), startPlayer('watcher')]);
+  await Promise.all([
+    mover.client.place(...FACE_TO_FACE[0]),
+    watcher.client.place(...FACE_TO_FACE[1]),
+    mover.sidecar?.meshedWith('watcher'),
+    watcher.sidecar?.meshedWith('mover'),
+  ]);
+  return { setup, server, serverRoute, mover, watcher };
+}

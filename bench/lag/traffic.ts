@@ -1,0 +1,89 @@
+import { type Datagram, Observer, readDatagrams } from '../../src/capture';
+import { type Level, type Recording, Recordings, type Window } from '../../src/lab/lag';
+import { type Figures, mean } from './figures';
+import type { Match, Player } from './match';
+
+const FRAME_MS = 8;
+
+/** The capture of a match. It is all that the lag figures rest on. */
+export class Traffic {
+  private readonly datagrams: Datagram[] = [];
+  private readonly recordings = new Recordings();
+
+  private constructor(private readonly match: Match) {}
+
+  static async read(file: string, match: Match): Promise<Traffic> {
+    const traffic = new Traffic(match);
+    const observer = new Observer();
+    for await (const datagram of readDatagrams(file)) {
+      traffic.datagrams.push(datagram);
+      traffic.recordings.see(observer.see(datagram));
+    }
+    return traffic;
+  }
+
+  /** Each of a player's connections, as its game sees it. */
+  atClient({ client }: Player): Recording[] {
+    return this.recordings.filter((connection) => connection.client.port === client.port);
+  }
+
+  /** The server's own snapshots for a player, as they come out of the delay relay. */
+  fromServer({ client }: Player): Level {
+    const { port } = this.match.serverRoute;
+    const [recording] = this.recordings.filter((each) => each.server.port === port && each.clientNum === client.slot);
+    return recording.levels[0];
+  }
+
+  /** What the server gets from a player. */
+  upstream({ client }: Player, { fromMs, toMs }: Window): Figures {
+    const { port } = this.match.server;
+    const [connection, recording] = [...this.recordings.byConnection].find(
+      ([each]) => each.server.port === port && each.clientNum === client.slot,
+    )!;
+    const inWindow = (timeMs = NaN): boolean => timeMs >= fromMs && timeMs <= toMs;
+    const packets = this.datagrams.filter(
+      ({ from, timeMs }) => from.port === connection.client.port && inWindow(timeMs),
+    );
+
+    const { usercmds } = recording.levels[0];
+    const first = usercmds.findIndex(({ sentMs }) => inWindow(sentMs));
+    const last = usercmds.findLastIndex(({ sentMs }) => inWindow(sentMs));
+    const times = usercmds.slice(first, last + 1).map(({ usercmd }) => usercmd.serverTime);
+    return {
+      packetsPerSecond: (1000 * packets.length) / (toMs - fromMs),
+      evenUsercmdPercent: mean(times.slice(1).map((time, i) => (time - times[i] === FRAME_MS ? 100 : 0))),
+    };
+  }
+
+  /** The delays that the relay really gave. */
+  delays(window: Window): Figures {
+    const { server, serverRoute, mover, watcher } = this.match;
+    const meshPorts = [mover.meshRoute?.port, watcher.meshRoute?.port];
+    return {
+      serverDelayMs: this.meanDelay(
+        window,
+        ({ from, to }) => to.port === serverRoute.port || from.port === server.port,
+        ({ from, to }) => from.port === serverRoute.port || to.port === server.port,
+      ),
+      ...(mover.meshRoute && {
+        peerDelayMs: this.meanDelay(
+          window,
+          ({ to }) => meshPorts.includes(to.port),
+          ({ from }) => meshPorts.includes(from.port),
+        ),
+      }),
+    };
+  }
+
+  private meanDelay(window: Window, enters: (d: Datagram) => boolean, leaves: (d: Datagram) => boolean): number {
+    const enteredMs = new Map<string, number>();
+    const delays: number[] = [];
+    for (const datagram of this.datagrams) {
+      if (datagram.timeMs < window.fromMs || datagram.timeMs > window.toMs) continue;
+      const bytes = datagram.payload.toString('latin1');
+      if (enters(datagram)) enteredMs.set(bytes, datagram.timeMs);
+      else if (leaves(datagram) && enteredMs.has(bytes)) delays.push(datagram.timeMs - enteredMs.get(bytes)!);
+    }
+    return mean(delays);
+  }
+}
