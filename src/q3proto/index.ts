@@ -25,3 +25,5 @@ export { ServerPayloadEncoder } from './server-encoder';
 export { atoi, filterText, infoEntries, infoGet, infoSet, printable, tokenize } from './text';
 export { evaluateTrajectory } from './trajectory';
 export type * from './types';
+export { ClientEnd, type ClientPacket } from './client-end';
+export { ServerEnd, type ServerContent } from './server-end';
