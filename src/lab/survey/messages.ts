@@ -1,0 +1,50 @@
+import type { Vec3, Visibility } from '../../bsp';
+import { Frontiers, type Frontier } from '../../frontier';
+
+/** Every player's origin at one moment. */
+export type TraceSample = readonly Vec3[];
+
+export interface MessageCounts {
+  readonly messages: { readonly broadcast: number; readonly frontier: number; readonly ideal: number };
+  /** Samples of a pair that was silent though its cells see each other. */
+  readonly missed: number;
+  /** The share of eye positions that lie in solid. It is high if the trace belongs to another map. */
+  readonly solidShare: number;
+}
+
+const EYE_HEIGHT = 26;
+
+/** Counts two messages for each sample of each pair that has to talk. Agreement on a frontier is instant. */
+export function countMessages(visibility: Visibility, samples: Iterable<TraceSample>): MessageCounts {
+  const frontiers = new Frontiers(visibility);
+  const messages = { broadcast: 0, frontier: 0, ideal: 0 };
+  const cells: number[] = [];
+  const held: (Frontier | undefined)[] = [];
+  let [missed, eyes, eyesInSolid] = [0, 0, 0];
+
+  for (const origins of samples) {
+    origins.forEach(([x, y, z], player) => {
+      const cell = visibility.clusterAt([x, y, z + EYE_HEIGHT]);
+      if (cell < 0) eyesInSolid++;
+      cells[player] = cell < 0 ? (cells[player] ?? -1) : cell;
+    });
+    eyes += origins.length;
+
+    for (let i = 0, pair = 0; i < cells.length; i++) {
+      for (let j = 0; j < i; j++, pair++) {
+        const visible = visibility.sees(cells[i], cells[j]);
+        messages.broadcast += 2;
+        if (visible) messages.ideal += 2;
+
+        const frontier = held[pair];
+        if (frontier?.ours.has(cells[i]) && frontier.theirs.has(cells[j])) {
+          if (visible) missed++;
+        } else {
+          messages.frontier += 2;
+          held[pair] = frontiers.between(cells[i], cells[j]);
+        }
+      }
+    }
+  }
+  return { messages, missed, solidShare: eyes === 0 ? 0 : eyesInSolid / eyes };
+}
