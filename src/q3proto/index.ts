@@ -20,6 +20,7 @@ export {
 } from './messages';
 export { detectFraming, frameMessage, Reassembler, type Arrival, type ChannelKeys, type Direction } from './netchan';
 export { ProtocolError } from './protocol-error';
+export { scrambleServerPayload } from './scramble';
 export { ServerPayloadDecoder } from './server-decoder';
 export { ServerPayloadEncoder } from './server-encoder';
 export { atoi, filterText, infoEntries, infoGet, infoSet, printable, tokenize } from './text';

@@ -1,0 +1,41 @@
+import { isIPv4, SocketAddress } from 'node:net';
+import { BoundedMap } from './bounded-map';
+
+const ipv6Texts = new BoundedMap<string, string>(1024);
+
+export function ipv4Text(address: number): string {
+  return `${address >>> 24}.${(address >> 16) & 255}.${(address >> 8) & 255}.${address & 255}`;
+}
+
+/** In the short form that sockets report. */
+export function ipv6Text(address: Buffer): string {
+  const hex = address.toString('hex');
+  let text = ipv6Texts.get(hex);
+  if (text === undefined) {
+    text = new SocketAddress({ family: 'ipv6', address: hex.replace(/.{4}(?!$)/g, '$&:') }).address;
+    ipv6Texts.set(hex, text);
+  }
+  return text;
+}
+
+const IPV4_MAPPED = Buffer.from('00000000000000000000ffff', 'hex');
+
+/** 16 bytes. An IPv4 address is mapped, as in `::ffff:192.0.2.1`. */
+export function addressBytes(address: string): Buffer {
+  if (isIPv4(address)) return Buffer.concat([IPV4_MAPPED, groupBytes(address)]);
+  const [head, tail = Buffer.alloc(0)] = address
+    .replace(/%.*/, '')
+    .split('::')
+    .map((half) => Buffer.concat(half === '' ? [] : half.split(':').map(groupBytes)));
+  return Buffer.concat([head, Buffer.alloc(16 - head.length - tail.length), tail]);
+}
+
+function groupBytes(group: string): Buffer {
+  return group.includes('.') ? Buffer.from(group.split('.').map(Number)) : Buffer.from(group.padStart(4, '0'), 'hex');
+}
+
+/** The IPv4 address within a mapped one. A dual-stack socket bound to `::` also speaks IPv4, from 0.0.0.0. */
+export function asIpv4(address: Buffer): number | undefined {
+  const mapped = IPV4_MAPPED.equals(address.subarray(0, IPV4_MAPPED.length));
+  return mapped || address.every((byte) => byte === 0) ? address.readUInt32BE(IPV4_MAPPED.length) : undefined;
+}

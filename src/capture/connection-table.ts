@@ -1,0 +1,123 @@
+import { atoi, detectFraming, infoGet, type ChannelKeys, type Connectionless, type Direction } from '../q3proto';
+import { BoundedMap } from './bounded-map';
+import { flowKey, type Datagram, type Endpoint } from './datagram';
+
+/** A client repeats its `connect` after 3 s. One that comes sooner is the same packet, captured twice. */
+const DUPLICATE_MS = 1000;
+/** Longer than the engine waits for a silent peer. */
+const IDLE_MS = 300_000;
+/** A channel counts from 1. A higher number right after a handshake is a straggler of the connection before. */
+const MAX_FIRST_SEQUENCE = 64;
+const MAX_HANDSHAKES = 1024;
+
+/** What a handshake and the first sequenced datagram tell. */
+export interface Opening {
+  readonly client: Endpoint;
+  readonly server: Endpoint;
+  readonly userinfo: string;
+  readonly keys: ChannelKeys;
+}
+
+interface Handshake {
+  readonly client: Endpoint;
+  readonly server: Endpoint;
+  readonly userinfo: string;
+  readonly timeMs: number;
+  stage: 'asked' | 'accepted' | 'opened';
+}
+
+interface Entry<Connection> {
+  readonly connection: Connection;
+  /** A datagram has come since the last sweep. */
+  active: boolean;
+  /** The server has accepted a new handshake between the same endpoints. */
+  superseded: boolean;
+}
+
+export interface Flow<Connection> {
+  readonly entry: Entry<Connection>;
+  readonly direction: Direction;
+}
+
+const qportKey = (client: Endpoint, qport: number, server: Endpoint): string =>
+  flowKey({ address: client.address, port: qport & 0xffff }, server);
+
+/** Sorts datagrams into connections by following their handshakes. `open` makes the caller's state for each. */
+export class ConnectionTable<Connection> {
+  /** By the flow from client to server. */
+  private readonly handshakes = new BoundedMap<string, Handshake>(MAX_HANDSHAKES);
+  private readonly flows = new Map<string, Flow<Connection>>();
+  /** A server knows a client by its address and qport, and follows it when a NAT changes its port. */
+  private readonly byQport = new Map<string, Entry<Connection>>();
+  private sweptMs = 0;
+
+  constructor(private readonly open: (opening: Opening, replaced: Connection | undefined) => Connection) {}
+
+  /** Takes each connectionless packet, and tells the connection that it belongs to, if any. */
+  seeConnectionless({ from, to, timeMs }: Datagram, { command, args }: Connectionless): Flow<Connection> | undefined {
+    const key = flowKey(from, to);
+    if (command === 'connect' && args.length > 0) {
+      const known = this.handshakes.get(key);
+      if (known?.userinfo !== args[0] || Math.abs(timeMs - known.timeMs) > DUPLICATE_MS) {
+        this.handshakes.set(key, { client: from, server: to, userinfo: args[0], timeMs, stage: 'asked' });
+      }
+    } else if (command === 'connectresponse') {
+      const handshake = this.handshakes.get(flowKey(to, from));
+      if (handshake?.stage === 'asked') {
+        handshake.stage = 'accepted';
+        const old = this.flows.get(key);
+        if (old) old.entry.superseded = true;
+      }
+    }
+    return this.flows.get(key);
+  }
+
+  /** Takes each other datagram. */
+  seeSequenced(datagram: Datagram): Flow<Connection> | undefined {
+    const { from, to, timeMs } = datagram;
+    if (timeMs - this.sweptMs > IDLE_MS) this.forgetIdle(timeMs);
+    const known = this.flows.get(flowKey(from, to));
+    const current = known && !known.entry.superseded;
+    const flow = current ? known : (this.start(datagram, known) ?? known ?? this.followPortChange(datagram));
+    if (flow) flow.entry.active = true;
+    return flow;
+  }
+
+  /** Does not insist on the `connectResponse`, which the first sequenced datagram can overtake. */
+  private start({ from, to, payload }: Datagram, old?: Flow<Connection>): Flow<Connection> | undefined {
+    if (payload.length < 4 || (payload.readInt32LE(0) & 0x7fffffff) > MAX_FIRST_SEQUENCE) return undefined;
+    const handshake = this.handshakes.get(flowKey(from, to)) ?? this.handshakes.get(flowKey(to, from));
+    if (!handshake || handshake.stage === 'opened') return undefined;
+    handshake.stage = 'opened';
+
+    const { client, server, userinfo } = handshake;
+    const direction = flowKey(from, to) === flowKey(client, server) ? 'to-server' : 'to-client';
+    const [challenge, qport] = [atoi(infoGet(userinfo, 'challenge')), atoi(infoGet(userinfo, 'qport'))];
+    const keys = { framing: detectFraming(payload, direction, challenge), challenge, qport };
+    const connection = this.open({ client, server, userinfo, keys }, old?.entry.connection);
+    const entry = { connection, active: true, superseded: false };
+    this.byQport.set(qportKey(client, qport, server), entry);
+    this.route(client, server, entry);
+    return this.flows.get(flowKey(from, to));
+  }
+
+  private followPortChange({ from, to, payload }: Datagram): Flow<Connection> | undefined {
+    const entry = payload.length < 6 ? undefined : this.byQport.get(qportKey(from, payload.readUInt16LE(4), to));
+    if (!entry) return undefined;
+    this.route(from, to, entry);
+    return this.flows.get(flowKey(from, to));
+  }
+
+  private route(client: Endpoint, server: Endpoint, entry: Entry<Connection>): void {
+    this.flows.set(flowKey(client, server), { entry, direction: 'to-server' });
+    this.flows.set(flowKey(server, client), { entry, direction: 'to-client' });
+  }
+
+  private forgetIdle(timeMs: number): void {
+    for (const [key, { entry }] of this.flows) if (!entry.active) this.flows.delete(key);
+    for (const [key, entry] of this.byQport) if (!entry.active) this.byQport.delete(key);
+    for (const { entry } of this.flows.values()) entry.active = false;
+    for (const entry of this.byQport.values()) entry.active = false;
+    this.sweptMs = timeMs;
+  }
+}

@@ -1,0 +1,11 @@
+export { CaptureError } from './capture-error';
+export { CaptureFile, readDatagrams } from './capture-file';
+export type { Observation, ObservedConnection } from './connection';
+export { endpointText, type Datagram, type Endpoint } from './datagram';
+export type { Format } from './format';
+export { GameState } from './game-state';
+export { Observer } from './observer';
+export { PacketRedactor, redactCommand } from './passwords';
+export { PcapWriter } from './pcap-writer';
+export { Recorder } from './recorder';
+export type { Traffic } from './traffic';
