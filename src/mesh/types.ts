@@ -36,3 +36,57 @@ export interface Sighting {
   /** The snapshot shows something that no prediction can foresee: pain, a lift, another player's box close by. */
   readonly disturbed: boolean;
 }
+
+/** One real snapshot, as far as the mesh needs it. */
+export interface View {
+  readonly serverTime: number;
+  readonly spectators: ReadonlySet<number>;
+  readonly spectating: boolean;
+  readonly origin: Vec3;
+  readonly eye: Vec3;
+  readonly teleportBit: boolean;
+  readonly players: readonly Sighting[];
+}
+
+export interface PeerStatus {
+  readonly slot: number;
+  readonly meshed: boolean;
+  /** Why the player is shown through the server. It never follows visibility. */
+  readonly reason: string | undefined;
+  readonly roundTripMs: number | undefined;
+}
+
+export interface MeshOptions {
+  readonly server: Endpoint;
+  /** Ours, for the token. */
+  readonly addresses: readonly Endpoint[];
+  /** All keys come from here, so a seeded run repeats exactly. */
+  readonly random: (bytes: number) => Buffer;
+}
+
+/** None of these may call back into the mesh, except to read. */
+export interface MeshOutput {
+  send(datagram: Buffer, to: Endpoint): void;
+  /** Authentic, in range, in reach, newer than the last, and from a peer who is not distrusted. */
+  pose(slot: number, pose: Pose, now: number): void;
+  /** `meshed` or `reason` has changed. */
+  peerChanged(status: PeerStatus): void;
+}
+
+export type DropReason =
+  | 'too-short'
+  | 'too-long'
+  | 'other-version'
+  | 'unknown-type'
+  | 'rate-limited'
+  | 'bad-source'
+  | 'stranger'
+  | 'unknown-token'
+  | 'forged'
+  | 'replayed'
+  | 'malformed'
+  | 'out-of-range'
+  | 'not-meshed'
+  | 'distrusted'
+  | 'stale-pose'
+  | 'out-of-reach';

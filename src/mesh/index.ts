@@ -1,0 +1,4 @@
+export { scopeOf, type Scope } from './address';
+export { Mesh } from './mesh';
+export { isToken } from './token';
+export type { DropReason, Endpoint, MeshOptions, MeshOutput, PeerStatus, Pose, Sighting, Vec3, View } from './types';

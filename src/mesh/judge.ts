@@ -1,0 +1,178 @@
+import { distance, Track, type Claim } from './track';
+import type { Pose, Sighting } from './types';
+
+/** Distances are in units and times in milliseconds. */
+const Tuning = {
+  /** Covers truncation, lost usercmds and the push of a few bullets. */
+  tolerance: 12,
+  /** A velocity this far from the server's means that something pushed the player. */
+  push: 20,
+  /** The server ran no usercmd for this long, so it may have made one step of many. */
+  stall: 150,
+  /** How far a claimed basis may be from the usercmd that our copy of the snapshot holds. */
+  basisSlack: 25,
+  /** The same, when the peer missed that snapshot or the server itself names the usercmd. */
+  wideBasisSlack: 60,
+  /** How much later than the server's copy a pose may come, beyond what the round trip explains. */
+  lateness: 40,
+  /** The time spent lying that convicts, and the share of all time that is forgiven. */
+  lyingLimit: 300,
+  forgiveness: 0.05,
+  /** The time that a peer may spend, net, in errors that look like pushes but that the server never announced. */
+  doubtLimit: 3000,
+  reach: 100,
+  /** Units a second that a jump pad or a rocket can add before the server shows it. */
+  reachSpeed: 1000,
+  maxLead: 600,
+  memory: 1500,
+} as const;
+
+const FRAME_MS = 50;
+
+export type Verdict = 'strayed' | 'late';
+
+interface Evidence {
+  readonly sighting: Sighting;
+  readonly serverTime: number;
+  readonly at: number;
+  /** The time that this sighting stands for. */
+  readonly weight: number;
+  readonly disturbed: boolean;
+  /** The peer's clock by its freshest pose since the last sighting, if any came. */
+  readonly peerClock: number | undefined;
+  /** The rest is filled in at the hearing. */
+  commandTime?: number;
+  pushed?: boolean;
+}
+
+/**
+ * Holds one peer's poses against the server's later sightings. A sighting is heard once the peer has sent a pose
+ * predicted from it, the witness: by then an honest peer has corrected whatever it got wrong.
+ */
+export class Judge {
+  verdict: Verdict | undefined;
+  /** Poses look late, and only a fresh round trip can tell a slow route from a lie. */
+  wantsRoundTrip = false;
+
+  private readonly track = new Track(Tuning.memory + Tuning.maxLead);
+  private readonly evidence: Evidence[] = [];
+  private heardUpTo = -Infinity;
+  /** The largest commandTime less arrival time since the last sighting. */
+  private clockOffset: number | undefined;
+  private lateness: { at: number; by: number; weight: number }[] = [];
+  private roundTrips: { at: number; ms: number }[] = [];
+  private bestRoundTrip = Infinity;
+  private lying = 0;
+  private doubt = 0;
+
+  /** Takes every pose of the peer's, and says why one must not be shown. */
+  claim(pose: Pose, now: number): 'stale-pose' | 'out-of-reach' | undefined {
+    if (pose.commandTime - pose.basis.commandTime > Tuning.maxLead) return 'stale-pose';
+    this.clockOffset = Math.max(this.clockOffset ?? -Infinity, pose.commandTime - now);
+    if (!this.track.add(pose, now)) return 'stale-pose';
+    return this.inReach(pose, now) ? undefined : 'out-of-reach';
+  }
+
+  sight(sighting: Sighting, serverTime: number, now: number): void {
+    const last = this.evidence.at(-1);
+    const gap = serverTime - (last?.serverTime ?? -Infinity);
+    if (gap <= 0) return;
+    const unbroken = gap <= 3 * FRAME_MS && last?.sighting.teleportBit === sighting.teleportBit;
+    const weight = Math.min(gap, FRAME_MS);
+    const disturbed = sighting.disturbed || !sighting.alive || !unbroken;
+    const peerClock = this.clockOffset === undefined ? undefined : this.clockOffset + now;
+    this.clockOffset = undefined;
+    this.evidence.push({ sighting, serverTime, at: now, weight, disturbed, peerClock });
+    while (this.evidence[0].serverTime < serverTime - Tuning.memory) this.evidence.shift();
+
+    this.lying = Math.max(0, this.lying - weight * Tuning.forgiveness);
+    for (let i = 0; i < this.evidence.length; i++) {
+      if (this.evidence[i].serverTime <= this.heardUpTo) continue;
+      if (!this.hear(this.evidence[i], this.evidence[i - 1])) break;
+      this.heardUpTo = this.evidence[i].serverTime;
+    }
+    this.lateness = this.lateness.filter(({ at }) => at > now - Tuning.memory);
+    this.wantsRoundTrip = this.lateness.length > 0 || (sighting.alive && this.fallsBehind(serverTime, now));
+  }
+
+  /** A round trip that began at `sentAt` settles the lateness that was seen before then. */
+  roundTrip(ms: number, sentAt: number, now: number): void {
+    this.bestRoundTrip = Math.min(this.bestRoundTrip, ms);
+    this.roundTrips = [...this.roundTrips.filter(({ at }) => at > now - Tuning.memory).slice(-31), { at: now, ms }];
+    const allowed = this.allowedLateness();
+    for (const { at, by, weight } of this.lateness) if (at <= sentAt && by > allowed) this.charge(weight, 'late');
+    this.lateness = this.lateness.filter(({ at }) => at > sentAt);
+  }
+
+  /** False while the poses that are needed have yet to come. */
+  private hear(seen: Evidence, previous: Evidence | undefined): boolean {
+    const witness = this.track.firstBasedOn(seen.serverTime);
+    if (!witness) return false;
+    const missed = witness.basis.serverTime - seen.serverTime;
+    const claimedTime = witness.basis.commandTime - missed;
+    const toldTime = seen.sighting.commandTime;
+    const commandTime = toldTime ?? claimedTime;
+    const slack = toldTime === undefined ? Math.min(Tuning.basisSlack + missed, Tuning.wideBasisSlack) : 0;
+    if (!this.track.reaches(commandTime + slack)) return false;
+    if (!seen.sighting.alive || (toldTime === undefined && missed > 2 * FRAME_MS)) return true;
+
+    seen.commandTime = commandTime;
+    const late = commandTime - (seen.peerClock ?? Infinity);
+    if (late > this.allowedLateness()) this.lateness.push({ at: seen.at, by: late, weight: seen.weight });
+    if (missed === 0 && Math.abs(claimedTime - commandTime) > Tuning.wideBasisSlack)
+      this.charge(seen.weight, 'strayed');
+
+    // Without a new usercmd the server repeats the position, or OpenArena moves it on by itself.
+    const step = commandTime - (previous?.commandTime ?? -Infinity);
+    const claim = step > 0 ? this.track.at(commandTime) : undefined;
+    if (claim?.pose.teleportBit !== seen.sighting.teleportBit) return true;
+    seen.pushed = step > Tuning.stall || distance(claim.pose.velocity, seen.sighting.velocity) > Tuning.push;
+    this.weigh(seen, claim, this.track.missBy(seen.sighting.origin, commandTime, slack, Tuning.tolerance), witness);
+    return true;
+  }
+
+  private weigh(seen: Evidence, claim: Claim, error: number, witness: Pose): void {
+    const unforeseen = (test: (other: Evidence) => boolean, until: number): boolean =>
+      this.evidence.some((it) => it.serverTime >= claim.pose.basis.serverTime && it.serverTime <= until && test(it));
+
+    if (error <= Tuning.tolerance || unforeseen((it) => it.disturbed, seen.serverTime + FRAME_MS)) {
+      this.doubt = Math.max(0, this.doubt - seen.weight);
+    } else if (
+      // Snapshots do not announce every hit. A true one shows in the velocity, and the track then jumps back in line.
+      unforeseen((it) => it.pushed !== false, seen.serverTime) &&
+      this.track.jumps(claim.pose.commandTime, witness.commandTime) > error / 3
+    ) {
+      this.doubt += seen.weight;
+      if (this.doubt > Tuning.doubtLimit) this.verdict ??= 'strayed';
+    } else this.charge(seen.weight, 'strayed');
+  }
+
+  private charge(weight: number, verdict: Verdict): void {
+    this.lying += weight;
+    if (this.lying > Tuning.lyingLimit) this.verdict ??= verdict;
+  }
+
+  /** A queue may sit wholly on the way to us, and so may most of the route itself. */
+  private allowedLateness(): number {
+    if (this.roundTrips.length === 0) return Tuning.lateness;
+    return Math.max(...this.roundTrips.map(({ ms }) => ms)) - this.bestRoundTrip / 4 + Tuning.lateness;
+  }
+
+  /** An early guess at lateness, so that the round trip is measured while the delay lasts. */
+  private fallsBehind(serverTime: number, now: number): boolean {
+    const { newest, newestAt } = this.track;
+    if (!newest || now - newestAt > Tuning.maxLead) return false;
+    const commandTime = serverTime - (newest.basis.serverTime - newest.basis.commandTime);
+    return commandTime - newest.commandTime > this.allowedLateness();
+  }
+
+  private inReach(pose: Pose, now: number): boolean {
+    const last = this.evidence.at(-1);
+    if (!last || now - last.at > Tuning.memory || last.sighting.teleportBit !== pose.teleportBit) return true;
+    const { commandTime, basis } = pose;
+    const apart = commandTime - basis.commandTime + Math.abs(basis.serverTime - last.serverTime);
+    const seconds = (now - last.at + Math.min(apart, Tuning.maxLead)) / 1000;
+    const speed = Math.hypot(...last.sighting.velocity) + Tuning.reachSpeed;
+    return distance(pose.origin, last.sighting.origin) <= Tuning.reach + speed * seconds;
+  }
+}

@@ -1,0 +1,201 @@
+import { mayAnswer, sameEndpoint } from './address';
+import { BoundedMap, Budget } from './budget';
+import { Dialer } from './dialer';
+import { GOODBYE, NO_MAP, readFrames, writeEcho, type Echo, type Frames } from './frames';
+import { indexOf, type Identity } from './packets';
+import type { Session } from './session';
+import type { Station } from './station';
+import type { DropReason, Endpoint } from './types';
+
+const KEEP_ALIVE_MS = 1000;
+/** Without an echo for this long, keep-alives go out faster and ask to be answered at once. */
+const WORRY_MS = 2250;
+const RETRY_MS = 250;
+export const TIMEOUT_MS = 4000;
+const MEASURE_MS = 100;
+/** Both ends may shake hands at once, and either may start afresh. */
+const MAX_SESSIONS = 4;
+/** Packets that are decrypted: from where the peer is known to be, and from anywhere else. */
+const PEER_RATE = { burst: 1000, perSecond: 1200 };
+const ELSEWHERE_RATE = { burst: 50, perSecond: 50 };
+
+interface Route {
+  readonly session: Session;
+  readonly to: Endpoint;
+}
+
+export interface LinkUser {
+  /** Frames that ride on every packet along the proven route. */
+  rider(now: number): Buffer | undefined;
+  measured(roundTripMs: number, sentAt: number, now: number): void;
+}
+
+/**
+ * The connection to one key in one slot. It is up while our echo ids come back, which proves both directions.
+ * The route is wherever the latest of those ids was sent, so an address gets traffic only once it has shown that
+ * the peer receives there.
+ */
+export class Link {
+  readonly dialer: Dialer;
+  roundTripMs: number | undefined;
+  peerMapId: Buffer = NO_MAP;
+  saidGoodbye = false;
+  /** When the link was made, or last went down. */
+  downSince: number;
+
+  private sessions: Session[] = [];
+  private route: (Route & { sentAt: number; provenAt: number }) | undefined;
+  private lastSource: Endpoint | undefined;
+  private readonly unanswered = new BoundedMap<number, Route & { sentAt: number }>(32);
+  private lastEcho = { id: 0, at: 0 };
+  private keptAliveAt = -Infinity;
+  private challengedAt = -Infinity;
+  private readonly peerBudget = new Budget(PEER_RATE);
+  private readonly elsewhereBudget = new Budget(ELSEWHERE_RATE);
+
+  constructor(
+    private readonly station: Station,
+    readonly peer: Identity,
+    private readonly user: LinkUser,
+    now: number,
+  ) {
+    this.downSince = now;
+    this.dialer = new Dialer(station, peer);
+    this.dialer.start(undefined, now);
+  }
+
+  get isUp(): boolean {
+    return this.route !== undefined;
+  }
+
+  get deadline(): number {
+    if (!this.route) return this.dialer.deadline;
+    const retryAt = Math.max(this.route.provenAt + WORRY_MS, this.keptAliveAt + RETRY_MS);
+    return Math.min(this.keptAliveAt + KEEP_ALIVE_MS, retryAt, this.route.provenAt + TIMEOUT_MS);
+  }
+
+  tick(now: number): void {
+    if (this.route && now >= this.route.provenAt + TIMEOUT_MS) {
+      const { to } = this.route;
+      this.drop(now);
+      this.dialer.start(to, now);
+    }
+    if (!this.route) this.dialer.tick(now);
+    else if (now >= this.deadline) this.sendEcho(this.route, now >= this.route.provenAt + WORRY_MS, now);
+  }
+
+  send(frames: Buffer | undefined, now: number): void {
+    if (this.route) this.transmit(this.route, frames, now);
+  }
+
+  /** Tells the peer our map and measures the round trip, ahead of the next keep-alive. */
+  ping(now: number): void {
+    if (this.route) this.sendEcho(this.route, true, now);
+  }
+
+  measure(now: number): void {
+    if (now >= this.keptAliveAt + MEASURE_MS) this.ping(now);
+  }
+
+  adopt(session: Session): void {
+    this.station.slotByIndex.set(session.index, this.peer.slot);
+    this.sessions.unshift(session);
+    for (const { index } of this.sessions.splice(MAX_SESSIONS)) this.station.slotByIndex.delete(index);
+  }
+
+  /** Asks the peer to prove a new session. False if the session is no longer in use. */
+  challenge(session: Session, to: Endpoint, now: number): boolean {
+    if (!this.sessions.includes(session)) return false;
+    this.sendEcho({ session, to }, true, now);
+    return true;
+  }
+
+  /** Handles the link's own frames, and returns the rest. A pose that was overtaken on the way is left out. */
+  receive(packet: Buffer, from: Endpoint, now: number): Frames | DropReason {
+    const index = indexOf(packet);
+    const session = this.sessions.find((it) => it.index === index);
+    if (!session) return 'stranger';
+    if (session.isReplay(packet)) return 'replayed';
+    const expected = sameEndpoint(from, this.route?.to) || sameEndpoint(from, this.lastSource);
+    if (!(expected ? this.peerBudget : this.elsewhereBudget).spend(now)) return 'rate-limited';
+    if (!expected && !mayAnswer(from)) return 'bad-source';
+    const opened = session.open(packet);
+    if (!opened) return 'forged';
+    const frames = readFrames(opened.frames);
+    if (typeof frames === 'string') return frames;
+
+    this.lastSource = from;
+    if (frames.goodbye) {
+      this.drop(now);
+      this.saidGoodbye = true;
+      return {};
+    }
+    if (frames.echo) {
+      if (!opened.overtaken) this.peerMapId = frames.echo.mapId;
+      this.receiveEcho(frames.echo, { session, to: from }, now);
+    }
+    return opened.overtaken ? { note: frames.note } : frames;
+  }
+
+  sayGoodbye(now: number): void {
+    this.send(GOODBYE, now);
+  }
+
+  /** Forgets the keys and stops calling, without a word to the peer. */
+  drop(now: number): void {
+    for (const { index } of this.sessions) this.station.slotByIndex.delete(index);
+    this.sessions = [];
+    this.unanswered.clear();
+    this.dialer.stop();
+    this.route = this.roundTripMs = undefined;
+    this.downSince = now;
+  }
+
+  private receiveEcho(echo: Echo, source: Route, now: number): void {
+    this.lastEcho = { id: echo.id, at: now };
+    this.prove(echo, now);
+
+    const { route } = this;
+    if (route && (sameEndpoint(source.to, route.to) || now < this.challengedAt + KEEP_ALIVE_MS)) {
+      if (echo.wantsAnswer) this.sendEcho(source, false, now);
+      return;
+    }
+    if (!route && !echo.wantsAnswer && now < this.challengedAt + RETRY_MS) return;
+    // The new address races the old one, and the first to answer is the route.
+    this.challengedAt = now;
+    this.sendEcho(source, true, now);
+    if (route) this.sendEcho(route, true, now);
+  }
+
+  private prove({ repeats, heldMs }: Echo, now: number): void {
+    const sent = this.unanswered.get(repeats);
+    if (!sent) return;
+    this.unanswered.delete(repeats);
+    const sameAddress = sameEndpoint(sent.to, this.route?.to);
+    if (!this.route || sent.sentAt > this.route.sentAt) this.route = { ...sent, provenAt: now };
+    else if (!sameAddress) return;
+
+    this.dialer.stop();
+    this.saidGoodbye = false;
+    const sample = Math.max(0, now - sent.sentAt - heldMs);
+    const before = (sameAddress ? this.roundTripMs : undefined) ?? sample;
+    this.roundTripMs = before + (sample - before) / 4;
+    this.user.measured(sample, sent.sentAt, now);
+  }
+
+  private sendEcho(route: Route, wantsAnswer: boolean, now: number): void {
+    const id = this.station.randomId();
+    const { mapId } = this.station;
+    this.unanswered.set(id, { session: route.session, to: route.to, sentAt: now });
+    if (!this.route || sameEndpoint(route.to, this.route.to)) this.keptAliveAt = now;
+    const echo = writeEcho({ id, repeats: this.lastEcho.id, heldMs: now - this.lastEcho.at, wantsAnswer, mapId });
+    this.transmit(route, echo, now);
+  }
+
+  private transmit({ session, to }: Route, frames: Buffer | undefined, now: number): void {
+    const rider = sameEndpoint(to, this.route?.to) ? this.user.rider(now) : undefined;
+    const plaintext = frames && rider ? Buffer.concat([frames, rider]) : (frames ?? rider);
+    const packet = plaintext && session.seal(plaintext);
+    if (packet) this.station.send(packet, to);
+  }
+}

@@ -1,0 +1,152 @@
+import { Disclosure, LastSeen, type Rations, type Whereabouts } from './disclosure';
+import { NO_MAP, writeNote } from './frames';
+import { Judge, type Verdict } from './judge';
+import { Link, TIMEOUT_MS, type LinkUser } from './link';
+import type { Identity } from './packets';
+import type { Station } from './station';
+import type { DropReason, Endpoint, Pose, Sighting, Vec3 } from './types';
+
+/** No words from a peer reach a status, and none of these depends on who sees whom. */
+export const Reason = {
+  linking: 'the link is being made',
+  noAddress: 'it has no address that we may call',
+  noAnswer: 'it does not answer',
+  left: 'it has left the mesh',
+  ourMap: 'we have no map loaded',
+  theirMap: 'it has no map loaded',
+  otherMap: 'it has another version of the map',
+  strayed: "its positions disagreed with the server's",
+  late: 'its positions came later than its route explains',
+  malformed: 'its token is malformed',
+  'other-version': 'it runs a release that we cannot link with',
+  room: 'it is in a private room',
+} as const;
+
+/** What all peers share of our side of the match. */
+export interface Match {
+  readonly station: Station;
+  /** Undefined without a map. */
+  whereabouts: Whereabouts | undefined;
+  /** Undefined before the map's first snapshot. */
+  spectators: ReadonlySet<number> | undefined;
+  spectating: boolean;
+}
+
+/** What is held against a slot, whichever key sits in it. */
+export interface SlotRecord {
+  readonly rations: Rations;
+  verdict: Verdict | undefined;
+}
+
+/** One other sidecar. After any call that may change something, the owner calls `update`. */
+export class Peer implements LinkUser {
+  readonly link: Link;
+  private judge = new Judge();
+  private seen = new LastSeen();
+  /** Present while both play on the same map over a working link. */
+  private disclosure: Disclosure | undefined;
+  private everUp = false;
+  private overdue = false;
+
+  constructor(
+    private readonly match: Match,
+    identity: Identity,
+    private readonly record: SlotRecord,
+    now: number,
+  ) {
+    this.link = new Link(match.station, identity, this, now);
+  }
+
+  /** Why this player is shown through the server. */
+  get reason(): string | undefined {
+    const { link, record } = this;
+    if (record.verdict) return Reason[record.verdict];
+    if (link.saidGoodbye) return Reason.left;
+    if (!link.isUp) {
+      if (this.everUp) return Reason.noAnswer;
+      if (!this.overdue) return Reason.linking;
+      return link.dialer.hasAddresses ? Reason.noAnswer : Reason.noAddress;
+    }
+    if (!this.match.whereabouts) return Reason.ourMap;
+    if (link.peerMapId.equals(this.match.station.mapId)) return undefined;
+    return link.peerMapId.equals(NO_MAP) ? Reason.theirMap : Reason.otherMap;
+  }
+
+  get deadline(): number {
+    const overdueAt = this.everUp || this.overdue ? Infinity : this.link.downSince + TIMEOUT_MS;
+    return Math.min(this.link.deadline, overdueAt, this.disclosure?.agreement.deadline ?? Infinity);
+  }
+
+  get isBehindFrontier(): boolean {
+    return this.disclosure?.agreement.mayStaySilent ?? false;
+  }
+
+  /** Sends whatever is due. */
+  update(now: number): void {
+    this.reviewDisclosure(now);
+    this.link.tick(now);
+    if (!this.link.isUp) this.disclosure = undefined;
+    if (this.disclosure?.agreement.isNoteDue(now)) this.link.send(undefined, now);
+    this.everUp ||= this.link.isUp;
+    this.overdue ||= now >= this.link.downSince + TIMEOUT_MS;
+  }
+
+  mapChanged(now: number): void {
+    this.judge = new Judge();
+    this.seen = new LastSeen();
+    this.disclosure = undefined;
+    this.link.ping(now);
+  }
+
+  moved(teleported: boolean, now: number): void {
+    this.disclosure?.moved(teleported, now);
+  }
+
+  observe(sighting: Sighting | undefined, serverTime: number, now: number): void {
+    this.seen.update(sighting, now);
+    this.reviewDisclosure(now);
+    this.disclosure?.agreement.setPeerInSnapshot(sighting !== undefined, now);
+    if (!sighting || !this.disclosure || this.record.verdict) return;
+    this.judge.sight(sighting, serverTime, now);
+    this.record.verdict ??= this.judge.verdict;
+    if (this.judge.wantsRoundTrip) this.link.measure(now);
+  }
+
+  /** False if the rules withhold it. */
+  sendPose(frame: Buffer, origin: Vec3, now: number): boolean {
+    if (!this.disclosure?.allowsPose(origin, now)) return false;
+    this.link.send(frame, now);
+    return true;
+  }
+
+  /** Returns the pose to be shown, if the packet has one. */
+  receive(packet: Buffer, from: Endpoint, now: number): Pose | DropReason | undefined {
+    const frames = this.link.receive(packet, from, now);
+    if (typeof frames === 'string') return frames;
+    this.reviewDisclosure(now);
+    if (frames.note) this.disclosure?.receive(frames.note, now);
+    if (!frames.pose) return undefined;
+    if (!this.disclosure) return 'not-meshed';
+    if (this.record.verdict) return 'distrusted';
+    return this.judge.claim(frames.pose, now) ?? frames.pose;
+  }
+
+  rider(now: number): Buffer | undefined {
+    this.reviewDisclosure(now);
+    return this.disclosure && writeNote(this.disclosure.agreement.takeNote(now));
+  }
+
+  measured(roundTripMs: number, sentAt: number, now: number): void {
+    this.judge.roundTrip(roundTripMs, sentAt, now);
+    this.record.verdict ??= this.judge.verdict;
+  }
+
+  private reviewDisclosure(now: number): void {
+    const { link } = this;
+    const { whereabouts, spectators, spectating, station } = this.match;
+    const bothPlay = !spectating && spectators?.has(link.peer.slot) === false;
+    if (whereabouts && bothPlay && link.isUp && link.peerMapId.equals(station.mapId)) {
+      this.disclosure ??= new Disclosure(whereabouts, this.seen, this.record.rations, now);
+    } else this.disclosure = undefined;
+  }
+}

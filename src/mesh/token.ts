@@ -1,0 +1,63 @@
+// A token is base64url of:
+//
+//   marker and version (12 bits, which read "q1")  flags (4 bits)  key fingerprint (16 bytes)
+//   public IPv4 and port (6)  private IPv4 and port (6)  IPv6 and port (18)     each only if its flag is set
+import { createHash } from 'node:crypto';
+import { addressBytes, addressText, scopeOf } from './address';
+import type { Endpoint } from './types';
+
+export const FINGERPRINT_BYTES = 16;
+const PREFIX = 'q1';
+const ROOM_FLAG = 8;
+const FIELDS = [
+  { flag: 1, bytes: 4, holds: (address: string) => scopeOf(address) === 'public' },
+  { flag: 2, bytes: 4, holds: (address: string) => scopeOf(address) !== 'public' },
+  { flag: 4, bytes: 16, holds: () => true },
+];
+
+export interface Token {
+  readonly fingerprint: Buffer;
+  readonly addresses: readonly Endpoint[];
+}
+
+export type TokenRefusal = 'malformed' | 'other-version' | 'room';
+
+export function fingerprintOf(publicKey: Buffer): Buffer {
+  return createHash('sha256').update(publicKey).digest().subarray(0, FINGERPRINT_BYTES);
+}
+
+/** True of the tokens of every release, including those that this one cannot read. */
+export function isToken(text: string): boolean {
+  return /^q\d[\w-]{22,62}$/.test(text);
+}
+
+/** Takes the first address of each kind. */
+export function writeToken({ fingerprint, addresses }: Token): string {
+  const head = Buffer.from(`${PREFIX}A`, 'base64url');
+  const parts = [head, fingerprint];
+  for (const { flag, bytes, holds } of FIELDS) {
+    const chosen = addresses.find(({ address }) => addressBytes(address).length === bytes && holds(address));
+    if (!chosen) continue;
+    head[1] |= flag;
+    parts.push(addressBytes(chosen.address), Buffer.of(chosen.port >> 8, chosen.port & 0xff));
+  }
+  return Buffer.concat(parts).toString('base64url');
+}
+
+/** Bytes after the last field are left for later releases. */
+export function readToken(text: string): Token | TokenRefusal {
+  if (!isToken(text)) return 'malformed';
+  if (!text.startsWith(PREFIX)) return 'other-version';
+  const data = Buffer.from(text, 'base64url');
+  if (data[1] & ROOM_FLAG) return 'room';
+  const addresses: Endpoint[] = [];
+  let offset = 2 + FINGERPRINT_BYTES;
+  for (const { flag, bytes } of FIELDS) {
+    if (!(data[1] & flag)) continue;
+    if (offset + bytes + 2 > data.length) return 'malformed';
+    const address = addressText(data.subarray(offset, offset + bytes));
+    addresses.push({ address, port: data.readUInt16BE(offset + bytes) });
+    offset += bytes + 2;
+  }
+  return { fingerprint: data.subarray(2, 2 + FINGERPRINT_BYTES), addresses };
+}

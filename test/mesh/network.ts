@@ -1,0 +1,234 @@
+import { createHash } from 'node:crypto';
+import type { Visibility } from '../../src/frontier';
+import { Mesh, type Endpoint, type PeerStatus, type Pose, type Sighting, type Vec3 } from '../../src/mesh';
+
+export const SERVER: Endpoint = { address: '198.51.100.1', port: 27960 };
+export const CELL_WIDTH = 1000;
+const CELLS = 12;
+
+export function seededBytes(seed: string | number): (bytes: number) => Buffer {
+  let counter = 0;
+  return (bytes) => createHash('shake256', { outputLength: bytes }).update(`${seed} ${counter++}`).digest();
+}
+
+export function seededRandom(seed: number): () => number {
+  let state = seededBytes(seed)(4).readUInt32LE();
+  return () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+}
+
+const cellAt = (point: Vec3) => Math.max(0, Math.min(CELLS - 1, Math.floor(point[0] / CELL_WIDTH)));
+const sees = (a: number, b: number) => a < 0 || b < 0 || a >= CELLS || b >= CELLS || Math.abs(a - b) <= 1;
+
+/** A winding corridor along x, in which each cell sees its two neighbours. */
+export const corridor: Visibility = {
+  clusterCount: CELLS,
+  hasData: true,
+  clusterAt: cellAt,
+  sees,
+  row: (cell) => Uint32Array.of(((7 << cell) >> 1) & ((1 << CELLS) - 1)),
+  seesBox: (eye, mins, maxs) => sees(cellAt(eye), cellAt(mins)) || sees(cellAt(eye), cellAt(maxs)),
+};
+export const MAP = { visibility: corridor, hash: Buffer.alloc(32, 7) };
+
+export interface Datagram {
+  at: number;
+  data: Buffer;
+  from: Endpoint;
+  to: Endpoint;
+}
+
+/** Runs actions in the order of their virtual times. */
+export class Clock {
+  now = 0;
+  private readonly queue: { at: number; action: () => void }[] = [];
+
+  after(delay: number, action: () => void): void {
+    const at = this.now + delay;
+    this.queue.splice(this.queue.findLastIndex((event) => event.at > at) + 1, 0, { at, action });
+  }
+
+  every(interval: number, action: () => void): void {
+    this.after(interval, () => {
+      action();
+      this.every(interval, action);
+    });
+  }
+
+  run(duration: number): void {
+    const end = this.now + duration;
+    while (this.queue.length > 0 && this.queue[this.queue.length - 1].at <= end) {
+      const { at, action } = this.queue.pop()!;
+      this.now = at;
+      action();
+    }
+    this.now = end;
+  }
+}
+
+export class Player {
+  readonly mesh: Mesh;
+  readonly poses: { slot: number; pose: Pose; at: number }[] = [];
+  readonly statuses: (PeerStatus & { at: number })[] = [];
+  readonly drops: string[] = [];
+  origin: Vec3 = [500, 0, 0];
+  teleportBit = false;
+  private wakeAt = Infinity;
+
+  constructor(
+    private readonly network: Network,
+    readonly slot: number,
+    public endpoint: Endpoint,
+    options: { advertise?: Endpoint[]; server?: Endpoint; seed: string },
+  ) {
+    this.mesh = new Mesh(
+      {
+        server: options.server ?? SERVER,
+        addresses: options.advertise ?? [endpoint],
+        random: seededBytes(options.seed),
+      },
+      {
+        send: (data, to) => network.send(data, this.endpoint, to),
+        pose: (slot, pose, at) => this.poses.push({ slot, pose, at }),
+        peerChanged: (status) => this.statuses.push({ ...status, at: network.now }),
+      },
+    );
+    this.mesh.setMap(MAP, network.now);
+  }
+
+  /** Calls the mesh as a shell does: `tick` comes only at the deadline. */
+  do<T>(action: (mesh: Mesh, now: number) => T): T {
+    const { network } = this;
+    const result = action(this.mesh, network.now);
+    const deadline = this.mesh.deadline ?? Infinity;
+    if (deadline < this.wakeAt) {
+      this.wakeAt = deadline;
+      network.after(Math.max(0, deadline - network.now) + 0.001, () => {
+        if (this.wakeAt !== deadline) return;
+        this.wakeAt = Infinity;
+        this.do((mesh, now) => mesh.tick(now));
+        if ((this.mesh.deadline ?? Infinity) <= network.now) throw new Error('the deadline does not advance');
+      });
+    }
+    return result;
+  }
+
+  receive(data: Buffer, from: Endpoint): string | undefined {
+    const reason = this.do((mesh, now) => mesh.receive(data, from, now));
+    if (reason) this.drops.push(reason);
+    return reason;
+  }
+
+  setRoster(tokens: Iterable<readonly [number, string]>): void {
+    this.do((mesh, now) => mesh.setRoster(this.slot, new Map(tokens), now));
+  }
+
+  reasonFor(slot: number): string | undefined {
+    return this.mesh.peers().find((peer) => peer.slot === slot)?.reason;
+  }
+}
+
+export function poseAt(origin: Vec3, time: number, rest: Partial<Pose> = {}): Pose {
+  const commandTime = Math.floor(time);
+  const serverTime = commandTime - (commandTime % 50);
+  return {
+    ...{ commandTime, origin, velocity: [0, 0, 0], pitch: 0, yaw: 0, movementDir: 0 },
+    ...{ teleportBit: false, mover: undefined, basis: { serverTime, commandTime: serverTime }, ...rest },
+  };
+}
+
+/** Meshes joined in memory. Nothing here touches a socket. */
+export class Network extends Clock {
+  players: Player[] = [];
+  readonly sent: Datagram[] = [];
+  readonly spectators = new Set<number>();
+  conditions = { delay: 10, jitter: 0, loss: 0 };
+  blocks: (datagram: Datagram) => boolean = () => false;
+  /** Extra delay for one datagram. */
+  holds: (datagram: Datagram) => number = () => 0;
+  readonly random: () => number;
+  private joined = 0;
+
+  constructor(private readonly seed = 1) {
+    super();
+    this.random = seededRandom(seed);
+  }
+
+  join(slot: number, options: { endpoint?: Endpoint; advertise?: Endpoint[]; server?: Endpoint } = {}): Player {
+    const endpoint = options.endpoint ?? { address: `203.0.113.${slot + 1}`, port: 27962 };
+    const player = new Player(this, slot, endpoint, { ...options, seed: `${this.seed} ${this.joined++}` });
+    this.players.push(player);
+    return player;
+  }
+
+  /** As when a process is killed. */
+  remove(player: Player): void {
+    this.players = this.players.filter((other) => other !== player);
+    player.setRoster([]);
+  }
+
+  get roster(): [number, string][] {
+    return this.players.map(({ slot, mesh }) => [slot, mesh.token]);
+  }
+
+  announce(): void {
+    for (const player of this.players) player.setRoster(this.roster);
+  }
+
+  send(data: Buffer, from: Endpoint, to: Endpoint): void {
+    const datagram = { at: this.now, data, from, to };
+    this.sent.push(datagram);
+    if (this.blocks(datagram) || this.random() < this.conditions.loss) return;
+    this.after(this.conditions.delay + this.conditions.jitter * this.random() + this.holds(datagram), () => {
+      this.players.find(({ endpoint }) => same(endpoint, to))?.receive(data, from);
+    });
+  }
+
+  sentTo(to: Endpoint, since = 0): Datagram[] {
+    return this.sent.filter((datagram) => datagram.at >= since && same(datagram.to, to));
+  }
+
+  /** Every player publishes its origin at 125 fps, and a server shows 20 times a second who sees whom. */
+  play(serverDelay = 0): void {
+    this.every(8, () => {
+      for (const player of this.players) {
+        const { origin, teleportBit } = player;
+        player.do((mesh, now) => mesh.publish(poseAt(origin, now, { teleportBit }), origin, now));
+      }
+    });
+    this.every(50, () => {
+      for (const player of this.players) {
+        const { origin, teleportBit } = player;
+        const players = this.players.filter((other) => this.shows(player, other)).map(sightingOf);
+        const spectators = new Set(this.spectators);
+        const view = { serverTime: this.now, origin, eye: origin, teleportBit, players, spectators };
+        const spectating = spectators.has(player.slot);
+        this.after(serverDelay, () => player.do((mesh, now) => mesh.observe({ ...view, spectating }, now)));
+      }
+    });
+  }
+
+  private shows(watcher: Player, other: Player): boolean {
+    return other !== watcher && !this.spectators.has(other.slot) && sees(cellAt(watcher.origin), cellAt(other.origin));
+  }
+}
+
+/** Disturbed, because these players move by jumps that no judge should weigh. */
+function sightingOf({ slot, origin, teleportBit }: Player): Sighting {
+  return { slot, origin, velocity: [0, 0, 0], commandTime: undefined, teleportBit, alive: true, disturbed: true };
+}
+
+export function same(a: Endpoint, b: Endpoint): boolean {
+  return a.address === b.address && a.port === b.port;
+}
+
+export function linkedPair(seed = 1): { network: Network; a: Player; b: Player } {
+  const network = new Network(seed);
+  const [a, b] = [network.join(0), network.join(1)];
+  network.announce();
+  network.run(200);
+  return { network, a, b };
+}
+
+export function meshed(a: Player, b: Player): boolean {
+  return a.mesh.isMeshed(b.slot) && b.mesh.isMeshed(a.slot);
+}
