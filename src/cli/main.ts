@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import * as map from './map';
+import * as run from './run';
+
+const EXIT = { failure: 1, wrongCall: 2 };
+
+const oneLine = (text: string): string =>
+  `q3mesh: ${text
+    .replace(/^error: /, '')
+    .trim()
+    .replace(/\s*\n\s*/g, ' ')}\n`;
+
+async function main(): Promise<void> {
+  const manifest = readFileSync(join(__dirname, '../../package.json'), 'utf8');
+  const { version, description } = JSON.parse(manifest) as Record<string, string>;
+  const program = new Command('q3mesh')
+    .description(description)
+    .version(version)
+    .configureOutput({ outputError: (text, write) => write(oneLine(text)) })
+    .exitOverride();
+  for (const command of [run, map]) command.register(program);
+  await program.parseAsync();
+}
+
+// A reader that has seen enough, such as `head`, is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : EXIT.failure));
+// Nor does a closed terminal end a match.
+process.stderr.on('error', () => {});
+
+main().catch((error: Error) => {
+  // Commander has printed its own errors, but not one that an action threw.
+  const printed = error instanceof CommanderError && !(error instanceof InvalidArgumentError);
+  if (!printed) process.stderr.write(oneLine(error.message));
+  process.exitCode = error instanceof CommanderError ? error.exitCode && EXIT.wrongCall : EXIT.failure;
+});

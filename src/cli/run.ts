@@ -1,0 +1,111 @@
+import { type Command, Option } from 'commander';
+import type { Logger } from 'winston';
+import { infoGet, printable } from '../q3proto';
+import { DEFAULT_MAX_PACKETS, type View } from '../relay';
+import {
+  formatEndpoint,
+  Host,
+  type HostAndPort,
+  type HostOptions,
+  parseAddress,
+  queryServer,
+  resolve,
+} from '../relay/shell';
+import { makeLogger } from './log';
+import { addressParser, gamePathOption, numberParser, searchRoots, viewOption } from './options';
+
+const SERVER_PORT = 27960;
+const DEFAULT_LISTEN = '127.0.0.1:27961';
+
+const PRIVACY_NOTICE =
+  'Everyone on the server can see your IP address in your token, and a modified sidecar can tell roughly where on the ' +
+  'map you are. --no-mesh turns both off.';
+
+interface RunFlags {
+  readonly listen: HostAndPort;
+  readonly mesh?: HostAndPort | false;
+  readonly advertise?: HostAndPort;
+  readonly gamePath?: string[];
+  readonly view: View;
+  readonly maxPackets: number;
+}
+
+export function register(program: Command): void {
+  program
+    .command('run')
+    .description('carry a match between your game and a server, and mesh with the other players')
+    .argument(
+      '<server>',
+      'a name, IPv4 or IPv6 address, with or without a port',
+      addressParser({ defaultPort: SERVER_PORT }),
+    )
+    .addOption(
+      new Option('--listen <host:port>', 'where the game connects')
+        .argParser(addressParser({ anyPort: true }))
+        .default(parseAddress(DEFAULT_LISTEN), DEFAULT_LISTEN),
+    )
+    .option(
+      '--mesh <host:port>',
+      'where to bind for peers (default: any address, a free port)',
+      addressParser({ anyPort: true }),
+    )
+    .option('--no-mesh', 'only relay: no token, no peers')
+    .option('--advertise <host:port>', 'the one address that peers are told', addressParser({}))
+    .addOption(gamePathOption())
+    .addOption(viewOption())
+    .option(
+      '--max-packets <n>',
+      'packets a second to the server, shots aside',
+      numberParser(10, 1000),
+      DEFAULT_MAX_PACKETS,
+    )
+    .action(run);
+}
+
+async function run(server: HostAndPort, flags: RunFlags): Promise<void> {
+  const options = await hostOptions(server, flags);
+  const log = makeLogger();
+  const host = await Host.open(options, { log: (level, message) => log.log(level, message) });
+  const stopped = new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, resolve);
+  });
+
+  log.info(`Ready. In the game's console, type: /connect ${formatEndpoint(host.gameAddress)}`);
+  if (options.mesh !== false) log.info(PRIVACY_NOTICE);
+  void greet(options, log);
+
+  await stopped;
+  host.close();
+  logDrops(host, log);
+}
+
+async function hostOptions(serverAddress: HostAndPort, flags: RunFlags): Promise<HostOptions> {
+  const server = await resolve(serverAddress);
+  const listen = await resolve(flags.listen);
+  if (formatEndpoint(server) === formatEndpoint(listen)) {
+    throw new Error(`The server and --listen are both ${formatEndpoint(listen)}. Give --listen another port.`);
+  }
+  return {
+    server,
+    listen,
+    mesh: flags.mesh && (await resolve(flags.mesh)),
+    advertise: flags.advertise && (await resolve(flags.advertise)),
+    roots: searchRoots(flags.gamePath),
+    view: flags.view,
+    maxPackets: flags.maxPackets,
+  };
+}
+
+async function greet({ server }: HostOptions, log: Logger): Promise<void> {
+  const info = await queryServer(server);
+  const at = formatEndpoint(server);
+  if (info === undefined) log.warn(`The server ${at} does not answer. We will try again whenever the game does.`);
+  else
+    log.info(`${at} is "${printable(infoGet(info, 'sv_hostname'))}", playing ${printable(infoGet(info, 'mapname'))}.`);
+}
+
+function logDrops(host: Host, log: Logger): void {
+  const counters = [host.counters, ...[...host.seats.values()].map((seat) => seat.sidecar.counters)];
+  const drops = counters.flatMap(({ dropped }) => [...dropped].map(([reason, count]) => `${count} (${reason})`));
+  if (drops.length > 0) log.info(`Datagrams dropped: ${drops.join(', ')}.`);
+}

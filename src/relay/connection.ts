@@ -1,0 +1,149 @@
+import { ClientEnd, detectFraming, printable, ServerEnd, tokenize } from '../q3proto';
+import { Downstream } from './downstream';
+import type { Admission } from './handshake';
+import { Match } from './match';
+import { type Context, earliest } from './types';
+import { Upstream } from './upstream';
+
+/** Before the first gamestate we have renumbered nothing, and can still step aside. */
+const UNREADABLE_BEFORE_STEPPING_ASIDE = 3;
+
+interface Legs {
+  /** We are the server's client, */
+  readonly server: ClientEnd;
+  /** and the game's server. */
+  readonly game: ServerEnd;
+  readonly upstream: Upstream;
+  readonly downstream: Downstream;
+}
+
+/** One sequenced connection, ended on both sides: each leg has its own sequence numbers, keys and delta bases. */
+export class Connection {
+  /** All that the mesh adds. Without it the connection is a plain relay. */
+  match: Match | undefined;
+  open = true;
+  /** Made when the game's first datagram has shown the framing. */
+  private legs: Legs | undefined;
+  private gameSequence = 0;
+  private unreadable = 0;
+  private sawGamestate = false;
+
+  constructor(
+    private readonly admission: Admission,
+    private readonly context: Context,
+    private readonly stepAside: () => void,
+  ) {}
+
+  get deadline(): number | undefined {
+    return earliest(this.legs?.upstream.deadline, this.match?.deadline);
+  }
+
+  fromClient(datagram: Buffer, now: number): void {
+    const legs = this.legs ?? this.makeLegs(datagram);
+    const arrival = legs.game.receive(datagram);
+    if (arrival.kind === 'ignored') return this.drop('game', arrival.reason);
+    if (!this.legs) this.start(legs);
+    if (arrival.kind === 'fragment') return;
+
+    const { sequence, message } = arrival;
+    const { server, upstream, downstream } = legs;
+    const inOrder = sequence === this.gameSequence + 1;
+    server.skip(sequence - this.gameSequence - 1);
+    this.gameSequence = sequence;
+
+    // The server ignores what comes under an old serverId.
+    const heard = message.serverId === downstream.serverId;
+    if (heard) downstream.hold.noteGamestateArrived();
+    upstream.forward(message, downstream.acks.translate(message.messageAck), heard, now);
+    if (heard) this.inMatch(now, (match) => match.fromClient(message, inOrder, now));
+    if (message.commands.some(({ text }) => text === 'disconnect')) this.end('The game has left the server.', now);
+  }
+
+  fromServer(datagram: Buffer, now: number): void {
+    // The server may speak first. It repeats all that matters.
+    if (!this.legs) return this.drop('server', 'framing-unknown');
+    const arrival = this.legs.server.receive(datagram);
+    if (arrival.kind === 'ignored') return this.drop('server', arrival.reason);
+    if (arrival.kind === 'fragment') return;
+
+    const { sequence, message } = arrival;
+    this.sawGamestate ||= message.gamestate !== undefined;
+    if (message.snapshot) this.context.counters.realSnapshots++;
+    const deferred = this.inMatch(now, (match) => match.fromServer(message, now)) ?? false;
+    this.legs.downstream.accept(sequence, message, deferred);
+    this.inMatch(now, (match) => match.tick(now));
+
+    const farewell = message.commands.find(({ text }) => /^disconnect(\s|$)/.test(text));
+    if (farewell) this.end(`The server ended the connection: ${printable(tokenize(farewell.text)[1] ?? '')}`, now);
+  }
+
+  tick(now: number): void {
+    this.inMatch(now, (match) => match.tick(now));
+    this.legs?.upstream.tick(now);
+  }
+
+  /** A bug in the mesh's half of the sidecar costs the gain, and not the match. */
+  inMatch<T>(now: number, act: (match: Match) => T): T | undefined {
+    if (!this.match) return undefined;
+    try {
+      return act(this.match);
+    } catch (error) {
+      this.context.out.report({
+        level: 'error',
+        code: 'fault',
+        message: `A bug in q3mesh (${printable(String(error))}). The match goes on through the server.`,
+      });
+      this.close(now);
+      return undefined;
+    }
+  }
+
+  /** Leaves the mesh. The legs go on relaying, as both ends repeat their goodbyes. */
+  close(now: number): void {
+    const match = this.match;
+    this.match = undefined;
+    this.admission.userinfo.token = undefined;
+    try {
+      match?.close(now);
+    } catch {
+      // Peers notice our silence soon enough.
+    }
+  }
+
+  leave(now: number): void {
+    this.close(now);
+    if (!this.open || !this.legs) return;
+    this.legs.upstream.disconnect(now);
+    this.legs.downstream.disconnect('q3mesh was closed');
+  }
+
+  private makeLegs(firstDatagram: Buffer): Legs {
+    const { challenge, qport, userinfo } = this.admission;
+    const keys = { challenge, qport, framing: detectFraming(firstDatagram, 'to-server', challenge) };
+    const server = new ClientEnd(keys);
+    const game = new ServerEnd(keys);
+    const upstream = new Upstream(server, userinfo, this.context);
+    return { server, game, upstream, downstream: new Downstream(game, this.context) };
+  }
+
+  private start(legs: Legs): void {
+    this.legs = legs;
+    this.context.out.report({ level: 'info', code: 'connected', message: 'The game is connected to the server.' });
+    if (this.context.options.mesh ?? true) {
+      this.match = new Match(legs.downstream, this.admission.userinfo, this.context);
+    }
+  }
+
+  private end(message: string, now: number): void {
+    if (this.open) this.context.out.report({ level: 'info', code: 'disconnected', message });
+    this.open = false;
+    this.close(now);
+    this.legs?.downstream.flush();
+  }
+
+  private drop(source: 'game' | 'server', reason: string): void {
+    this.context.counters.drop(source, reason);
+    if (reason !== 'unreadable' || this.sawGamestate) return;
+    if (++this.unreadable === UNREADABLE_BEFORE_STEPPING_ASIDE) this.stepAside();
+  }
+}

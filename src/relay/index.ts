@@ -1,0 +1,10 @@
+export { Sidecar } from './sidecar';
+export {
+  type Counters,
+  DEFAULT_MAX_PACKETS,
+  type SidecarEvent,
+  type SidecarOptions,
+  type SidecarOutput,
+  type View,
+  VIEWS,
+} from './types';

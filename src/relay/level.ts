@@ -1,0 +1,108 @@
+import type { Collision, GameMap } from '../bsp';
+import type { Mesh } from '../mesh';
+import { Predictor } from '../movement';
+import { atoi, type ClientMessage, type Snapshot, type Usercmd, type Vec3 } from '../q3proto';
+import type { Downstream } from './downstream';
+import { Scene, type Stage } from './scene/scene';
+import { maxGainMs } from './scene/view';
+import type { ServerRules } from './server-rules';
+import { poseOf } from './sightings';
+import { eyeOf } from './snapshots';
+import { Timeline } from './timeline/timeline';
+import { type Context, DEFAULT_MAX_PACKETS } from './types';
+import type { Userinfo } from './userinfo';
+import { clamp } from './vec';
+
+/** What lasts from one gamestate to the next: our prediction, which goes to peers, and the picture, which comes from them. */
+export class Level implements Stage {
+  readonly scene: Scene;
+  readonly timeline: Timeline;
+  collision: Collision | undefined;
+  maxGainMs = 0;
+  smoothClients = false;
+  private predictor: Predictor | undefined;
+  private basis: Snapshot | undefined;
+  /** A snapshot's time minus that of the last usercmd of ours in it. */
+  private commandDelay: number | undefined;
+  private agreed = true;
+
+  constructor(
+    public rules: ServerRules,
+    private readonly mesh: Mesh,
+    private readonly userinfo: Userinfo,
+    downstream: Downstream,
+    private readonly context: Context,
+  ) {
+    this.scene = new Scene(this, context.counters);
+    this.timeline = new Timeline(downstream, this.scene, context.counters);
+  }
+
+  get path(): readonly Vec3[] {
+    return this.predictor?.path ?? [];
+  }
+
+  get snapshotIntervalMs(): number {
+    return this.timeline.plain.intervalMs;
+  }
+
+  isMeshed(slot: number): boolean {
+    return this.mesh.isMeshed(slot);
+  }
+
+  setMap(map: GameMap): void {
+    this.collision = map.collision;
+    this.predictor = new Predictor(map.collision, this.rules.physics);
+  }
+
+  fromClient(message: ClientMessage, inOrder: boolean, now: number): void {
+    this.publish(message.usercmds, now);
+    this.timeline.noteClientPacket(message, inOrder, now);
+  }
+
+  /** `meshing`: we have a token out, and somebody else has too. */
+  fromServer(snapshot: Snapshot, meshing: boolean, now: number): void {
+    this.basis = snapshot;
+    this.checkPrediction(snapshot);
+    this.updateView(snapshot);
+    this.scene.noteSnapshot(snapshot);
+    this.timeline.noteSnapshot(snapshot, meshing && !this.rules.synchronous, now);
+  }
+
+  private publish(usercmds: readonly Usercmd[], now: number): void {
+    const { predictor, basis } = this;
+    predictor?.addUsercmds(usercmds);
+    if (!predictor || !basis || usercmds.length === 0) return;
+    const state = predictor.agrees ? predictor.state : undefined;
+    this.mesh.publish(state && poseOf(state, basis), eyeOf(state ?? basis.ps), now);
+  }
+
+  private checkPrediction(snapshot: Snapshot): void {
+    const { predictor } = this;
+    if (!predictor) return;
+    predictor.physics = this.rules.physics;
+    predictor.setSnapshot(snapshot);
+    if (predictor.agrees === this.agreed) return;
+    this.agreed = predictor.agrees;
+    this.context.out.report({
+      level: this.agreed ? 'info' : 'warn',
+      code: 'physics',
+      message: this.agreed
+        ? 'Our prediction agrees with the server again, and peers get our position.'
+        : 'Our prediction disagrees with the server: it has other physics, or another version of the map. ' +
+          'Peers see us through the server.',
+    });
+  }
+
+  private updateView({ serverTime, ps }: Snapshot): void {
+    const { view = 'balanced', maxPackets = DEFAULT_MAX_PACKETS } = this.context.options;
+    const delay = clamp(serverTime - ps.commandTime, 0, 1000);
+    const previous = this.commandDelay ?? delay;
+    this.commandDelay = previous + 0.1 * clamp(delay - previous, -40, 40);
+    // The usercmd in a snapshot has waited half a packet on average. A shot waits for none.
+    const shotDelayMs = this.commandDelay - 500 / maxPackets;
+    const refusesRewind = this.rules.hitTest === 'rewound' && this.userinfo.get('cg_delag') === '0';
+    const hitTest = refusesRewind ? 'last-frame' : this.rules.hitTest;
+    this.maxGainMs = maxGainMs(view, { hitTest, serverFrameMs: this.rules.serverFrameMs, shotDelayMs });
+    this.smoothClients = atoi(this.userinfo.get('cg_smoothClients')) !== 0;
+  }
+}

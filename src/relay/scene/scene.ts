@@ -1,0 +1,119 @@
+import type { Collision } from '../../bsp';
+import type { Pose } from '../../mesh';
+import type { EntityState, Snapshot, Vec3 } from '../../q3proto';
+import { entityOf, isLivingPlayer, isPlayer, liftOrigin, teleportBitOf } from '../snapshots';
+import type { Backlog } from '../timeline/backlog';
+import type { Counters } from '../types';
+import { outOfOurWay } from './contact';
+import { type Moment, PeerPicture } from './peer-picture';
+import { asPlainGameDraws, type Between, isInterpolated } from './server-picture';
+
+/** A peer predicts from a snapshot that is at most about this many behind ours. */
+const REMEMBERED_SNAPSHOTS = 32;
+
+/** What the scene needs to know of the match. All of it changes as the match goes on. */
+export interface Stage {
+  readonly collision: Collision | undefined;
+  /** Our own unacknowledged path. */
+  readonly path: readonly Vec3[];
+  readonly maxGainMs: number;
+  readonly snapshotIntervalMs: number;
+  readonly smoothClients: boolean;
+  isMeshed(slot: number): boolean;
+}
+
+/** Puts each entity of a snapshot where it is to be drawn: meshed peers by their poses, others as the plain game would. */
+export class Scene {
+  private readonly peers = new Map<number, PeerPicture>();
+  private recent: Snapshot[] = [];
+  private started = false;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly counters: Counters,
+  ) {}
+
+  /** Some peer is drawn elsewhere than the server has it. */
+  get busy(): boolean {
+    return [...this.peers.values()].some((peer) => peer.busy);
+  }
+
+  /** Each peer that is drawn from the mesh has sent a pose since the last snapshot. */
+  get hasAllPoses(): boolean {
+    return [...this.peers.values()].every((peer) => peer.hasNewPose || !peer.fromMesh);
+  }
+
+  noteSnapshot(snapshot: Snapshot): void {
+    this.recent = [...this.recent.slice(1 - REMEMBERED_SNAPSHOTS), snapshot];
+  }
+
+  notePose(slot: number, pose: Pose, now: number): void {
+    let peer = this.peers.get(slot);
+    if (!peer) this.peers.set(slot, (peer = new PeerPicture()));
+    const { serverTime } = pose.basis;
+    const basis = this.recent.findLast((snapshot) => snapshot.serverTime <= serverTime);
+    const lift = pose.mover === undefined || !basis ? undefined : liftOrigin(basis, pose.mover, serverTime);
+    peer.track.add(pose, lift, now);
+    peer.hasNewPose = true;
+  }
+
+  /** Whether the mesh has anybody in this snapshot sooner than the server. `clockOffset` is render time minus ours. */
+  offersGain(snapshot: Snapshot, stamp: number, clockOffset: number): boolean {
+    const moment = this.moment(snapshot, stamp, clockOffset);
+    return snapshot.entities.some(
+      (entity) => this.isUsable(entity) && this.peers.get(entity.number)?.offersGain(teleportBitOf(entity), moment),
+    );
+  }
+
+  /** Real snapshots pass as they are from here on. */
+  clear(): void {
+    this.started = false;
+    for (const peer of this.peers.values()) peer.clear();
+  }
+
+  draw(snapshot: Snapshot, backlog: Backlog, clockOffset: number): Snapshot {
+    const { stage } = this;
+    const world = backlog.world!;
+    const stamp = snapshot.serverTime;
+    const moment = this.moment(world, stamp, clockOffset);
+    const between: Between = {
+      world,
+      next: backlog.next,
+      maxExtrapolationMs: stage.snapshotIntervalMs,
+      smoothClients: stage.smoothClients,
+    };
+
+    const entities = snapshot.entities.map((entity) => {
+      if (!isInterpolated(entity)) return entity;
+      const plain = asPlainGameDraws(entity, stamp, between);
+      return isPlayer(entity) ? this.drawPlayer(plain, backlog.newest!, moment) : plain;
+    });
+    for (const [slot, peer] of this.peers) {
+      const entity = entityOf(world, slot);
+      if (!entity || !isPlayer(entity)) peer.clear();
+    }
+    this.started = true;
+    return { ...snapshot, entities };
+  }
+
+  private drawPlayer(plain: EntityState, newest: Snapshot, moment: Moment): EntityState {
+    const peer = this.peers.get(plain.number);
+    if (!peer) return plain;
+    if (!this.started) peer.startFrom(plain, moment.stamp);
+    const usable = this.isUsable(plain);
+    const drawn = peer.draw(plain, usable, moment);
+    if (usable) this.counters[peer.fromMesh ? 'peerFramesFromMesh' : 'peerFramesFromServer']++;
+    if (!peer.busy) return drawn;
+    return outOfOurWay(drawn, (entityOf(newest, plain.number) ?? plain).pos.trBase, this.stage.path);
+  }
+
+  private isUsable(entity: EntityState): boolean {
+    return isLivingPlayer(entity) && this.stage.isMeshed(entity.number);
+  }
+
+  private moment(world: Snapshot, stamp: number, clockOffset: number): Moment {
+    const { collision, maxGainMs } = this.stage;
+    const liftNow = (entity: number): Vec3 | undefined => liftOrigin(world, entity, stamp);
+    return { stamp, drawnAt: stamp - clockOffset, maxGainMs, collision, liftNow };
+  }
+}

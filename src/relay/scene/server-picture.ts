@@ -1,0 +1,58 @@
+import {
+  type EntityState,
+  evaluateTrajectory,
+  Limit,
+  type Snapshot,
+  type Trajectory,
+  TrType,
+  type Vec3,
+} from '../../q3proto';
+import { entityOf, teleportBitOf } from '../snapshots';
+import { clamp, lerp, lerpAngle, travel } from '../vec';
+
+/** The two real snapshots around the time being drawn. */
+export interface Between {
+  readonly world: Snapshot;
+  readonly next: Snapshot | undefined;
+  /** How far to go on when there is nothing to go towards. */
+  readonly maxExtrapolationMs: number;
+  /** The player has `cg_smoothClients` on, under which baseq3 first moves each player on to its snapshot's time. */
+  readonly smoothClients: boolean;
+}
+
+/** The game blends these between snapshots. All others run on absolute time and need only copying. */
+export const isInterpolated = ({ number, pos }: EntityState): boolean =>
+  pos.trType === TrType.INTERPOLATE || (pos.trType === TrType.LINEAR_STOP && number < Limit.clients);
+
+/** The entity of `world` where the plain game would draw it at `time`. */
+export function asPlainGameDraws(entity: EntityState, time: number, between: Between): EntityState {
+  const { world, next, smoothClients } = between;
+  const originAt = ({ pos }: EntityState, { serverTime }: Snapshot): Vec3 =>
+    smoothClients ? evaluateTrajectory(pos, serverTime) : pos.trBase;
+  const from = originAt(entity, world);
+  const elapsed = time - world.serverTime;
+  const target = next && entityOf(next, entity.number);
+
+  if (!next || !target || teleportBitOf(target) !== teleportBitOf(entity) || next.serverTime <= world.serverTime) {
+    const ms = entity.number < Limit.clients ? clamp(elapsed, 0, between.maxExtrapolationMs) : 0;
+    return { ...entity, pos: pinned(entity.pos, travel(from, entity.pos.trDelta, ms)) };
+  }
+
+  const share = clamp(elapsed / (next.serverTime - world.serverTime), 0, 1);
+  const a = evaluateTrajectory(entity.apos, world.serverTime);
+  const b = evaluateTrajectory(target.apos, next.serverTime);
+  return {
+    ...entity,
+    pos: pinned(entity.pos, lerp(from, originAt(target, next), share), (share > 0 ? target : entity).pos.trDelta),
+    apos: pinned(entity.apos, [
+      lerpAngle(a[0], b[0], share),
+      lerpAngle(a[1], b[1], share),
+      lerpAngle(a[2], b[2], share),
+    ]),
+  };
+}
+
+/** A trajectory that every game draws at exactly `trBase`. */
+export function pinned(trajectory: Trajectory, trBase: Vec3, trDelta = trajectory.trDelta): Trajectory {
+  return { ...trajectory, trType: TrType.INTERPOLATE, trBase, trDelta };
+}

@@ -1,0 +1,101 @@
+import type { Pose } from '../../mesh';
+import type { Vec3 } from '../../q3proto';
+import { add, clamp, lerp, lerpAngle, subtract, travel } from '../vec';
+
+/** Longer than any view holds a peer back. */
+const HISTORY_MS = 600;
+/** Covers a few lost packets. Over this time a player who turns round is off by about 4 units. */
+const MAX_EXTRAPOLATION_MS = 40;
+/** A peer whose packets come this much earlier or later than usual has set its clock. */
+const CLOCK_JUMP = { ms: 60, poses: 8 };
+
+export interface Sample {
+  readonly origin: Vec3;
+  /** What the peer said last. `origin` is extrapolated from there if it differs. */
+  readonly known: Vec3;
+  readonly velocity: Vec3;
+  readonly pitch: number;
+  readonly yaw: number;
+  readonly movementDir: number;
+}
+
+interface Point {
+  readonly pose: Pose;
+  /** Where the lift under the peer stood for this pose. */
+  readonly liftOrigin: Vec3 | undefined;
+}
+
+/** One peer's recent poses, by the peer's own command time, and how that time relates to ours and the server's. */
+export class Track {
+  private points: Point[] = [];
+  private outliers = 0;
+  private intervalMs = 8;
+  /** Our time minus the command time, as poses arrive. */
+  private arrivalDelay = 0;
+  /** A snapshot's time minus the command time at which it shows this peer. */
+  serverDelay = 0;
+
+  /** The command time to draw at our time `now`, so as to stay half a pose behind the newest on average. */
+  freshTime(now: number): number {
+    return now - this.arrivalDelay - this.intervalMs / 2;
+  }
+
+  add(pose: Pose, liftOrigin: Vec3 | undefined, now: number): void {
+    const last = this.points.at(-1)?.pose;
+    const elapsed = last ? pose.commandTime - last.commandTime : Infinity;
+    const lateness = now - pose.commandTime - this.arrivalDelay;
+    const serverDelay = pose.basis.serverTime - pose.basis.commandTime;
+    this.outliers = Math.abs(lateness) > CLOCK_JUMP.ms ? this.outliers + 1 : 0;
+
+    if (elapsed <= 0 || elapsed > HISTORY_MS || this.outliers >= CLOCK_JUMP.poses) {
+      this.points = [];
+      this.outliers = 0;
+      this.arrivalDelay += lateness;
+      this.serverDelay = serverDelay;
+    } else {
+      // Limited steps: the burst after a stall says little about the usual delay.
+      this.arrivalDelay += 0.05 * clamp(lateness, -10, 10);
+      this.serverDelay += 0.02 * clamp(serverDelay - this.serverDelay, -20, 20);
+      this.intervalMs += 0.05 * (Math.min(elapsed, 2 * this.intervalMs) - this.intervalMs);
+    }
+    this.points.push({ pose, liftOrigin });
+    while (this.points[0].pose.commandTime < pose.commandTime - HISTORY_MS) this.points.shift();
+  }
+
+  /**
+   * The peer at a command time, from poses on the given side of a teleport alone. Undefined if those do not reach that
+   * far. `liftNow` tells where a lift is in the picture.
+   */
+  sample(time: number, teleportBit: boolean, liftNow: (entity: number) => Vec3 | undefined): Sample | undefined {
+    const { points } = this;
+    const last = points.findLastIndex(({ pose }) => pose.teleportBit === teleportBit);
+    let index = last;
+    while (index > 0 && points[index].pose.commandTime > time && points[index - 1].pose.teleportBit === teleportBit) {
+      index--;
+    }
+    if (index < 0) return undefined;
+
+    const { pose } = points[index];
+    const known = originOf(points[index], liftNow);
+    const ahead = time - pose.commandTime;
+    if (ahead < 0 || ahead > MAX_EXTRAPOLATION_MS + this.intervalMs / 2) return undefined;
+    if (index === last) return { ...pose, known, origin: travel(known, pose.velocity, ahead) };
+
+    const next = points[index + 1].pose;
+    const share = ahead / (next.commandTime - pose.commandTime);
+    const origin = lerp(known, originOf(points[index + 1], liftNow), share);
+    return {
+      origin,
+      known: origin,
+      velocity: lerp(pose.velocity, next.velocity, share),
+      pitch: lerpAngle(pose.pitch, next.pitch, share),
+      yaw: lerpAngle(pose.yaw, next.yaw, share),
+      movementDir: next.movementDir,
+    };
+  }
+}
+
+function originOf({ pose, liftOrigin }: Point, liftNow: (entity: number) => Vec3 | undefined): Vec3 {
+  const now = pose.mover === undefined ? undefined : liftNow(pose.mover);
+  return now && liftOrigin ? add(pose.origin, subtract(now, liftOrigin)) : pose.origin;
+}

@@ -1,0 +1,3 @@
+export { formatEndpoint, type HostAndPort, parseAddress, resolve } from './address';
+export { Host, type HostObserver, type HostOptions } from './host';
+export { queryServer } from './query';

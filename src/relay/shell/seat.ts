@@ -1,0 +1,96 @@
+import { loadMap, type MapRequest } from '../../bsp';
+import type { Endpoint } from '../../mesh';
+import { printable } from '../../q3proto';
+import { Sidecar } from '../sidecar';
+import type { SidecarOptions } from '../types';
+import { Alarm } from './alarm';
+import type { HostObserver } from './host';
+import { anyLocal, Udp } from './udp';
+
+export interface SeatParts {
+  readonly options: SidecarOptions;
+  readonly roots: readonly string[];
+  readonly observer: HostObserver;
+  readonly toGame: (datagram: Buffer) => void;
+  readonly toPeer: (datagram: Buffer, to: Endpoint) => void;
+  /** Our address on the way to the server. */
+  readonly localAddress: string;
+}
+
+/** One game's sidecar core, with a socket to the server and a timer of its own. */
+export class Seat {
+  readonly sidecar: Sidecar;
+  lastHeard = performance.now();
+  private readonly upstream: Udp;
+  private readonly alarm = new Alarm(() => this.act((now) => this.sidecar.tick(now)));
+  private faulted = false;
+
+  constructor(private readonly parts: SeatParts) {
+    const { options, observer, localAddress } = parts;
+    const { server } = options;
+    const upstream = new Udp(anyLocal(server));
+    const local = (): Endpoint => ({ address: localAddress, port: upstream.port });
+    this.upstream = upstream;
+    this.sidecar = new Sidecar(options, {
+      toClient: parts.toGame,
+      toPeer: parts.toPeer,
+      toServer: (datagram) => {
+        upstream.send(datagram, server);
+        observer.datagram?.(datagram, local(), server);
+      },
+      needMap: (request) => void this.provideMap(request),
+      report: (event) => observer.log(event.level, event.message),
+    });
+    upstream.onError = (code) => this.sidecar.counters.drop('server', code);
+    upstream.onDatagram = (datagram, from) => {
+      if (from.port !== server.port || from.address !== server.address) {
+        return this.sidecar.counters.drop('server', 'stranger');
+      }
+      this.act((now) => this.sidecar.fromServer(datagram, now));
+      observer.datagram?.(datagram, server, local());
+    };
+    upstream.bind('to the server').catch((error: Error) => observer.log('error', error.message));
+  }
+
+  fromGame(datagram: Buffer): void {
+    this.act((now) => {
+      this.lastHeard = now;
+      this.sidecar.fromClient(datagram, now);
+    });
+  }
+
+  /** Returns why the datagram was of no use, if it was not. */
+  fromPeer(datagram: Buffer, from: Endpoint): string | undefined {
+    return this.act((now) => this.sidecar.fromPeer(datagram, from, now));
+  }
+
+  /** The goodbyes are on their way when this returns. */
+  close(): void {
+    this.act((now) => this.sidecar.close(now));
+    this.alarm.set(undefined);
+    this.upstream.close();
+  }
+
+  private act<T>(call: (now: number) => T): T | undefined {
+    try {
+      return call(performance.now());
+    } catch (error) {
+      // To the game this is one lost packet.
+      this.sidecar.counters.drop('game', 'fault');
+      if (!this.faulted) this.parts.observer.log('error', `A bug in q3mesh cost a packet: ${printable(String(error))}`);
+      this.faulted = true;
+      return undefined;
+    } finally {
+      this.alarm.set(this.sidecar.deadline);
+    }
+  }
+
+  private async provideMap(request: MapRequest): Promise<void> {
+    const { observer, roots } = this.parts;
+    const loaded = await loadMap(request, roots).catch((error: Error) => {
+      observer.log('warn', `No mesh on this map, the match goes on through the server. ${error.message}`);
+    });
+    if (loaded) observer.log('info', `Loaded the map from ${loaded.source}`);
+    this.act((now) => this.sidecar.mapLoaded(request, loaded?.map, now));
+  }
+}

@@ -1,0 +1,77 @@
+import type { PlayerState, Snapshot } from '../../q3proto';
+import { isContinuous, liftOrigin } from '../snapshots';
+import { add, subtract } from '../vec';
+
+interface Waiting {
+  readonly snapshot: Snapshot;
+  readonly commands: readonly string[];
+}
+
+/**
+ * Real snapshots on their way to the game. Each has two parts that leave at different times. The playerstate goes at
+ * once, since the game predicts from it. The *world* (entities, area mask, flags, commands) goes when the game's clock
+ * reaches it. Each part passes through all its real states, in order.
+ */
+export class Backlog {
+  private waiting: Waiting[] = [];
+  /** How many of the waiting snapshots have given up their playerstate. */
+  private playerstatesTaken = 0;
+  /** The real snapshot whose world the game has. */
+  world: Snapshot | undefined;
+
+  /** The real snapshot whose world goes next. */
+  get next(): Snapshot | undefined {
+    return this.waiting.at(0)?.snapshot;
+  }
+
+  get newest(): Snapshot | undefined {
+    return this.waiting.at(-1)?.snapshot ?? this.world;
+  }
+
+  /** After a teleport the playerstate waits for its world: the old one would hide the new surroundings. */
+  get hasPlayerstate(): boolean {
+    const snapshot = this.waiting.at(this.playerstatesTaken)?.snapshot;
+    return snapshot !== undefined && this.world !== undefined && isContinuous(this.world, snapshot);
+  }
+
+  push(snapshot: Snapshot, commands: readonly string[]): void {
+    this.waiting.push({ snapshot, commands });
+  }
+
+  clear(): void {
+    this.waiting = [];
+    this.playerstatesTaken = 0;
+    this.world = undefined;
+  }
+
+  /** The time of the last waiting snapshot that is not later than `limit`. */
+  lastTimeUpTo(limit: number): number | undefined {
+    return this.waiting.findLast(({ snapshot }) => snapshot.serverTime <= limit)?.snapshot.serverTime;
+  }
+
+  /** Takes at most one step in each part, for one snapshot to the game. Returns the commands that go with it. */
+  advance(releaseWorld: boolean): readonly string[] {
+    if (this.hasPlayerstate) this.playerstatesTaken++;
+    const released = releaseWorld ? this.waiting.shift() : undefined;
+    if (!released) return [];
+    this.world = released.snapshot;
+    this.playerstatesTaken = Math.max(0, this.playerstatesTaken - 1);
+    return released.commands;
+  }
+
+  /** The current world and playerstate under the given time. */
+  compose(serverTime: number): Snapshot {
+    const world = this.world!;
+    const source = this.playerstatesTaken > 0 ? this.waiting[this.playerstatesTaken - 1].snapshot : world;
+    if (source === world && serverTime === world.serverTime) return world;
+    return { ...world, serverTime, ps: keptOnLift(source, world, serverTime) };
+  }
+}
+
+/** Lifts run on absolute time, so a rider's playerstate under another time has to move with the lift. */
+function keptOnLift(source: Snapshot, world: Snapshot, time: number): PlayerState {
+  const { ps } = source;
+  const then = liftOrigin(source, ps.groundEntityNum, source.serverTime);
+  const now = then && liftOrigin(world, ps.groundEntityNum, time);
+  return then && now ? { ...ps, origin: add(ps.origin, subtract(now, then)) } : ps;
+}

@@ -1,0 +1,113 @@
+import {
+  Button,
+  type ClientEnd,
+  type ClientMessage,
+  type ClientVoice,
+  Limit,
+  tokenize,
+  type Usercmd,
+} from '../q3proto';
+import { FloodSpacing } from './flood-spacing';
+import { type Context, DEFAULT_MAX_PACKETS } from './types';
+import type { Userinfo } from './userinfo';
+
+/** A packet may leave this much ahead of its turn, so that one a little early need not wait for the next frame. */
+const EARLY_MS = 3;
+/** A held usercmd leaves with the next one, or by itself once its turn is this long past. */
+const OVERDUE_MS = 6;
+/** Each usercmd also travels in this many later packets. The plain game sends one copy. */
+const COPIES = 2;
+
+/**
+ * The way to the server. The game takes loopback for a LAN and sends a packet every frame; here these are merged to a
+ * set rate, keeping every usercmd. A shot, a command or speech leaves at once.
+ */
+export class Upstream {
+  private readonly intervalMs: number;
+  private readonly spacing = new FloodSpacing();
+  private unsent: Usercmd[] = [];
+  private recentlySent: (readonly Usercmd[])[] = [];
+  private newestTime = -Infinity;
+  private header = { serverId: 0, messageAck: 0 };
+  private nextTurn = -Infinity;
+
+  constructor(
+    private readonly end: ClientEnd,
+    private readonly userinfo: Userinfo,
+    private readonly context: Context,
+  ) {
+    this.intervalMs = 1000 / (context.options.maxPackets ?? DEFAULT_MAX_PACKETS);
+  }
+
+  get deadline(): number | undefined {
+    return this.unsent.length > 0 ? this.nextTurn + OVERDUE_MS : undefined;
+  }
+
+  /** `messageAck` is in the server's numbering. `heard`: the message has the serverId that the server expects. */
+  forward(message: ClientMessage, messageAck: number, heard: boolean, now: number): void {
+    const { serverId, usercmds, voice } = message;
+    const sameServerId = serverId === this.header.serverId;
+    this.header = { serverId, messageAck };
+    const hasCommands = this.queueCommands(message, heard, now);
+
+    const lastTime = usercmds.at(-1)?.serverTime;
+    if (lastTime === undefined || lastTime <= this.newestTime || !sameServerId) {
+      // Time stands still or starts anew, as when a map loads. The server needs such a packet as it is.
+      if (usercmds.length > 0) this.restartFrom(usercmds);
+      this.send(now, voice);
+      return;
+    }
+
+    const fresh = usercmds.filter((cmd) => cmd.serverTime > this.newestTime);
+    if (this.unsent.length + fresh.length > Limit.usercmdsPerPacket) this.send(now);
+    this.unsent.push(...fresh);
+    this.newestTime = lastTime;
+    const shoots = fresh.some((cmd) => cmd.buttons & Button.ATTACK);
+    if (shoots || hasCommands || voice.length > 0 || now >= this.nextTurn - EARLY_MS) this.send(now, voice);
+  }
+
+  tick(now: number): void {
+    if (now >= (this.deadline ?? Infinity)) this.send(now);
+  }
+
+  disconnect(now: number): void {
+    this.end.queueCommand('disconnect');
+    // As the game does it: nobody will be there to repeat a lost one.
+    for (let copy = 0; copy < 3; copy++) this.send(now);
+  }
+
+  private queueCommands(message: ClientMessage, heard: boolean, now: number): boolean {
+    const texts = this.spacing.takeDue(now);
+    for (const { text } of message.commands) {
+      if (text.startsWith('userinfo ')) {
+        this.userinfo.setFromGame(tokenize(text)[1] ?? '');
+        texts.push(this.userinfo.takeCommand());
+      } else if (!this.spacing.holds(text, now)) texts.push(text);
+    }
+    if (heard && this.userinfo.stale && !this.spacing.busy) {
+      texts.push(this.userinfo.takeCommand());
+      this.spacing.noteOwnCommand(now);
+    }
+    for (const text of texts) this.end.queueCommand(text);
+    return texts.length > 0;
+  }
+
+  private restartFrom(usercmds: readonly Usercmd[]): void {
+    const first = usercmds[0].serverTime;
+    const earlier = this.unsent.filter((cmd) => cmd.serverTime < first);
+    this.unsent = [...earlier, ...usercmds];
+    this.recentlySent = [];
+    this.newestTime = usercmds[usercmds.length - 1].serverTime;
+  }
+
+  private send(now: number, voice: readonly ClientVoice[] = []): void {
+    const usercmds =
+      this.unsent.length === 0 ? [] : [...this.recentlySent.flat(), ...this.unsent].slice(-Limit.usercmdsPerPacket);
+    for (const datagram of this.end.send({ ...this.header, usercmds, voice })) this.context.out.toServer(datagram);
+    this.recentlySent = [...this.recentlySent, this.unsent].slice(-COPIES);
+    this.unsent = [];
+    // An early packet borrows from the next turn, so that the mean rate holds. A shot does not.
+    const borrowed = Math.max(0, this.nextTurn - now);
+    this.nextTurn = now + this.intervalMs + (borrowed <= EARLY_MS ? borrowed : 0);
+  }
+}

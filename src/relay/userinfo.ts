@@ -1,0 +1,63 @@
+import { filterText, infoGet, infoSet } from '../q3proto';
+
+/** The server refuses a userinfo of 1024 characters, its own `ip` key included, and IPv6 makes that key long. */
+const MAX_CHARS_WITH_TOKEN = 950;
+const CONNECT_ONLY_KEYS = ['protocol', 'qport', 'challenge'];
+
+export interface CarriedToken {
+  readonly key: string;
+  readonly token: string;
+}
+
+/** The game's userinfo, and what we make of it for the server: the same, with the direct GUID and our token. */
+export class Userinfo {
+  /** The game has a GUID, and we could not turn it into that of a direct connection. */
+  readonly guidIsForeign: boolean;
+  private readonly guid: { readonly ofGame: string; readonly direct: string | undefined };
+  private ofGame: string;
+  private tokenTold: CarriedToken | undefined;
+  token: CarriedToken | undefined;
+
+  constructor(connectInfo: string, directGuid: ((guid: string) => string | undefined) | undefined) {
+    const ofGame = infoGet(connectInfo, 'cl_guid');
+    this.guid = { ofGame, direct: ofGame && directGuid ? directGuid(ofGame) : ofGame };
+    this.guidIsForeign = this.guid.direct === undefined;
+    this.ofGame = CONNECT_ONLY_KEYS.reduce((info, key) => infoSet(info, key, ''), connectInfo);
+  }
+
+  get(key: string): string {
+    return infoGet(this.ofGame, key);
+  }
+
+  setFromGame(info: string): void {
+    this.ofGame = info;
+  }
+
+  /** The server holds another token than we want it to. */
+  get stale(): boolean {
+    return this.token !== this.tokenTold;
+  }
+
+  /** A command is filtered where `connect` is not, so ours would spoil a password that has a `%` in it. */
+  canCarry(token: CarriedToken): boolean {
+    const password = this.get('password');
+    return carrying(this.ofGame, token).length <= MAX_CHARS_WITH_TOKEN && filterText(password) === password;
+  }
+
+  /** The command that tells the server. The caller must send it. */
+  takeCommand(): string {
+    const token = (this.tokenTold = this.token);
+    const info = this.withDirectGuid(this.ofGame);
+    return `userinfo "${token && this.canCarry(token) ? carrying(info, token) : info}"`;
+  }
+
+  withDirectGuid(info: string): string {
+    const { ofGame, direct } = this.guid;
+    return direct && infoGet(info, 'cl_guid') === ofGame ? infoSet(info, 'cl_guid', direct) : info;
+  }
+}
+
+/** The game reads only a colour's leading number, so the player's own value stays in front. */
+function carrying(info: string, { key, token }: CarriedToken): string {
+  return infoSet(info, key, `${infoGet(info, key) || '0'} ${token}`);
+}
