@@ -1,0 +1,38 @@
+import { endpointText, PacketRedactor, redactCommand } from '../capture';
+import type { Reading } from './inspect-reading';
+
+/** JSON in ASCII, since JSON.stringify lets through the control characters above 126. Bytes become base64. */
+export function toJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, plain, indent).replace(
+    /[\x7f-\uffff]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+function plain(_key: string, value: unknown): unknown {
+  if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
+  return value instanceof Map ? Object.fromEntries(value) : value;
+}
+
+/** Words the messages of one file, in order and without passwords. */
+export class MessageLines {
+  private readonly redactor = new PacketRedactor();
+
+  line(reading: Reading): string {
+    return `${toJson(this.record(reading))}\n`;
+  }
+
+  private record(reading: Reading): object {
+    if (reading.kind === 'connectionless') {
+      const { timeMs, from, to } = reading.datagram;
+      const packet = this.redactor.redact(reading.packet) ?? { command: 'unknown', args: [], body: '' };
+      return { kind: reading.kind, timeMs, from: endpointText(from), to: endpointText(to), ...packet };
+    }
+    const { kind, timeMs, connection, sequence, message } = reading;
+    const commands =
+      kind === 'client'
+        ? message.commands.map(({ number, text }) => ({ number, text: redactCommand(text) }))
+        : message.commands;
+    return { kind, timeMs, connection: connection.id, sequence, ...message, commands };
+  }
+}
