@@ -69,6 +69,13 @@ export class Judge {
   claim(pose: Pose, now: number): 'stale-pose' | 'out-of-reach' | undefined {
     if (pose.commandTime - pose.basis.commandTime > Tuning.maxLead) return 'stale-pose';
     this.clockOffset = Math.max(this.clockOffset ?? -Infinity, pose.commandTime - now);
+    const { newest } = this.track;
+    if (newest && pose.commandTime > newest.commandTime && pose.basis.serverTime < newest.basis.serverTime) {
+      // No honest peer forgets a snapshot, and an older basis would widen every excuse.
+      this.charge(Math.min(pose.commandTime - newest.commandTime, FRAME_MS), 'late');
+      this.track.add({ ...pose, basis: newest.basis }, now);
+      return 'stale-pose';
+    }
     if (!this.track.add(pose, now)) return 'stale-pose';
     return this.inReach(pose, now) ? undefined : 'out-of-reach';
   }

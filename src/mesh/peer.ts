@@ -128,7 +128,9 @@ export class Peer implements LinkUser {
     if (!frames.pose) return undefined;
     if (!this.disclosure) return 'not-meshed';
     if (this.record.verdict) return 'distrusted';
-    return this.judge.claim(frames.pose, now) ?? frames.pose;
+    const refusal = this.judge.claim(frames.pose, now);
+    this.record.verdict ??= this.judge.verdict;
+    return refusal ?? frames.pose;
   }
 
   rider(now: number): Buffer | undefined {

@@ -221,8 +221,9 @@ export function same(a: Endpoint, b: Endpoint): boolean {
   return a.address === b.address && a.port === b.port;
 }
 
-export function linkedPair(seed = 1): { network: Network; a: Player; b: Player } {
+export function linkedPair(seed = 1, conditions?: Network['conditions']): { network: Network; a: Player; b: Player } {
   const network = new Network(seed);
+  if (conditions) network.conditions = conditions;
   const [a, b] = [network.join(0), network.join(1)];
   network.announce();
   network.run(200);

@@ -1,0 +1,110 @@
+import type { Sighting } from '../../src/mesh';
+import { Judge } from '../../src/mesh/judge';
+import { add, brawl, Duel, LIES } from './duel';
+import { MAP, poseAt } from './network';
+
+const ROUTES = {
+  near: { serverDelay: 25, meshDelay: 3 },
+  lossy: { serverDelay: 20, meshDelay: 20, jitter: 10, loss: 0.03 },
+  slow: { serverDelay: 10, meshDelay: 140 },
+};
+
+describe.each(['baseq3', 'openarena'] as const)('on %s', (game) => {
+  test.each([
+    ['near', 333],
+    ['lossy', 125],
+    ['lossy', 30],
+    ['slow', 60],
+  ] as const)('an honest peer is not caught in a brawl (%s route, %i fps)', (route, fps) => {
+    const duel = new Duel({ game, fps, seed: fps, ...ROUTES[route] });
+    brawl(duel, 20_000, fps);
+    expect(duel.worstMiss).toBeGreaterThan(50);
+    expect(duel.caughtAt).toBeUndefined();
+    expect(duel.watcher.drops.filter((reason) => reason === 'out-of-reach').length).toBeLessThan(
+      duel.watcher.poses.length / 50,
+    );
+  });
+
+  describe.each(Object.entries(LIES))('a peer %s', (_, lie) => {
+    test.each(['near', 'lossy'] as const)('is caught within a second (%s route)', (route) => {
+      const duel = new Duel({ game, ...ROUTES[route] });
+      duel.lie = lie;
+      duel.network.run(1000);
+      expect(duel.caughtAt).toBeDefined();
+    });
+
+    test('in bursts of 300 ms is caught within a second of lying', () => {
+      const duel = new Duel({ game });
+      const start = duel.network.now;
+      duel.lie = (pose, ago) => ((duel.network.now - start) % 1000 < 300 ? lie(pose, ago) : pose);
+      duel.network.run(3000);
+      expect(duel.caughtAt).toBeDefined();
+    });
+  });
+
+  test('a peer that forges only its basis is caught', () => {
+    const duel = new Duel({ game });
+    duel.lie = (pose) => ({ ...pose, basis: { ...pose.basis, commandTime: pose.basis.commandTime - 150 } });
+    duel.network.run(1000);
+    expect(duel.caughtAt).toBeDefined();
+  });
+
+  test('a peer that dresses its lie as a string of hits is caught later', () => {
+    const duel = new Duel({ game });
+    duel.lie = (pose) => ({
+      ...pose,
+      origin: add(pose.origin, [0, pose.basis.serverTime % 100 ? 24 : 40, 0]),
+      velocity: add(pose.velocity, [0, 0, 30]),
+    });
+    duel.network.run(5000);
+    expect(duel.caughtAt).toBeDefined();
+  });
+});
+
+test('a caught peer stays out, under a new key too, until the map ends', () => {
+  const duel = new Duel({ game: 'baseq3' });
+  const { network, mover, watcher } = duel;
+  duel.lie = LIES['beside its track'];
+  network.run(1000);
+  duel.lie = undefined;
+  network.run(3000);
+  expect(watcher.poses.at(-1)?.at).toBeLessThanOrEqual(duel.caughtAt!);
+
+  network.remove(mover);
+  network.join(mover.slot);
+  network.announce();
+  network.run(500);
+  expect(watcher.reasonFor(mover.slot)).toBe("its positions disagreed with the server's");
+  for (const map of [undefined, MAP]) watcher.do((mesh, now) => mesh.setMap(map, now));
+  expect(watcher.mesh.isMeshed(mover.slot)).toBe(true);
+});
+
+describe('at once', () => {
+  const standing: Sighting = {
+    ...{ slot: 0, origin: [0, 0, 0], velocity: [0, 0, 0] },
+    ...{ commandTime: 1000, teleportBit: false, alive: true, disturbed: false },
+  };
+
+  test('a pose out of reach of the last sighting is dropped, unless a teleport explains it', () => {
+    const judge = new Judge();
+    judge.sight(standing, 1000, 0);
+    expect(judge.claim(poseAt([90, 0, 0], 1010), 10)).toBeUndefined();
+    expect(judge.claim(poseAt([400, 0, 0], 1020), 20)).toBe('out-of-reach');
+    expect(judge.claim(poseAt([4000, 0, 0], 1030, { teleportBit: true }), 30)).toBeUndefined();
+    expect(judge.verdict).toBeUndefined();
+  });
+
+  test('a pose is dropped if it is no newer than the last, or if its basis is old or goes back', () => {
+    const judge = new Judge();
+    const based = (time: number, basis: number) =>
+      poseAt([0, 0, 0], time, { basis: { serverTime: basis, commandTime: basis } });
+    const poses = [based(1700, 1000), based(1700, 1650), based(1700, 1650), based(1708, 1600), based(1716, 1650)];
+    expect(poses.map((pose) => judge.claim(pose, 0))).toEqual([
+      'stale-pose',
+      undefined,
+      'stale-pose',
+      'stale-pose',
+      undefined,
+    ]);
+  });
+});
