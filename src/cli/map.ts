@@ -1,10 +1,10 @@
 import { stat, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { parse } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
-import { defaultRoots, loadMap, loadMapFile, type LoadedMap, type Vec3, type Visibility } from '../bsp';
+import { loadMap, loadMapFile, type LoadedMap, type Vec3, type Visibility } from '../bsp';
 import { countMessages, drawPlan, measureMap, readTrace, reasonOf } from '../lab/survey';
 import type { CellPair, MapFigures, MessageCounts } from '../lab/survey';
+import { gamePathOption, searchRoots } from './options';
 
 /** A cell's number, or a point in the cell. */
 type Place = number | Vec3;
@@ -31,7 +31,7 @@ export function register(program: Command): void {
     .option('--pair <a:b>', 'the cells to draw, each a number or an eye position x,y,z', parsePair)
     .option('--trace <file>', 'count messages on recorded movement: x y z of each player, a line for each sample')
     .option('--name <map>', 'the map to take from a pk3 that holds several')
-    .option('--game-path <dir>', 'also look for the map here (repeatable)', collect)
+    .addOption(gamePathOption())
     .action(async (target: string, options: Options, command: Command) => {
       if (options.pair && options.svg === undefined) command.error('error: --pair needs --svg', { exitCode: 2 });
       await survey(target, options).catch((error: Error) => {
@@ -64,12 +64,12 @@ async function survey(target: string, options: Options): Promise<void> {
   process.stdout.write(`${lines.join('\n')}\n`);
 }
 
-async function open(target: string, { name, gamePath = [] }: Options): Promise<LoadedMap> {
+async function open(target: string, { name, gamePath }: Options): Promise<LoadedMap> {
   const file = await stat(target).catch(() => undefined);
   if (file?.isFile() || name !== undefined || /[/\\]|\.(bsp|pk3)$/i.test(target)) return loadMapFile(target, name);
 
   const request = { name: target, game: '', paks: [], referencedPaks: [], referencedPakNames: [] };
-  const search = loadMap(request, [...gamePath, ...defaultRoots(process.platform, process.env, homedir())]);
+  const search = loadMap(request, searchRoots(gamePath));
   // A folder may share its name with a map. If there is no such map, say that it is a folder.
   return file ? search.catch(() => loadMapFile(target)) : search;
 }
@@ -114,10 +114,6 @@ function parsePair(value: string): [Place, Place] {
   const [a, b] = places;
   if (places.length === 2 && a !== undefined && b !== undefined) return [a, b];
   throw new InvalidArgumentError('Give two cells, as in 12:340, or two points, as in 64,-128,50:900,0,50.');
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 function percent(share: number): string {

@@ -1,3 +1,6 @@
+// Looked up once: a global costs a slow call in a sandbox such as jest's.
+const { clz32, imul } = Math;
+
 export interface CellSet {
   readonly size: number;
   has(cell: number): boolean;
@@ -45,7 +48,7 @@ export class CellBits implements CellSet {
     const cells = [];
     for (let i = 0; i < this.words.length; i++) {
       for (let bits = this.words[i] & other.words[i]; bits !== 0; bits &= bits - 1) {
-        cells.push(i * 32 + 31 - Math.clz32(bits & -bits));
+        cells.push(i * 32 + 31 - clz32(bits & -bits));
       }
       this.words[i] &= ~other.words[i];
     }
@@ -56,5 +59,5 @@ export class CellBits implements CellSet {
 export function bitCount(word: number): number {
   const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
   const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+  return imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }

@@ -133,19 +133,30 @@ test('a map without visibility data tells the peer no cell', () => {
   expect(side.takeNote(0).cell).toBe(NO_CELL);
 });
 
-test.each([0, 1, 0x8000, 0xffff, 0x10001])('a side that starts afresh after %i rounds finds the other', (rounds) => {
-  const [a, b] = agreed();
-  let now = 0;
-  for (let round = 0; round < rounds; round++) {
-    a.teleported((now += 1000));
-    exchange(a, b, now);
+function agreedInRound(round: number): [Agreement, Agreement] {
+  const [a, b] = [standingAt(0), standingAt(19)];
+  for (const side of [a, b]) {
+    for (const step of [round >> 1, round])
+      side.receive({ round: step, cell: NO_CELL, peerCell: NO_CELL, wantsAnswer: 0 }, 0);
   }
-  expect(silence(a, b)).toEqual([true, true]);
+  exchange(a, b, 0);
+  expect([a.takeNote(0).round, ...silence(a, b)]).toEqual([round, true, true]);
+  return [a, b];
+}
 
+test('rounds wrap', () => {
+  const [a, b] = agreedInRound(0xffff);
+  a.setCell(10, 1000);
+  exchange(a, b, 1000);
+  expect(b.takeNote(1000)).toEqual({ round: 0, cell: 19, peerCell: 10, wantsAnswer: 0 });
+});
+
+test.each([0, 1, 0x8000, 0xffff])('a side that starts afresh finds the other in round %i', (round) => {
+  const [, b] = agreedInRound(round);
   const fresh = standingAt(18);
-  exchange(fresh, b, now + 1000);
+  exchange(fresh, b, 1000);
   expect(silence(fresh, b)).toEqual([false, false]);
-  fresh.setCell(2, now + 2000);
-  exchange(fresh, b, now + 2000);
+  fresh.setCell(2, 2000);
+  exchange(fresh, b, 2000);
   expect(silence(fresh, b)).toEqual([true, true]);
 });

@@ -94,9 +94,9 @@ describe('on any PVS', () => {
 });
 
 test('on a map large enough to be sampled, the sets are safe and no cell can be added to either', () => {
+  const { floor, hypot } = Math;
   const side = 25;
-  const apart = (a: number, b: number) =>
-    Math.hypot((a % side) - (b % side), Math.floor(a / side) - Math.floor(b / side));
+  const apart = (a: number, b: number) => hypot((a % side) - (b % side), floor(a / side) - floor(b / side));
   const visibility = visibilityOf(side * side, (a, b) => apart(a, b) < 5);
   const { ours, theirs } = new Frontiers(visibility).between(130, 470)!;
   const hiddenFrom = (set: CellSet) => {
@@ -117,9 +117,9 @@ test('unknown cells and maps without visibility data have no frontier', () => {
 });
 
 test('the cache keeps what is in use and lets the rest go', () => {
-  const frontiers = new Frontiers(corridor(400));
+  const frontiers = new Frontiers(visibilityOf(300, () => false));
   const [used, idle] = [frontiers.between(0, 2)!.ours, frontiers.between(0, 3)!.ours];
-  for (let cell = 4; cell < 400; cell++) {
+  for (let cell = 4; cell < 300; cell++) {
     frontiers.between(0, cell);
     expect(frontiers.between(2, 0)!.theirs).toBe(used);
   }

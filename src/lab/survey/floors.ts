@@ -1,9 +1,36 @@
-import type { Face, Plan, Vec3, Visibility } from '../../bsp';
+import { Contents, type Face, type GameMap, type Plan, type Vec3 } from '../../bsp';
 import { Frontiers, type CellSet } from '../../frontier';
 import { hiddenPairs, type CellPair } from './figures';
+import { extent } from './top-view';
 
 const CANDIDATE_CELLS = 32;
 const CANDIDATE_FLOORS = 500;
+const EYE_ABOVE_FLOOR = 50;
+const HAUNT = /^(info_player_(deathmatch|start)|team_ctf_|item_|weapon_|ammo_|holdable_)/i;
+
+/** The plan without roofs and rafters, which would hide the floors that people play on. */
+export function playedPlan(map: GameMap): Plan {
+  const { leaves, floors, walls } = map.plan();
+  const haunts = hauntsOf(map);
+  const ceiling = haunts.length > 0 ? extent(haunts, 2).high + EYE_ABOVE_FLOOR : Infinity;
+  const isLow = ({ polygon }: Face): boolean => polygon.some((corner) => corner[2] < ceiling);
+  const isFencedOff = ({ polygon }: Face): boolean => {
+    const [x, y, z] = centreOf(polygon);
+    return (map.collision.pointContents([x, y, z + EYE_ABOVE_FLOOR]) & Contents.PLAYERCLIP) !== 0;
+  };
+  return { leaves, floors: floors.filter((floor) => isLow(floor) && !isFencedOff(floor)), walls: walls.filter(isLow) };
+}
+
+/** Where players are sure to come: spawn points and items. */
+function hauntsOf({ entities }: GameMap): Vec3[] {
+  return entities
+    .filter(({ classname = '' }) => HAUNT.test(classname))
+    .map(({ origin = '' }): Vec3 => {
+      const [x, y, z] = origin.trim().split(/\s+/).map(Number);
+      return [x, y, z];
+    })
+    .filter((point) => point.every(Number.isFinite));
+}
 
 export function centreOf(points: readonly Vec3[]): Vec3 {
   const mean = (axis: number): number => points.reduce((sum, point) => sum + point[axis], 0) / points.length;
@@ -17,14 +44,16 @@ export function placeOf(plan: Plan, cell: number): Vec3 | undefined {
   return floor ? centreOf(floor.polygon) : leaf && centreOf([leaf.mins, leaf.maxs]);
 }
 
-/** A pair that draws well: roomy cells with no floor above them, whose two sets are both large. */
-export function showcasePair(visibility: Visibility, plan: Plan): CellPair | undefined {
+/** A pair that draws well: roomy cells that players visit, with no floor above them, whose two sets are both large. */
+export function showcasePair(map: GameMap, plan: Plan): CellPair | undefined {
+  const { visibility } = map;
   const areas = new Float64Array(visibility.clusterCount);
   for (const floor of plan.floors) areas[floor.cluster] += areaOf(floor);
   const areaIn = (set: CellSet): number => areas.reduce((sum, area, cell) => (set.has(cell) ? sum + area : sum), 0);
 
   const frontiers = new Frontiers(visibility);
-  const cells = roomyCells(plan);
+  const haunted = new Set(hauntsOf(map).map((point) => visibility.clusterAt(point)));
+  const cells = roomyCells(plan, haunted);
   let best: { pair: CellPair; score: number } | undefined;
   for (const [index, b] of cells.entries()) {
     for (const a of cells.slice(0, index)) {
@@ -36,9 +65,9 @@ export function showcasePair(visibility: Visibility, plan: Plan): CellPair | und
   return best?.pair ?? hiddenPairs(visibility, 1).sample.at(0);
 }
 
-function roomyCells({ floors }: Plan): number[] {
+function roomyCells({ floors }: Plan, among: ReadonlySet<number>): number[] {
   const isOpen = new Map<number, boolean>();
-  for (const floor of largestFirst(floors).slice(0, CANDIDATE_FLOORS)) {
+  for (const floor of largestFirst(floors.filter(({ cluster }) => among.has(cluster))).slice(0, CANDIDATE_FLOORS)) {
     if (isOpen.has(floor.cluster)) continue;
     const centre = centreOf(floor.polygon);
     isOpen.set(floor.cluster, !floors.some((other) => other !== floor && covers(other, centre)));

@@ -1,7 +1,7 @@
 import type { GameMap, Vec3 } from '../../bsp';
 import { Frontiers, type Frontier } from '../../frontier';
 import type { CellPair } from './figures';
-import { placeOf, showcasePair } from './floors';
+import { placeOf, playedPlan, showcasePair } from './floors';
 import { drawLayers, shade, type Tint } from './plan-layers';
 import { TopView } from './top-view';
 
@@ -26,9 +26,9 @@ const FAINT_INK = '#52606d';
  * A plan of the map with two cells and their frontier sets. Without `pair` it picks one that draws well.
  * The plan has a ground of its own, so that it reads the same on light and dark pages.
  */
-export function drawPlan(map: Pick<GameMap, 'visibility' | 'plan'>, name: string, pair?: CellPair): string {
-  const plan = map.plan();
-  const cells = pair ?? showcasePair(map.visibility, plan);
+export function drawPlan(map: GameMap, name: string, pair?: CellPair): string {
+  const plan = playedPlan(map);
+  const cells = pair ?? showcasePair(map, plan);
   const frontier = cells && new Frontiers(map.visibility).between(...cells);
   const tintOf = (cell: number): Tint => {
     if (frontier?.ours.has(cell)) return SIDES[0].tint;

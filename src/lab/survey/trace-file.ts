@@ -59,7 +59,8 @@ function parseSample(line: string, players: number | undefined): TraceSample {
   if (words.length > 3 * MAX_PLAYERS) throw new Error(`has more than the limit of ${MAX_PLAYERS} players`);
   if (words.length % 3 !== 0) throw new Error(`has ${words.length} numbers, but each player takes three: x y z`);
   const count = words.length / 3;
-  if (count !== (players ?? count)) throw new Error(`has ${count} players, but the lines before it have ${players}`);
+  if (count !== (players ?? count))
+    throw new Error(`has ${count} player${count === 1 ? '' : 's'}, but the lines before it have ${players}`);
   return Array.from({ length: count }, (_, i): Vec3 => [+words[3 * i], +words[3 * i + 1], +words[3 * i + 2]]);
 }
 

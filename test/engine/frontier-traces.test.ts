@@ -1,0 +1,21 @@
+import { homedir } from 'node:os';
+import { defaultRoots, loadMap } from '../../src/bsp';
+import { countMessages, readTrace } from '../../src/lab/survey';
+import { describeWithShared, sharedPath } from '../support/shared';
+
+describeWithShared("recorded movement on the game's maps", () => {
+  test.each(['aggressor', 'ctf_inyard', 'oa_dm1', 'oa_dm3', 'oa_dm6'])(
+    '%s: frontiers miss nothing, and cost at most 1.06 times the ideal',
+    async (name) => {
+      const request = { name, game: '', paks: [], referencedPaks: [], referencedPakNames: [] };
+      const { map } = await loadMap(request, defaultRoots(process.platform, process.env, homedir()));
+      const trace = await readTrace(sharedPath('traces', `${name}.txt.gz`));
+      const { messages, missed, solidShare } = countMessages(map.visibility, trace);
+
+      expect(solidShare).toBeLessThan(0.01);
+      expect(missed).toBe(0);
+      expect(messages.ideal).toBeLessThan(messages.broadcast);
+      expect(messages.frontier / messages.ideal).toBeLessThanOrEqual(1.06);
+    },
+  );
+});
