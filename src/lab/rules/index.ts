@@ -1,0 +1,2 @@
+export { RuleChecker } from './checker';
+export { RULES, type Rule, type Violation } from './violation';
