@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import * as inspect from './inspect';
 import * as map from './map';
 import * as run from './run';
 
@@ -21,7 +22,7 @@ async function main(): Promise<void> {
     .version(version)
     .configureOutput({ outputError: (text, write) => write(oneLine(text)) })
     .exitOverride();
-  for (const command of [run, map]) command.register(program);
+  for (const command of [run, inspect, map]) command.register(program);
   await program.parseAsync();
 }
 

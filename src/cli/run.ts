@@ -1,11 +1,13 @@
 import { type Command, Option } from 'commander';
 import type { Logger } from 'winston';
+import type { Recorder } from '../capture';
 import { infoGet, printable } from '../q3proto';
 import { DEFAULT_MAX_PACKETS, type View } from '../relay';
 import {
   formatEndpoint,
   Host,
   type HostAndPort,
+  type HostObserver,
   type HostOptions,
   parseAddress,
   queryServer,
@@ -28,6 +30,7 @@ interface RunFlags {
   readonly gamePath?: string[];
   readonly view: View;
   readonly maxPackets: number;
+  readonly record?: string;
 }
 
 export function register(program: Command): void {
@@ -59,13 +62,19 @@ export function register(program: Command): void {
       numberParser(10, 1000),
       DEFAULT_MAX_PACKETS,
     )
+    .option('--record <file>', 'write the match to a new pcap file, without passwords')
     .action(run);
 }
 
 async function run(server: HostAndPort, flags: RunFlags): Promise<void> {
   const options = await hostOptions(server, flags);
   const log = makeLogger();
-  const host = await Host.open(options, { log: (level, message) => log.log(level, message) });
+  const observer: HostObserver = { log: (level, message) => log.log(level, message) };
+  const host = await Host.open(options, observer);
+  const recorder = await record(flags.record, observer).catch((error: Error) => {
+    host.close();
+    throw error;
+  });
   const stopped = new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, resolve);
   });
@@ -77,6 +86,16 @@ async function run(server: HostAndPort, flags: RunFlags): Promise<void> {
   await stopped;
   host.close();
   logDrops(host, log);
+  await recorder?.close();
+}
+
+async function record(path: string | undefined, observer: HostObserver): Promise<Recorder | undefined> {
+  if (path === undefined) return undefined;
+  const { Recorder } = await import('../capture/index.js');
+  const recorder = Recorder.create(path, (error) => observer.log('warn', error.message));
+  observer.datagram = (payload, from, to) =>
+    recorder.record({ timeMs: performance.timeOrigin + performance.now(), from, to, payload });
+  return recorder;
 }
 
 async function hostOptions(serverAddress: HostAndPort, flags: RunFlags): Promise<HostOptions> {

@@ -33,6 +33,7 @@ export class Level implements Stage {
     downstream: Downstream,
     private readonly context: Context,
   ) {
+    downstream.backlog.earlyMissiles = rules.hitTest !== 'live';
     this.scene = new Scene(this, context.counters);
     this.timeline = new Timeline(downstream, this.scene, context.counters);
   }

@@ -32,6 +32,11 @@ export const eyeOf = (ps: PlayerState): Vec3 => [ps.origin[0], ps.origin[1], ps.
 export const entityOf = (snapshot: Snapshot, number: number): EntityState | undefined =>
   snapshot.entities.find((entity) => entity.number === number);
 
+export function withEntities(snapshot: Snapshot, entities: readonly EntityState[]): Snapshot {
+  const { serverTime, snapFlags, areamask, ps } = snapshot;
+  return { serverTime, snapFlags, areamask, ps, entities };
+}
+
 /** Where the lift with that entity number is at `time`, by what the snapshot knows. Undefined if it is no lift. */
 export function liftOrigin(snapshot: Snapshot, number: number, time: number): Vec3 | undefined {
   const entity = number < Limit.clients ? undefined : entityOf(snapshot, number);

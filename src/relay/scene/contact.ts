@@ -1,4 +1,4 @@
-import type { EntityState, Vec3 } from '../../q3proto';
+import { copyEntity, type EntityState, type Vec3 } from '../../q3proto';
 
 /** Two players' boxes meet when their origins are this close on each axis. */
 const REACH: Vec3 = [30, 30, 56];
@@ -14,7 +14,10 @@ const ROUNDING = 1.5;
  */
 export function outOfOurWay(drawn: EntityState, serverOrigin: Vec3, path: readonly Vec3[]): EntityState {
   const blocks = drawn.solid !== 0 && meets(drawn.pos.trBase, path, LOOK_AHEAD);
-  return blocks && !meets(serverOrigin, path, ROUNDING) ? { ...drawn, solid: 0 } : drawn;
+  if (!blocks || meets(serverOrigin, path, ROUNDING)) return drawn;
+  const ghost = copyEntity(drawn);
+  ghost.solid = 0;
+  return ghost;
 }
 
 function meets(origin: Vec3, path: readonly Vec3[], margin: number): boolean {

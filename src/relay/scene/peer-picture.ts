@@ -1,5 +1,5 @@
 import { type Collision, Contents } from '../../bsp';
-import type { EntityState, Vec3 } from '../../q3proto';
+import { copyEntity, type EntityState, type Vec3 } from '../../q3proto';
 import { teleportBitOf } from '../snapshots';
 import { add, clamp, length, scale, subtract, travel, ZERO } from '../vec';
 import { pinned } from './server-picture';
@@ -68,6 +68,10 @@ export class PeerPicture {
     this.offset = ZERO;
   }
 
+  clearUnlessDrawnAt(stamp: number): void {
+    if (this.last?.stamp !== stamp) this.clear();
+  }
+
   /** The plain game has drawn the peer so far. */
   startFrom(entity: EntityState, stamp: number): void {
     const { trBase: origin, trDelta: velocity } = entity.pos;
@@ -100,14 +104,15 @@ export class PeerPicture {
     if (last) this.absorbJump(last, origin, sample !== undefined, moment);
     this.last = { stamp: moment.stamp, teleportBit, origin, velocity, time: sample && time, liftNow: moment.liftNow };
 
-    const pos = pinned(plain.pos, add(origin, this.offset), velocity);
-    if (!sample) return this.offset === ZERO ? plain : { ...plain, pos };
-    return {
-      ...plain,
-      pos,
-      apos: pinned(plain.apos, [sample.pitch, sample.yaw, plain.apos.trBase[2]]),
-      angles2: [plain.angles2[0], sample.movementDir, plain.angles2[2]],
-    };
+    if (!this.busy) return plain;
+
+    const drawn = copyEntity(plain);
+    drawn.pos = pinned(plain.pos, add(origin, this.offset), velocity);
+    if (sample) {
+      drawn.apos = pinned(plain.apos, [sample.pitch, sample.yaw, plain.apos.trBase[2]]);
+      drawn.angles2 = [plain.angles2[0], sample.movementDir, plain.angles2[2]];
+    }
+    return drawn;
   }
 
   private timeToDraw({ stamp, drawnAt, maxGainMs }: Moment): number | undefined {

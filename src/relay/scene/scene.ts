@@ -1,10 +1,12 @@
 import type { Collision } from '../../bsp';
 import type { Pose } from '../../mesh';
 import type { EntityState, Snapshot, Vec3 } from '../../q3proto';
-import { entityOf, isLivingPlayer, isPlayer, liftOrigin, teleportBitOf } from '../snapshots';
+import { entityOf, isLivingPlayer, isPlayer, liftOrigin, teleportBitOf, withEntities } from '../snapshots';
 import type { Backlog } from '../timeline/backlog';
 import type { Counters } from '../types';
+import { subtract } from '../vec';
 import { outOfOurWay } from './contact';
+import { Muzzles } from './muzzles';
 import { type Moment, PeerPicture } from './peer-picture';
 import { asPlainGameDraws, type Between, isInterpolated } from './server-picture';
 
@@ -25,6 +27,7 @@ export interface Stage {
 /** Puts each entity of a snapshot where it is to be drawn: meshed peers by their poses, others as the plain game would. */
 export class Scene {
   private readonly peers = new Map<number, PeerPicture>();
+  private readonly muzzles = new Muzzles();
   private recent: Snapshot[] = [];
   private started = false;
 
@@ -48,8 +51,7 @@ export class Scene {
   }
 
   notePose(slot: number, pose: Pose, now: number): void {
-    let peer = this.peers.get(slot);
-    if (!peer) this.peers.set(slot, (peer = new PeerPicture()));
+    const peer = this.peerAt(slot);
     const { serverTime } = pose.basis;
     const basis = this.recent.findLast((snapshot) => snapshot.serverTime <= serverTime);
     const lift = pose.mover === undefined || !basis ? undefined : liftOrigin(basis, pose.mover, serverTime);
@@ -83,28 +85,36 @@ export class Scene {
       smoothClients: stage.smoothClients,
     };
 
+    const offsets = new Map<number, Vec3>();
     const entities = snapshot.entities.map((entity) => {
       if (!isInterpolated(entity)) return entity;
       const plain = asPlainGameDraws(entity, stamp, between);
-      return isPlayer(entity) ? this.drawPlayer(plain, backlog.newest!, moment) : plain;
+      if (!isPlayer(entity)) return plain;
+      const drawn = this.drawPlayer(plain, backlog.newest!, moment);
+      if (drawn !== plain) offsets.set(entity.number, subtract(drawn.pos.trBase, plain.pos.trBase));
+      return drawn;
     });
-    for (const [slot, peer] of this.peers) {
-      const entity = entityOf(world, slot);
-      if (!entity || !isPlayer(entity)) peer.clear();
-    }
+    this.muzzles.attach(entities, offsets, backlog.newest!, stamp);
+    for (const peer of this.peers.values()) peer.clearUnlessDrawnAt(stamp);
     this.started = true;
-    return { ...snapshot, entities };
+    return withEntities(snapshot, entities);
   }
 
   private drawPlayer(plain: EntityState, newest: Snapshot, moment: Moment): EntityState {
-    const peer = this.peers.get(plain.number);
-    if (!peer) return plain;
+    const peer = this.peerAt(plain.number);
     if (!this.started) peer.startFrom(plain, moment.stamp);
     const usable = this.isUsable(plain);
     const drawn = peer.draw(plain, usable, moment);
     if (usable) this.counters[peer.fromMesh ? 'peerFramesFromMesh' : 'peerFramesFromServer']++;
-    if (!peer.busy) return drawn;
+    if (drawn === plain) return plain;
     return outOfOurWay(drawn, (entityOf(newest, plain.number) ?? plain).pos.trBase, this.stage.path);
+  }
+
+  /** Every player has a picture, so that one who joins the mesh in full view blends in from it. */
+  private peerAt(slot: number): PeerPicture {
+    let peer = this.peers.get(slot);
+    if (!peer) this.peers.set(slot, (peer = new PeerPicture()));
+    return peer;
   }
 
   private isUsable(entity: EntityState): boolean {

@@ -1,4 +1,5 @@
 import {
+  copyEntity,
   type EntityState,
   evaluateTrajectory,
   Limit,
@@ -32,27 +33,24 @@ export function asPlainGameDraws(entity: EntityState, time: number, between: Bet
   const from = originAt(entity, world);
   const elapsed = time - world.serverTime;
   const target = next && entityOf(next, entity.number);
+  const drawn = copyEntity(entity);
 
   if (!next || !target || teleportBitOf(target) !== teleportBitOf(entity) || next.serverTime <= world.serverTime) {
     const ms = entity.number < Limit.clients ? clamp(elapsed, 0, between.maxExtrapolationMs) : 0;
-    return { ...entity, pos: pinned(entity.pos, travel(from, entity.pos.trDelta, ms)) };
+    drawn.pos = pinned(entity.pos, travel(from, entity.pos.trDelta, ms));
+    return drawn;
   }
 
   const share = clamp(elapsed / (next.serverTime - world.serverTime), 0, 1);
   const a = evaluateTrajectory(entity.apos, world.serverTime);
   const b = evaluateTrajectory(target.apos, next.serverTime);
-  return {
-    ...entity,
-    pos: pinned(entity.pos, lerp(from, originAt(target, next), share), (share > 0 ? target : entity).pos.trDelta),
-    apos: pinned(entity.apos, [
-      lerpAngle(a[0], b[0], share),
-      lerpAngle(a[1], b[1], share),
-      lerpAngle(a[2], b[2], share),
-    ]),
-  };
+  const angle = (axis: number): number => lerpAngle(a[axis], b[axis], share);
+  drawn.pos = pinned(entity.pos, lerp(from, originAt(target, next), share), (share > 0 ? target : entity).pos.trDelta);
+  drawn.apos = pinned(entity.apos, [angle(0), angle(1), angle(2)]);
+  return drawn;
 }
 
 /** A trajectory that every game draws at exactly `trBase`. */
 export function pinned(trajectory: Trajectory, trBase: Vec3, trDelta = trajectory.trDelta): Trajectory {
-  return { ...trajectory, trType: TrType.INTERPOLATE, trBase, trDelta };
+  return { trType: TrType.INTERPOLATE, trTime: trajectory.trTime, trDuration: trajectory.trDuration, trBase, trDelta };
 }

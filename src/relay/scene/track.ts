@@ -79,7 +79,8 @@ export class Track {
     const known = originOf(points[index], liftNow);
     const ahead = time - pose.commandTime;
     if (ahead < 0 || ahead > MAX_EXTRAPOLATION_MS + this.intervalMs / 2) return undefined;
-    if (index === last) return { ...pose, known, origin: travel(known, pose.velocity, ahead) };
+    const { velocity, pitch, yaw, movementDir } = pose;
+    if (index === last) return { origin: travel(known, velocity, ahead), known, velocity, pitch, yaw, movementDir };
 
     const next = points[index + 1].pose;
     const share = ahead / (next.commandTime - pose.commandTime);
@@ -87,9 +88,9 @@ export class Track {
     return {
       origin,
       known: origin,
-      velocity: lerp(pose.velocity, next.velocity, share),
-      pitch: lerpAngle(pose.pitch, next.pitch, share),
-      yaw: lerpAngle(pose.yaw, next.yaw, share),
+      velocity: lerp(velocity, next.velocity, share),
+      pitch: lerpAngle(pitch, next.pitch, share),
+      yaw: lerpAngle(yaw, next.yaw, share),
       movementDir: next.movementDir,
     };
   }

@@ -46,8 +46,8 @@ export class Seat {
       if (from.port !== server.port || from.address !== server.address) {
         return this.sidecar.counters.drop('server', 'stranger');
       }
-      this.act((now) => this.sidecar.fromServer(datagram, now));
       observer.datagram?.(datagram, server, local());
+      this.act((now) => this.sidecar.fromServer(datagram, now));
     };
     upstream.bind('to the server').catch((error: Error) => observer.log('error', error.message));
   }

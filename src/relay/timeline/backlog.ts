@@ -1,4 +1,4 @@
-import type { PlayerState, Snapshot } from '../../q3proto';
+import { type EntityState, EntityType, Limit, type PlayerState, type Snapshot } from '../../q3proto';
 import { isContinuous, liftOrigin } from '../snapshots';
 import { add, subtract } from '../vec';
 
@@ -18,6 +18,8 @@ export class Backlog {
   private playerstatesTaken = 0;
   /** The real snapshot whose world the game has. */
   world: Snapshot | undefined;
+  /** OpenArena shows missiles and their explosions as soon as it has them, so there they go with the playerstate. */
+  earlyMissiles = false;
 
   /** The real snapshot whose world goes next. */
   get next(): Snapshot | undefined {
@@ -64,9 +66,20 @@ export class Backlog {
     const world = this.world!;
     const source = this.playerstatesTaken > 0 ? this.waiting[this.playerstatesTaken - 1].snapshot : world;
     if (source === world && serverTime === world.serverTime) return world;
-    return { ...world, serverTime, ps: keptOnLift(source, world, serverTime) };
+    const entities = this.earlyMissiles && source !== world ? this.withMissilesOf(source) : world.entities;
+    const { snapFlags, areamask } = world;
+    return { serverTime, snapFlags, areamask, ps: keptOnLift(source, world, serverTime), entities };
+  }
+
+  private withMissilesOf(source: Snapshot): EntityState[] {
+    const early = source.entities.filter(isShownEarly);
+    const numbers = new Set(early.map(({ number }) => number));
+    const others = this.world!.entities.filter((entity) => !isShownEarly(entity) && !numbers.has(entity.number));
+    return [...early, ...others].sort((a, b) => a.number - b.number).slice(0, Limit.entitiesPerSnapshot);
   }
 }
+
+const isShownEarly = ({ eType }: EntityState): boolean => eType === EntityType.MISSILE || eType === EntityType.GENERAL;
 
 /** Lifts run on absolute time, so a rider's playerstate under another time has to move with the lift. */
 function keptOnLift(source: Snapshot, world: Snapshot, time: number): PlayerState {
