@@ -47,9 +47,6 @@ export async function inspect(path: string, options: Options, stdout: Writable, 
 
   try {
     await pipeline(output, stdout, { end: false });
-  } catch (error) {
-    // A reader such as `head` may leave early.
-    if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
   } finally {
     progress.stop();
   }
