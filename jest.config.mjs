@@ -1,6 +1,10 @@
 const common = {
   testEnvironment: 'node',
   roots: ['<rootDir>/test'],
+  // A look-up of a global is slow inside jest's sandbox, and traces make millions.
+  sandboxInjectedGlobals: ['Math'],
+  // A dynamic import must name the compiled file.
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
 };
 

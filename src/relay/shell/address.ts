@@ -1,5 +1,5 @@
 import { lookup } from 'node:dns/promises';
-import { isIPv6 } from 'node:net';
+import { isIPv6, SocketAddress } from 'node:net';
 import type { Endpoint } from '../../mesh';
 
 export interface HostAndPort {
@@ -7,6 +7,9 @@ export interface HostAndPort {
   readonly host: string;
   readonly port: number;
 }
+
+/** An IPv4 address on an IPv6 socket starts so. */
+export const MAPPED = '::ffff:';
 
 /** What comes with an address that was copied from the game's console, a chat or a server list. */
 const PASTED = /^(?:[/\\]?connect\s+|(?:quake3|q3|openarena):\/\/(?:connect\/)?)?"?(.*?)"?\/?$/s;
@@ -27,11 +30,11 @@ export function parseAddress(text: string, defaultPort?: number): HostAndPort {
   return { host, port };
 }
 
-/** IPv4 first, as the game does it. */
+/** IPv4 first, as the game does it. The result is spelt as a socket spells a datagram's source. */
 export async function resolve({ host, port }: HostAndPort): Promise<Endpoint> {
   try {
-    const { address } = await lookup(host, { verbatim: false });
-    return { address, port };
+    const { address, family } = await lookup(host, { verbatim: false });
+    return { address: unmapped(new SocketAddress({ address, family: family === 6 ? 'ipv6' : 'ipv4' }).address), port };
   } catch (error) {
     throw new Error(`Cannot find the host ${host} (${(error as NodeJS.ErrnoException).code}).`, { cause: error });
   }
@@ -40,5 +43,8 @@ export async function resolve({ host, port }: HostAndPort): Promise<Endpoint> {
 export function formatEndpoint({ address, port }: Endpoint): string {
   return address.includes(':') ? `[${address}]:${port}` : `${address}:${port}`;
 }
+
+export const unmapped = (address: string): string =>
+  address.startsWith(MAPPED) && address.includes('.') ? address.slice(MAPPED.length) : address;
 
 export const isWildcard = (address: string): boolean => address === '0.0.0.0' || address === '::';

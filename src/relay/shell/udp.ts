@@ -1,9 +1,7 @@
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
 import type { Endpoint } from '../../mesh';
-import { formatEndpoint } from './address';
-
-const MAPPED = '::ffff:';
+import { formatEndpoint, MAPPED, unmapped } from './address';
 
 const BIND_ERRORS: Partial<Record<string, string>> = {
   EADDRINUSE: 'the port is in use',
@@ -29,7 +27,7 @@ export class Udp {
     });
     this.socket.on('error', (error: NodeJS.ErrnoException) => this.onError(error.code ?? error.message));
     this.socket.on('message', (datagram, { address, port }) =>
-      this.onDatagram(datagram, { address: address.startsWith(MAPPED) ? address.slice(MAPPED.length) : address, port }),
+      this.onDatagram(datagram, { address: unmapped(address), port }),
     );
   }
 
