@@ -106,7 +106,7 @@ export class Judge {
   roundTrip(ms: number, sentAt: number, now: number): void {
     this.bestRoundTrip = Math.min(this.bestRoundTrip, ms);
     this.roundTrips = [...this.roundTrips.filter(({ at }) => at > now - Tuning.memory).slice(-31), { at: now, ms }];
-    const allowed = this.allowedLateness();
+    const allowed = this.latenessExplainedBy(Math.max(...this.roundTrips.map((sample) => sample.ms)));
     for (const { at, by, weight } of this.lateness) if (at <= sentAt && by > allowed) this.charge(weight, 'late');
     this.lateness = this.lateness.filter(({ at }) => at > sentAt);
   }
@@ -125,7 +125,8 @@ export class Judge {
 
     seen.commandTime = commandTime;
     const late = commandTime - (seen.peerClock ?? Infinity);
-    if (late > this.allowedLateness()) this.lateness.push({ at: seen.at, by: late, weight: seen.weight });
+    if (late > this.latenessExplainedBy(this.bestRoundTrip))
+      this.lateness.push({ at: seen.at, by: late, weight: seen.weight });
     if (missed === 0 && Math.abs(claimedTime - commandTime) > Tuning.wideBasisSlack)
       this.charge(seen.weight, 'strayed');
 
@@ -160,9 +161,8 @@ export class Judge {
   }
 
   /** A queue may sit wholly on the way to us, and so may most of the route itself. */
-  private allowedLateness(): number {
-    if (this.roundTrips.length === 0) return Tuning.lateness;
-    return Math.max(...this.roundTrips.map(({ ms }) => ms)) - this.bestRoundTrip / 4 + Tuning.lateness;
+  private latenessExplainedBy(roundTrip: number): number {
+    return Tuning.lateness + (Number.isFinite(roundTrip) ? roundTrip - this.bestRoundTrip / 4 : 0);
   }
 
   /** An early guess at lateness, so that the round trip is measured while the delay lasts. */
@@ -170,7 +170,7 @@ export class Judge {
     const { newest, newestAt } = this.track;
     if (!newest || now - newestAt > Tuning.maxLead) return false;
     const commandTime = serverTime - (newest.basis.serverTime - newest.basis.commandTime);
-    return commandTime - newest.commandTime > this.allowedLateness();
+    return commandTime - newest.commandTime > this.latenessExplainedBy(this.bestRoundTrip);
   }
 
   private inReach(pose: Pose, now: number): boolean {

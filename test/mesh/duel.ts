@@ -68,6 +68,7 @@ export class Duel {
   private heading = { value: 0, until: 0 };
   private readonly stalledUntil = { mesh: 0, uplink: 0, moverDownlink: 0, watcherDownlink: 0 };
   private uplinkLostUntil = 0;
+  private queue = { delay: 0, drainedAt: 0 };
   private shownTime = 0;
   private lastRun: { commandTime: number; serverTime: number } | undefined;
 
@@ -79,7 +80,8 @@ export class Duel {
     const { network } = this;
     const rest = { velocity: [0, 0, 0], teleportBit: false, alive: true, slidesUntil: 0 } as const;
     this.onServer = { commandTime: network.now, origin: [500, 0, 0], ...rest };
-    network.holds = () => Math.max(0, this.stalledUntil.mesh - network.now);
+    network.holds = ({ to }) =>
+      Math.max(same(to, this.watcher.endpoint) ? this.queued : 0, this.stalledUntil.mesh - network.now);
     network.every(Math.round(1000 / fps), () => this.clientFrame());
     network.every(16, () => this.clientPacket());
     network.every(FRAME_MS, () => this.serverFrame());
@@ -97,7 +99,9 @@ export class Duel {
     const angle = this.random() * 2 * Math.PI;
     const velocity = add(this.onServer.velocity, [Math.cos(angle), Math.sin(angle), 0], speed);
     this.onServer = { ...this.onServer, velocity, slidesUntil: now + Math.max(50, Math.min(200, speed * 0.4)) };
-    if (announced && now >= this.painAt + 700) [this.painAt, this.disturbedUntil] = [now, now + FRAME_MS];
+    if (!announced || now < this.painAt + 700) return;
+    this.painAt = now;
+    this.disturbedUntil = Math.max(this.disturbedUntil, now + FRAME_MS);
   }
 
   /** Another player or a lift moves ours for a while, without a change of velocity. */
@@ -131,13 +135,11 @@ export class Duel {
 
   /** A queue on the way from the player to the watcher only. */
   congest(delay: number, duration: number): void {
-    const { network } = this;
-    const [before, until] = [network.holds, network.now + duration];
-    network.holds = ({ to }) => {
-      const queued = Math.max(0, Math.min(delay, until + delay - network.now));
-      return same(to, this.watcher.endpoint) ? queued : 0;
-    };
-    network.after(duration + delay, () => (network.holds = before));
+    this.queue = { delay: Math.max(delay, this.queued), drainedAt: this.network.now + duration + delay };
+  }
+
+  private get queued(): number {
+    return Math.max(0, Math.min(this.queue.delay, this.queue.drainedAt - this.network.now));
   }
 
   private viaServerLink(path: keyof Duel['stalledUntil'], arrive: () => void): void {

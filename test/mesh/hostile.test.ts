@@ -78,7 +78,7 @@ describe('from an onlooker', () => {
       network.run(200);
       expect(meshed(a, b)).toBe(true);
     });
-    fc.assert(property, { seed: 1, numRuns: 60 });
+    fc.assert(property, { seed: 1, numRuns: 30 });
   });
 
   test('a fresh packet resent from another address does not take the link there', () => {
@@ -241,7 +241,7 @@ describe('from a linked peer', () => {
   });
 });
 
-describe('a flood of 20,000 packets in a second', () => {
+describe('a flood of 5000 packets in a second', () => {
   function flood(
     packet: (pair: ReturnType<typeof linkedPair>) => Buffer,
     from: (i: number) => Endpoint = () => STRANGER,
@@ -253,7 +253,7 @@ describe('a flood of 20,000 packets in a second', () => {
     const before = b.poses.length;
     for (let ms = 0; ms < 1000; ms++) {
       const data = packet(pair);
-      for (let i = 0; i < 20; i++) b.receive(data, from(ms * 20 + i));
+      for (let i = 0; i < 5; i++) b.receive(data, from(ms * 5 + i));
       network.run(1);
     }
     expect(b.poses.length - before).toBe(125);

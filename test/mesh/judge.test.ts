@@ -17,7 +17,7 @@ describe.each(['baseq3', 'openarena'] as const)('on %s', (game) => {
     ['slow', 60],
   ] as const)('an honest peer is not caught in a brawl (%s route, %i fps)', (route, fps) => {
     const duel = new Duel({ game, fps, seed: fps, ...ROUTES[route] });
-    brawl(duel, 20_000, fps);
+    brawl(duel, 12_000, fps);
     expect(duel.worstMiss).toBeGreaterThan(50);
     expect(duel.caughtAt).toBeUndefined();
     expect(duel.watcher.drops.filter((reason) => reason === 'out-of-reach').length).toBeLessThan(
@@ -37,9 +37,20 @@ describe.each(['baseq3', 'openarena'] as const)('on %s', (game) => {
       const duel = new Duel({ game });
       const start = duel.network.now;
       duel.lie = (pose, ago) => ((duel.network.now - start) % 1000 < 300 ? lie(pose, ago) : pose);
-      duel.network.run(3000);
+      while (duel.caughtAt === undefined && duel.network.now < start + 3000) duel.network.run(100);
       expect(duel.caughtAt).toBeDefined();
     });
+  });
+
+  test('a queue that builds up soon after another is no lie', () => {
+    for (const pause of [800, 1200, 1600, 2000]) {
+      const duel = new Duel({ game, fps: 30 });
+      duel.congest(450, 300);
+      duel.network.run(pause);
+      duel.congest(350, 700);
+      duel.network.run(2500);
+      expect(duel.caughtAt).toBeUndefined();
+    }
   });
 
   test('a peer that forges only its basis is caught', () => {

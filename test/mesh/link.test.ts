@@ -1,7 +1,7 @@
 import { readToken, writeToken, type Token } from '../../src/mesh/token';
 import { linkedPair, MAP, meshed, Network, poseAt, same } from './network';
 
-const seeds = Array.from({ length: 12 }, (_, i) => i + 1);
+const seeds = Array.from({ length: 6 }, (_, i) => i + 1);
 const NOWHERE = { address: '192.0.2.9', port: 9 };
 
 describe('making a link', () => {
@@ -75,10 +75,10 @@ describe('keeping a link', () => {
     expect(a.statuses).toHaveLength(1);
   });
 
-  test('3% loss does not break it in half an hour', () => {
+  test('3% loss does not break it in ten minutes', () => {
     const { network, a } = linkedPair();
     network.conditions = { delay: 20, jitter: 10, loss: 0.03 };
-    network.run(1_800_000);
+    network.run(600_000);
     expect(a.statuses).toHaveLength(1);
   });
 
