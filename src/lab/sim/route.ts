@@ -1,0 +1,41 @@
+import { type Conditions, Path } from '../net';
+import type { Random } from '../random';
+import type { Agenda } from './agenda';
+
+/** IPv4 and UDP. */
+export const HEADER_BYTES = 28;
+
+/** One direction between two sockets. */
+export class Route {
+  /** Sees each datagram as it leaves. Returns what travels in its place, or undefined to lose it. */
+  hook: ((datagram: Buffer) => Buffer | undefined) | undefined;
+  /** Of all that was sent, lost or not, headers included. */
+  readonly sent = { packets: 0, bytes: 0 };
+  private readonly path: Path;
+
+  /** `deliver` is the socket at the far end. Call it to have a datagram arrive now. */
+  constructor(
+    private readonly agenda: Agenda,
+    conditions: Conditions,
+    random: Random,
+    readonly deliver: (datagram: Buffer) => void,
+  ) {
+    this.path = new Path(conditions, random);
+  }
+
+  get conditions(): Conditions {
+    return this.path.conditions;
+  }
+
+  change(conditions: Conditions): void {
+    this.path.conditions = { ...this.path.conditions, ...conditions };
+  }
+
+  send(datagram: Buffer): void {
+    this.sent.packets++;
+    this.sent.bytes += datagram.length + HEADER_BYTES;
+    const payload = this.hook ? this.hook(datagram) : datagram;
+    const arrival = this.path.arrival(this.agenda.now);
+    if (payload && arrival !== undefined) this.agenda.at(arrival, () => this.deliver(payload));
+  }
+}
