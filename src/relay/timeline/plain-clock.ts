@@ -5,6 +5,7 @@ const WINDOW = 16;
 const STEADY_MS = 8;
 /** The game halves an error above this, instead of nudging. */
 const JUMP_MS = 100;
+const MAX_LATE_IN_A_ROW = 8;
 /** By its own rule the game's clock is about this far behind one snapshot when the next arrives. */
 const NATURAL_TRAIL_MS = 3;
 
@@ -22,6 +23,7 @@ export class PlainClock {
   private trail: number | undefined;
   private intervals: number[] = [];
   private lastTime: number | undefined;
+  private lateInARow = 0;
   private window: number[] = [];
 
   /** Render time minus our time. Undefined until the game's clock has been seen to settle. */
@@ -29,21 +31,14 @@ export class PlainClock {
     return this.trail === undefined ? undefined : this.arrivalOffset! - this.intervalMs - this.trail;
   }
 
-  /** The player's `cl_timeNudge`, as far as it shows. */
+  /** The player's `cl_timeNudge`, give or take the jitter. */
   get timeNudge(): number {
-    const nudge = (this.trail ?? NATURAL_TRAIL_MS) - NATURAL_TRAIL_MS;
-    return Math.abs(nudge) < 6 ? 0 : clamp(nudge, -30, 30);
+    return clamp((this.trail ?? NATURAL_TRAIL_MS) - NATURAL_TRAIL_MS, -30, 30);
   }
 
   /** `gameOffset` is given only while the game sets its clock by real snapshots. */
   noteSnapshot(serverTime: number, gameOffset: number | undefined, now: number): void {
-    const sample = serverTime - now;
-    if (this.arrivalOffset === undefined || Math.abs(sample - this.arrivalOffset) > JUMP_MS) {
-      this.arrivalOffset = sample;
-      this.forget();
-    }
-    this.arrivalOffset += 0.1 * (sample - this.arrivalOffset);
-
+    this.noteArrival(serverTime - now);
     if (this.lastTime !== undefined && serverTime > this.lastTime) {
       this.intervals = [...this.intervals.slice(-8), serverTime - this.lastTime];
       this.intervalMs = this.intervals.toSorted((a, b) => a - b)[(this.intervals.length - 1) >> 1];
@@ -54,9 +49,12 @@ export class PlainClock {
     else this.learn(this.arrivalOffset - this.intervalMs - gameOffset);
   }
 
-  forget(): void {
-    this.trail = undefined;
-    this.window = [];
+  private noteArrival(sample: number): void {
+    const early = sample - (this.arrivalOffset ?? -Infinity);
+    // A snapshot can be late by chance, but early only if the server's clock has jumped.
+    this.lateInARow = early < -JUMP_MS ? this.lateInARow + 1 : 0;
+    if (early > JUMP_MS || this.lateInARow > MAX_LATE_IN_A_ROW) this.arrivalOffset = sample;
+    else this.arrivalOffset! += 0.1 * clamp(early, -20, 20);
   }
 
   private learn(trail: number): void {

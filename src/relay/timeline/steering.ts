@@ -1,10 +1,12 @@
-import { clamp } from '../vec';
 import type { ClockHold } from './clock-hold';
 
 /** How far the game's clock may be from the plain one. Behind, it would draw others later than the plain game does. */
 const TOLERANCE = { behindMs: 2, aheadMs: 7 };
 const PATIENCE_MS = 500;
 const GIVE_UP_AFTER_MS = 1000;
+const WRONG_WAY_MS = 20;
+/** Further off, the game's own rule and real snapshots do better than we can. */
+const MAX_ERROR_MS = 80;
 /** The game gains 1 ms in a frame whose snapshot is over 5 ms ahead of its clock, and loses 2 otherwise. */
 const LEAD_TO_GAIN_MS = 8;
 const LEAD_TO_LOSE_MS = 2;
@@ -17,6 +19,7 @@ export class Steering {
   private steeringSince: number | undefined;
   private offSince: number | undefined;
   private gaining = false;
+  private firstError = 0;
   /** The hold takes effect when the game has drawn this time. */
   private heldFrom = Infinity;
 
@@ -27,8 +30,10 @@ export class Steering {
     return this.hold.held && commandTime !== undefined && commandTime >= this.heldFrom;
   }
 
-  isLost(now: number): boolean {
-    return this.steeringSince !== undefined && now - this.steeringSince > GIVE_UP_AFTER_MS;
+  /** The game does not follow. */
+  isLost(error: number, now: number): boolean {
+    if (this.steeringSince === undefined) return Math.abs(error) > MAX_ERROR_MS;
+    return now - this.steeringSince > GIVE_UP_AFTER_MS || Math.abs(error) > this.firstError + WRONG_WAY_MS;
   }
 
   reset(): void {
@@ -46,6 +51,7 @@ export class Steering {
       if (this.offSince !== undefined && now - this.offSince > PATIENCE_MS) {
         this.steeringSince = now;
         this.gaining = error < 0;
+        this.firstError = Math.abs(error);
       }
     }
     // We see the clock two frames late, and the hold takes two more, in which it gains.
@@ -55,9 +61,11 @@ export class Steering {
     if (steering) this.offSince = undefined;
     const wasHeld = this.hold.held;
     this.hold.set(!steering);
-    if (steering) return timeNudge + (this.gaining ? LEAD_TO_GAIN_MS : LEAD_TO_LOSE_MS);
+    // The rule applies to the clock before `cl_timeNudge`. That is only a guess, so it may only add to the margin.
+    if (steering && !this.gaining) return LEAD_TO_LOSE_MS + Math.min(timeNudge, 0);
+    const lead = LEAD_TO_GAIN_MS + Math.max(timeNudge, 0);
+    if (steering) return lead;
 
-    const lead = clamp(timeNudge, 0, 30) + LEAD_TO_GAIN_MS;
     if (!wasHeld) this.heldFrom = renderTime + lead;
     return renderTime <= this.heldFrom ? lead : undefined;
   }

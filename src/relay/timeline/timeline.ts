@@ -11,6 +11,7 @@ import { Steering } from './steering';
 
 /** The game keeps 32 messages. The other half is for the real ones that come during a stall. */
 const MAX_UNACKNOWLEDGED = 16;
+const MAX_ERROR_TO_START_MS = 20;
 /** A server that is silent for this long should look it. */
 const MAX_WORLD_AGE_MS = 250;
 /** Each start and stop costs a systeminfo, so we do not stop for a peer who steps behind a pillar. */
@@ -52,15 +53,9 @@ export class Timeline {
    * something to gain.
    */
   noteSnapshot(snapshot: Snapshot, allowed: boolean, now: number): void {
-    const { downstream, game, plain, scene } = this;
+    const { game, plain, scene } = this;
     plain.noteSnapshot(snapshot.serverTime, this.inserting ? undefined : game.offset, now);
-    const possible =
-      isPlaying(snapshot.ps) &&
-      plain.offset !== undefined &&
-      downstream.backlog.world !== undefined &&
-      downstream.unacknowledged < MAX_UNACKNOWLEDGED / 2 + (this.inserting ? MAX_UNACKNOWLEDGED / 2 : 0) &&
-      (this.inserting || downstream.hold.possible);
-    if (!possible) return this.stop();
+    if (!isPlaying(snapshot.ps) || !(this.inserting ? this.canGoOn(now) : this.canStart())) return this.stop();
 
     if (allowed && scene.offersGain(snapshot, plain.offset! + now, plain.offset!)) this.lastWanted = now;
     const lingering = this.inserting && allowed && now - this.lastWanted < LINGER_MS;
@@ -75,14 +70,7 @@ export class Timeline {
     const frame = cadence.nextFrame(now);
     const renderTime = Math.round(frame + game.offset!);
     const newestTime = downstream.backlog.newest!.serverTime;
-    if (this.steering.isLost(now)) this.plain.forget();
-    if (
-      this.plain.offset === undefined ||
-      downstream.unacknowledged >= MAX_UNACKNOWLEDGED ||
-      renderTime - newestTime > MAX_WORLD_AGE_MS
-    ) {
-      return this.stop();
-    }
+    if (!this.canGoOn(now) || renderTime - newestTime > MAX_WORLD_AGE_MS) return this.stop();
 
     const complete = newestTime > renderTime && scene.hasAllPoses;
     const sendAt = complete ? cadence.opensAt(frame) + game.frameMs / 4 : Infinity;
@@ -104,9 +92,24 @@ export class Timeline {
     this.downstream.flush();
   }
 
+  /** The game's clock minus the one that it would have without us. NaN while either is unknown. */
+  private get clockError(): number {
+    return (this.game.offset ?? NaN) - (this.plain.offset ?? NaN);
+  }
+
+  private canStart(): boolean {
+    const { backlog, hold, unacknowledged } = this.downstream;
+    const keepsUp = unacknowledged < MAX_UNACKNOWLEDGED / 2 && Math.abs(this.clockError) < MAX_ERROR_TO_START_MS;
+    return keepsUp && backlog.world !== undefined && hold.possible;
+  }
+
+  private canGoOn(now: number): boolean {
+    return this.downstream.unacknowledged < MAX_UNACKNOWLEDGED && !this.steering.isLost(this.clockError, now);
+  }
+
   private stampFor(renderTime: number, now: number): number {
     const { game, plain } = this;
-    const lead = this.steering.lead(renderTime, game.offset! - plain.offset!, plain.timeNudge, now);
+    const lead = this.steering.lead(renderTime, this.clockError, plain.timeNudge, now);
     if (lead !== undefined) return renderTime + Math.round(lead);
     // A real snapshot keeps its own time where it can: its events then fire in the same frame as without us.
     const realTime = this.downstream.backlog.lastTimeUpTo(renderTime + Math.round(game.frameMs));
