@@ -11,11 +11,14 @@ import {
   type Snapshot,
 } from '../../q3proto';
 import { CommandLine, differInTimescaleAlone, NewCommands, ServerCommands, systeminfoIn } from './commands';
-import { playerstateDifference, WorldComparer } from './differences';
 import { Events } from './events';
-import { Succession } from './succession';
+import { Snapshots } from './snapshots';
 import { Usercmds } from './usercmds';
 import type { Report, Violation } from './violation';
+
+/** The others go to the game module, whose flood protection they may have to wait out, and for this long. */
+const FOR_THE_ENGINE = /^(userinfo|disconnect|cp|vdr|voip|download|nextdl|stopdl|donedl)(\s|$)/;
+const FLOOD_WAIT_MS = 2500;
 
 const isUserinfo = (text: string): boolean => text.startsWith('userinfo ');
 /** Each leg numbers its own commands. */
@@ -35,15 +38,12 @@ export class RuleChecker {
     this.violations++;
     this.onViolation?.({ rule, detail });
   };
-  private readonly worlds = new WorldComparer();
-  private readonly parts = [
-    new Succession('entities', (real, shown) => this.worlds.difference(real, shown), this.report),
-    new Succession('playerstate', playerstateDifference, this.report),
-  ];
+  private readonly snapshots = new Snapshots(this.report);
   private readonly events = new Events(this.report);
   private readonly usercmds = new Usercmds(this.report);
   private readonly serverCommands = new CommandLine('server', this.report);
-  private readonly clientCommands = new CommandLine('client', this.report);
+  private readonly engineCommands = new CommandLine('client', this.report);
+  private readonly moduleCommands = new CommandLine('client', this.report);
   private readonly commandsOn = {
     fromServer: new ServerCommands(),
     toGame: new ServerCommands(),
@@ -55,6 +55,8 @@ export class RuleChecker {
   /** The server's, as far as its commands have been passed on. */
   private systeminfo = '';
   private lastTime = -Infinity;
+  private realTime = 0;
+  private moduleCommandTime = 0;
 
   constructor(private readonly onViolation?: (violation: Violation) => void) {}
 
@@ -69,7 +71,8 @@ export class RuleChecker {
     if (gamestate) this.gamestates.push(gamestate);
     this.downloads.push(...downloads);
     if (!snapshot) return;
-    for (const part of this.parts) part.expect(snapshot);
+    this.snapshots.expect(snapshot);
+    this.realTime = snapshot.serverTime;
     this.events.expect(snapshot);
   }
 
@@ -85,21 +88,27 @@ export class RuleChecker {
 
   fromGame(message: ClientMessage): void {
     for (const text of this.commandsOn.fromGame.of(message.commands)) {
-      if (!isUserinfo(text)) this.clientCommands.expect(text);
+      if (!FOR_THE_ENGINE.test(text)) this.moduleCommandTime = this.realTime;
+      if (!isUserinfo(text)) this.lineOf(text).expect(text);
     }
     this.usercmds.expect(message);
   }
 
   toServer(message: ClientMessage): void {
-    for (const text of this.commandsOn.toServer.of(message.commands)) this.clientCommands.see(text, isUserinfo(text));
+    for (const text of this.commandsOn.toServer.of(message.commands)) this.lineOf(text).see(text, isUserinfo(text));
     this.usercmds.see(message);
   }
 
   /** Reports whatever the sidecar still owes. */
   finish(): void {
-    for (const owing of [...this.parts, this.serverCommands, this.clientCommands, this.usercmds]) owing.settle();
+    for (const owing of [this.snapshots, this.serverCommands, this.engineCommands, this.usercmds]) owing.settle();
+    if (Math.abs(this.realTime - this.moduleCommandTime) > FLOOD_WAIT_MS) this.moduleCommands.settle();
     if (this.gamestates.splice(0).length > 0) this.report('gamestate-altered', 'never delivered');
     if (this.downloads.splice(0).length > 0) this.report('download-altered', 'never delivered');
+  }
+
+  private lineOf(text: string): CommandLine {
+    return FOR_THE_ENGINE.test(text) ? this.engineCommands : this.moduleCommands;
   }
 
   private seeServerCommand(text: string): void {
@@ -113,7 +122,7 @@ export class RuleChecker {
     if (!real || !isDeepStrictEqual(contentOf(real), contentOf(gamestate))) {
       this.report('gamestate-altered', real ? 'it differs' : 'the server sent none');
     }
-    for (const owing of [...this.parts, this.serverCommands]) owing.settle();
+    for (const owing of [this.snapshots, this.serverCommands]) owing.settle();
     this.events.reset();
     this.systeminfo = gamestate.configstrings.get(Configstring.SYSTEMINFO) ?? '';
     this.lastTime = -Infinity;
@@ -126,7 +135,7 @@ export class RuleChecker {
       if (serverTime <= this.lastTime) this.report('time-not-rising', `${serverTime} after ${this.lastTime}`);
       this.lastTime = serverTime;
     }
-    for (const part of this.parts) part.see(snapshot);
+    this.snapshots.see(snapshot);
     this.events.see(snapshot);
   }
 }

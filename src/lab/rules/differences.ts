@@ -10,13 +10,13 @@ import {
   type Snapshot,
   TrType,
 } from '../../q3proto';
-import type { Violation } from './violation';
 
 /** Every field but the named ones, so that a field nobody thought of is checked too. */
 const fieldsBut = <T extends object>(example: T, ...free: (keyof T)[]): (keyof T)[] =>
   (Object.keys(example) as (keyof T)[]).filter((field) => !free.includes(field));
 
 const ENTITY_FIELDS = fieldsBut(EMPTY_ENTITY);
+const MISSILE_FIELDS = fieldsBut(EMPTY_ENTITY, 'pos');
 const BLENDED_ENTITY_FIELDS = fieldsBut(EMPTY_ENTITY, 'pos', 'apos');
 const PEER_FIELDS = fieldsBut(EMPTY_ENTITY, 'pos', 'apos', 'angles2', 'solid');
 const PLAYERSTATE_FIELDS = fieldsBut(EMPTY_PLAYERSTATE, 'origin');
@@ -39,50 +39,33 @@ const isPlaced = ({ pos, apos }: EntityState): boolean =>
       trType <= TrType.GRAVITY && trBase.every(Number.isFinite) && trDelta.every(Number.isFinite),
   );
 
-function alteredField(real: EntityState, shown: EntityState): string | undefined {
+/** Each of the three functions below names the first field that differs and must not. */
+export function entityDifference(real: EntityState, shown: EntityState): string | undefined {
   const isPlayer = real.number < Limit.clients && real.eType === EntityType.PLAYER;
   // Whatever the game would blend between real snapshots has to be blended for it. The rest runs on absolute time.
-  if (!isPlayer && real.pos.trType !== TrType.INTERPOLATE) return firstDifference(real, shown, ENTITY_FIELDS);
+  const isBlended = isPlayer || real.pos.trType === TrType.INTERPOLATE;
+  if (!isBlended && real.eType !== EntityType.MISSILE) return firstDifference(real, shown, ENTITY_FIELDS);
   if (!isPlaced(shown) && isPlaced(real)) return 'pos';
+  if (!isBlended) {
+    // A missile may start where its shooter is drawn.
+    const sameFlight = same(real.pos, { ...shown.pos, trBase: real.pos.trBase });
+    return sameFlight ? firstDifference(real, shown, MISSILE_FIELDS) : 'pos';
+  }
   if (!isPlayer || real.eFlags & EntityFlag.DEAD) return firstDifference(real, shown, BLENDED_ENTITY_FIELDS);
   if (shown.solid !== real.solid && shown.solid !== 0) return 'solid';
   if (shown.angles2[0] !== real.angles2[0] || shown.angles2[2] !== real.angles2[2]) return 'angles2';
   return firstDifference(real, shown, PEER_FIELDS);
 }
 
-/** Compares all of a snapshot but its playerstate and its time. */
-export class WorldComparer {
-  /** By entity number, the last two states that agreed. Decoders hand out an unchanged entity as the same object. */
-  private readonly agreed = new Map<number, readonly [EntityState, EntityState]>();
+export function headerDifference(real: Snapshot, shown: Snapshot): string | undefined {
+  if (real.snapFlags !== shown.snapFlags) return 'snapFlags';
+  return Buffer.compare(real.areamask, shown.areamask) === 0 ? undefined : 'areamask';
+}
 
-  difference(real: Snapshot, shown: Snapshot): Violation | undefined {
-    for (let i = 0; i < real.entities.length || i < shown.entities.length; i++) {
-      const expected = real.entities[i]?.number ?? Infinity;
-      const found = shown.entities[i]?.number ?? Infinity;
-      if (found < expected) return { rule: 'entity-added', detail: `entity ${found}` };
-      if (found > expected) return { rule: 'entity-withheld', detail: `entity ${expected}` };
-      const field = this.alteredField(real.entities[i], shown.entities[i]);
-      if (field) return { rule: 'entity-altered', detail: `${field} of entity ${found}` };
-    }
-    if (real.snapFlags !== shown.snapFlags) return { rule: 'header-altered', detail: 'snapFlags' };
-    if (Buffer.compare(real.areamask, shown.areamask) !== 0) return { rule: 'header-altered', detail: 'areamask' };
-    return undefined;
-  }
-
-  private alteredField(real: EntityState, shown: EntityState): string | undefined {
-    const pair = this.agreed.get(real.number);
-    if (pair?.[0] === real && pair[1] === shown) return undefined;
-    const field = alteredField(real, shown);
-    if (!field) this.agreed.set(real.number, [real, shown]);
-    return field;
-  }
+export function playerstateDifference(real: Snapshot, shown: Snapshot): string | undefined {
+  const placed = same(real.ps.origin, shown.ps.origin) || (ridesLift(real) && shown.ps.origin.every(Number.isFinite));
+  return placed ? firstDifference(real.ps, shown.ps, PLAYERSTATE_FIELDS) : 'origin';
 }
 
 const ridesLift = ({ ps, entities }: Snapshot): boolean =>
   entities.some(({ number, eType }) => number === ps.groundEntityNum && eType === EntityType.MOVER);
-
-export function playerstateDifference(real: Snapshot, shown: Snapshot): Violation | undefined {
-  const placed = same(real.ps.origin, shown.ps.origin) || (ridesLift(real) && shown.ps.origin.every(Number.isFinite));
-  const field = placed ? firstDifference(real.ps, shown.ps, PLAYERSTATE_FIELDS) : 'origin';
-  return field && { rule: 'playerstate-altered', detail: field };
-}
