@@ -54,6 +54,13 @@ export function register(program: Command): void {
     )
     .option('--no-mesh', 'only relay: no token, no peers')
     .option('--advertise <host:port>', 'the one address that peers are told', addressParser({}))
+    .addOption(
+      new Option('--stun <host:port>', 'the STUN server that tells us our public address')
+        .env('Q3MESH_STUN')
+        .argParser(addressParser({ defaultPort: 3478 })),
+    )
+    .option('--no-stun', 'ask no STUN server')
+    .addOption(new Option('--room <secret>', 'mesh only with those who have this secret').env('Q3MESH_ROOM'))
     .addOption(gamePathOption())
     .addOption(viewOption())
     .option(

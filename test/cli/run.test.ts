@@ -32,7 +32,7 @@ async function echoingServer(): Promise<Socket> {
 }
 
 async function start(server: string, ...args: string[]) {
-  const cli = new Cli(['run', server, '--listen', '127.0.0.1:0', ...args]);
+  const cli = new Cli(['run', server, '--listen', '127.0.0.1:0', '--no-stun', ...args]);
   cleanups.push(() => cli.stop('SIGKILL'));
   return { cli, port: Number((await cli.logged(/\/connect 127\.0\.0\.1:(\d+)/))[1]) };
 }
@@ -55,7 +55,7 @@ describe('a wrong call gets one line and status 2', () => {
     [['run', '127.0.0.1', '--max-packets', 'many'], /--max-packets.*number from/],
     [['walk'], /unknown command 'walk'/],
   ])('%j', async (args, cause) => {
-    const { status, stdout, stderr } = await runCli(...args);
+    const { status, stdout, stderr } = await runCli(...args, '--no-stun');
     expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
     expect(stderr).toMatch(/^q3mesh: .*\n$/);
     expect(stderr).toMatch(cause);
@@ -64,7 +64,7 @@ describe('a wrong call gets one line and status 2', () => {
 
 describe('any other failure gets one line and status 1', () => {
   const failsWith = async (cause: RegExp, ...args: string[]) => {
-    const { status, stderr } = await runCli('run', ...args);
+    const { status, stderr } = await runCli('run', ...args, '--no-stun');
     expect(status).toBe(1);
     expect(stderr).toMatch(/^q3mesh: .*\n$/);
     expect(stderr).toMatch(cause);

@@ -32,6 +32,7 @@ export class Sidecar extends Program {
       ...['--listen', `${HOST}:${port}`, '--mesh', `${HOST}:${meshPort}`],
       ...(options.advertise ? ['--advertise', options.advertise.address] : []),
       ...gamePaths.flatMap((path) => ['--game-path', path]),
+      '--no-stun',
       ...(options.args ?? []),
     ];
     super(workspace, `${options.name}-sidecar`, command, options.env);
