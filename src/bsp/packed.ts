@@ -3,6 +3,8 @@
 import type { Bounds } from './types';
 import type { Plane } from './vector';
 
+const f = Math.fround;
+
 /** Normal, then distance. */
 export const PLANE_FLOATS = 4;
 /** Mins, then maxs. */
@@ -24,7 +26,6 @@ export function copyPlane(from: Float32Array, fromIndex: number, to: Float32Arra
 
 /** The dot product of a plane's normal and a point, in float32. */
 export function along(planes: Float32Array, index: number, x: number, y: number, z: number): number {
-  const f = Math.fround;
   const at = index * PLANE_FLOATS;
   return f(f(f(planes[at] * x) + f(planes[at + 1] * y)) + f(planes[at + 2] * z));
 }

@@ -50,7 +50,10 @@ const faceOf = (plane: Plane, borders: readonly Plane[]): Omit<Face, 'cluster'> 
 
 function* piecesByLeaf(tree: Tree, polygon: readonly Vec3[], node: number): Generator<[number, readonly Vec3[]]> {
   if (polygon.length < 3) return;
-  if (node < 0) return yield [~node, polygon];
+  if (node < 0) {
+    yield [~node, polygon];
+    return;
+  }
   const plane = planeAt(tree.planes, node);
   const back = keepBehind(polygon, plane);
   yield* piecesByLeaf(

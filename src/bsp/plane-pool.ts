@@ -3,6 +3,8 @@ import { ON_PLANE } from './polygon';
 import type { Vec3 } from './types';
 import { cross, dot, heightAbove, length, reversed, subtract, unit, type Plane } from './vector';
 
+const { abs } = Math;
+
 const SAME_NORMAL = 0.0001;
 const SAME_DISTANCE = 0.02;
 
@@ -12,10 +14,10 @@ export function likeness(a: Plane, b: Plane): number {
 }
 
 const nearlyEqual = (a: Plane, b: Plane, sign: number): boolean =>
-  Math.abs(a.distance - sign * b.distance) < SAME_DISTANCE &&
-  Math.abs(a.normal[0] - sign * b.normal[0]) < SAME_NORMAL &&
-  Math.abs(a.normal[1] - sign * b.normal[1]) < SAME_NORMAL &&
-  Math.abs(a.normal[2] - sign * b.normal[2]) < SAME_NORMAL;
+  abs(a.distance - sign * b.distance) < SAME_DISTANCE &&
+  abs(a.normal[0] - sign * b.normal[0]) < SAME_NORMAL &&
+  abs(a.normal[1] - sign * b.normal[1]) < SAME_NORMAL &&
+  abs(a.normal[2] - sign * b.normal[2]) < SAME_NORMAL;
 
 /** The planes of one patch. A new plane yields to the first close one, so that neighbouring facets leave no cracks. */
 export class PlanePool {
@@ -46,4 +48,4 @@ export class PlanePool {
   }
 }
 
-const touches = (plane: Plane, point: Vec3): boolean => Math.abs(heightAbove(plane, point)) <= ON_PLANE;
+const touches = (plane: Plane, point: Vec3): boolean => abs(heightAbove(plane, point)) <= ON_PLANE;

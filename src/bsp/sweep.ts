@@ -3,11 +3,13 @@ import type { Brushes, Patch } from './solids';
 import type { Trace, Vec3 } from './types';
 import { ZERO } from './vector';
 
-const f = Math.fround;
+const { abs, fround: f, max, min } = Math;
 
 /** A box stops this far short of what it hits. */
 const EPSILON = 0.125;
 const AXIAL_SIDES = 6;
+/** Facets overlap by this much for points, or rounding would let one slip between two. */
+const SEAM = 0.01;
 
 /** What `enter` returns when it has no plane to name. */
 const MISSED = -1;
@@ -53,8 +55,8 @@ export class Sweep {
     }
     for (let axis = 0; axis < 3; axis++) {
       this.heading[axis] = this.end[axis] - this.start[axis];
-      this.swept[axis] = Math.min(this.start[axis], this.end[axis]) - this.half[axis];
-      this.swept[axis + 3] = Math.max(this.start[axis], this.end[axis]) + this.half[axis];
+      this.swept[axis] = min(this.start[axis], this.end[axis]) - this.half[axis];
+      this.swept[axis + 3] = max(this.start[axis], this.end[axis]) + this.half[axis];
       this.reach[axis] = this.swept[axis] - 1;
       this.reach[axis + 3] = this.swept[axis + 3] + 1;
       this.normal[axis] = 0;
@@ -119,9 +121,9 @@ export class Sweep {
   /** The height above a plane of the box's nearest corner, when its centre is at `centre`. */
   private clearance(planes: Float32Array, plane: number, centre: Float32Array): number {
     const at = plane * PLANE_FLOATS;
-    const x = f(Math.abs(planes[at]) * this.half[0]);
-    const y = f(Math.abs(planes[at + 1]) * this.half[1]);
-    const z = f(Math.abs(planes[at + 2]) * this.half[2]);
+    const x = f(abs(planes[at]) * this.half[0]);
+    const y = f(abs(planes[at + 1]) * this.half[1]);
+    const z = f(abs(planes[at + 2]) * this.half[2]);
     const movedOut = f(distanceOf(planes, plane) + f(f(x + y) + z));
     return f(along(planes, plane, centre[0], centre[1], centre[2]) - movedOut);
   }
@@ -144,14 +146,14 @@ export class Sweep {
       const to = this.clearance(planes, plane, this.end);
       if (from > 0) {
         if (to >= EPSILON || to >= from) return MISSED;
-        const crossing = Math.max(0, f((from - EPSILON) / f(from - to)));
+        const crossing = max(0, f((from - EPSILON) / f(from - to)));
         if (crossing > entry) {
           entry = crossing;
           entered = plane;
         }
       } else if (to > 0) {
         endsOutside = true;
-        exit = Math.min(exit, f((from + EPSILON) / f(from - to)));
+        exit = min(exit, f((from + EPSILON) / f(from - to)));
       }
     }
     if (entered === MISSED) return endsOutside ? STARTS_INSIDE : STAYS_INSIDE;
@@ -168,9 +170,9 @@ export class Sweep {
     if (from <= 0 || to > 0 || crossing > this.fraction) return MISSED;
     for (let border = surface + 1; border < firstPlane[facet + 1] - 1; border++) {
       const before = this.clearance(planes, border, this.start);
-      if (before + crossing * (this.clearance(planes, border, this.end) - before) > 0) return MISSED;
+      if (before + crossing * (this.clearance(planes, border, this.end) - before) > SEAM) return MISSED;
     }
-    this.entry = Math.max(0, f((from - EPSILON) / f(from - to)));
+    this.entry = max(0, f((from - EPSILON) / f(from - to)));
     return surface;
   }
 

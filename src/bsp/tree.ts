@@ -4,6 +4,8 @@ import { along, BOX_FLOATS, copyPlane, distanceOf, PLANE_FLOATS, putBox } from '
 import type { Steps } from './steps';
 import type { Vec3 } from './types';
 
+const f = Math.fround;
+
 /** The BSP tree. Node 0 is the root, and a child c below 0 is leaf ~c. */
 export class Tree {
   /** One for each node. */
@@ -23,7 +25,7 @@ export class Tree {
   }
 
   leafAt(point: Vec3): number {
-    const [x, y, z] = [Math.fround(point[0]), Math.fround(point[1]), Math.fround(point[2])];
+    const [x, y, z] = [f(point[0]), f(point[1]), f(point[2])];
     let node = 0;
     while (node >= 0) {
       const behind = along(this.planes, node, x, y, z) < distanceOf(this.planes, node);

@@ -2,7 +2,7 @@
 
 import type { Bounds, Vec3 } from './types';
 
-const f = Math.fround;
+const { fround: f, max, min, sqrt } = Math;
 
 export interface Plane {
   readonly normal: Vec3;
@@ -26,7 +26,7 @@ export const subtract = (a: Vec3, b: Vec3): Vec3 => [f(a[0] - b[0]), f(a[1] - b[
 export const scale = (a: Vec3, by: number): Vec3 => [f(a[0] * by), f(a[1] * by), f(a[2] * by)];
 export const midpoint = (a: Vec3, b: Vec3): Vec3 => scale(add(a, b), 0.5);
 export const dot = (a: Vec3, b: Vec3): number => f(f(f(a[0] * b[0]) + f(a[1] * b[1])) + f(a[2] * b[2]));
-export const length = (a: Vec3): number => f(Math.sqrt(dot(a, a)));
+export const length = (a: Vec3): number => f(sqrt(dot(a, a)));
 
 export const cross = (a: Vec3, b: Vec3): Vec3 => [
   f(f(a[1] * b[2]) - f(a[2] * b[1])),
@@ -48,8 +48,8 @@ export function boundsOf(points: readonly Vec3[]): Bounds {
   const maxs: [number, number, number] = [-Infinity, -Infinity, -Infinity];
   for (const point of points) {
     for (let axis = 0; axis < 3; axis++) {
-      mins[axis] = Math.min(mins[axis], point[axis]);
-      maxs[axis] = Math.max(maxs[axis], point[axis]);
+      mins[axis] = min(mins[axis], point[axis]);
+      maxs[axis] = max(maxs[axis], point[axis]);
     }
   }
   return { mins, maxs };
