@@ -1,0 +1,103 @@
+import { readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, join } from 'node:path';
+import { Contents, defaultRoots, loadMap, loadMapFile, type Vec3 } from '../../src/bsp';
+import { listPk3 } from '../../src/bsp/pk3';
+import { Arena, ARENA_NAME, buildArena } from '../../src/lab/arena';
+import { PLAYER } from '../bsp/support';
+import { withLab, type Client, type Lab, type Server } from '../support/engine';
+import { buildPk3 } from '../support/pk3';
+
+const INSTALLED = '/usr/lib/openarena/baseoa';
+const ARENA_PATH = `maps/${ARENA_NAME}.bsp`;
+const EYE_HEIGHT = 26;
+
+const installedPk3s = () =>
+  readdirSync(INSTALLED)
+    .filter((name) => name.endsWith('.pk3'))
+    .map((name) => join(INSTALLED, name));
+
+const wordsOf = async (server: Server, cvar: string) => (await server.cvar(cvar)).split(' ').filter(Boolean);
+
+test('every installed map loads, and has floor under its spawn points', async () => {
+  let spawns = 0;
+  const astray: string[] = [];
+  for (const path of installedPk3s()) {
+    for (const name of (await listPk3(path)).maps.keys()) {
+      const { entities, collision, visibility } = (await loadMapFile(path, name)).map;
+      for (const { classname, origin } of entities) {
+        if (classname !== 'info_player_deathmatch' || !origin) continue;
+        const [x, y, z] = origin.split(' ').map(Number);
+        const start: Vec3 = [x, y, z + 9];
+        const drop = collision.trace(start, [x, y, z - 500], ...PLAYER, Contents.SOLID | Contents.PLAYERCLIP);
+        if (drop.startsolid || drop.normal[2] < 0.7 || visibility.clusterAt(start) < 0)
+          astray.push(`${name} ${origin}`);
+        spawns++;
+      }
+    }
+  }
+  expect(astray).toEqual([]);
+  expect(spawns).toBeGreaterThan(500);
+});
+
+test("our checksums are the server's, and we take its map from the same pk3", () =>
+  withLab(async (lab) => {
+    const ours = buildPk3({ 'maps/': '', [ARENA_PATH]: buildArena() });
+    const server = await lab.server({ map: 'oa_minia', pure: true, files: { 'ours.pk3': ours } });
+    const paks = (await wordsOf(server, 'sv_paks')).map(Number);
+    const names = await wordsOf(server, 'sv_pakNames');
+    const listed = await Promise.all([...installedPk3s(), join(server.gameFolder, 'ours.pk3')].map(listPk3));
+    expect(Object.fromEntries(listed.map(({ path, checksum }) => [basename(path, '.pk3'), checksum]))).toEqual(
+      Object.fromEntries(names.map((name, index) => [name, paks[index]])),
+    );
+
+    // Three pk3s hold a map of this name.
+    const [, theirs] = await server.ask('which maps/oa_minia.bsp', /found in "(.*?)"/);
+    const roots = [server.home, ...defaultRoots('linux', {}, homedir())];
+    const referencedPaks = (await wordsOf(server, 'sv_referencedPaks')).map(Number);
+    const request = { name: 'oa_minia', game: '', paks: [], referencedPaks: [], referencedPakNames: [] };
+    for (const lists of [{}, { paks }, { referencedPaks }]) {
+      expect((await loadMap({ ...request, ...lists }, roots)).source).toBe(`${theirs}!maps/oa_minia.bsp`);
+    }
+  }));
+
+/** Throws the player from a place, again if need be, until it has been seen where it should get to. */
+async function throwUntil(lab: Lab, player: Client, from: Vec3, yaw: number, arrived: (origin: Vec3) => boolean) {
+  await lab.until(`a throw from ${from.join(' ')} to arrive`, async () => {
+    await player.gameCommand(`setviewpos ${from.join(' ')} ${yaw}`);
+    for (let look = 0; look < 20; look++) {
+      await player.script(['wait 50']);
+      const [x, y, z] = (await player.viewpos()).eye;
+      if (arrived([x, y, z - EYE_HEIGHT])) return true;
+    }
+    return false;
+  });
+}
+
+test.each(['openarena', 'baseq3'] as const)('%s plays on the arena, and its machines work', (game) =>
+  withLab(async (lab) => {
+    const files = { [ARENA_PATH]: buildArena() };
+    const server = await lab.server({ game, map: ARENA_NAME, files });
+    const player = await lab.client({ name: 'player', server, files });
+    const { jumpPad, ledge, teleporter, teleporterExit, lift } = Arena;
+    const isNear = (a: Vec3, b: Vec3) => Math.hypot(a[0] - b[0], a[1] - b[1]) < 150;
+
+    await throwUntil(
+      lab,
+      player,
+      [jumpPad[0] - 90, jumpPad[1], 25],
+      0,
+      (at) => isNear(at, ledge) && at[2] === ledge[2],
+    );
+    await throwUntil(lab, player, [teleporter[0], teleporter[1] + 90, 25], 270, (at) =>
+      isNear(at, teleporterExit.origin),
+    );
+    let wasLow = false;
+    await throwUntil(lab, player, [lift[0], lift[1], 160], 90, (at) => {
+      wasLow ||= isNear(at, lift) && at[2] < 50;
+      return wasLow && isNear(at, lift) && at[2] > 100 && at[2] < 150;
+    });
+    expect(server.log).not.toMatch(/startsolid|doesn't have a spawn function|ERROR/);
+    expect(player.log).not.toMatch(/light grid|find image for shader textures/);
+  }),
+);
