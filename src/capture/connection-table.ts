@@ -42,7 +42,10 @@ export interface Flow<Connection> {
 const qportKey = (client: Endpoint, qport: number, server: Endpoint): string =>
   flowKey({ address: client.address, port: qport & 0xffff }, server);
 
-/** Sorts datagrams into connections by following their handshakes. `open` makes the caller's state for each. */
+/**
+ * Sorts datagrams into connections by following their handshakes. `open` makes the caller's state for each, and
+ * `expire` hears of one that has long been silent.
+ */
 export class ConnectionTable<Connection> {
   /** By the flow from client to server. */
   private readonly handshakes = new BoundedMap<string, Handshake>(MAX_HANDSHAKES);
@@ -51,7 +54,10 @@ export class ConnectionTable<Connection> {
   private readonly byQport = new Map<string, Entry<Connection>>();
   private sweptMs = 0;
 
-  constructor(private readonly open: (opening: Opening, replaced: Connection | undefined) => Connection) {}
+  constructor(
+    private readonly open: (opening: Opening, replaced: Connection | undefined) => Connection,
+    private readonly expire?: (connection: Connection) => void,
+  ) {}
 
   /** Takes each connectionless packet, and tells the connection that it belongs to, if any. */
   seeConnectionless({ from, to, timeMs }: Datagram, { command, args }: Connectionless): Flow<Connection> | undefined {
@@ -114,7 +120,11 @@ export class ConnectionTable<Connection> {
   }
 
   private forgetIdle(timeMs: number): void {
-    for (const [key, { entry }] of this.flows) if (!entry.active) this.flows.delete(key);
+    for (const [key, { entry }] of this.flows) {
+      if (entry.active) continue;
+      this.flows.delete(key);
+      this.expire?.(entry.connection);
+    }
     for (const [key, entry] of this.byQport) if (!entry.active) this.byQport.delete(key);
     for (const { entry } of this.flows.values()) entry.active = false;
     for (const entry of this.byQport.values()) entry.active = false;

@@ -26,6 +26,8 @@ export interface ObservedConnection {
   readonly userinfo: string;
   readonly configstrings: Configstrings;
   readonly clientNum: number | undefined;
+  /** Another connection has taken its place, or it has timed out. */
+  readonly ended: boolean;
   readonly traffic: { readonly toClient: Readonly<Traffic>; readonly toServer: Readonly<Traffic> };
 }
 
@@ -42,6 +44,7 @@ export class Connection implements ObservedConnection {
   readonly server: Endpoint;
   readonly framing: Framing;
   userinfo: string;
+  ended = false;
   readonly traffic: { toClient: Traffic; toServer: Traffic };
   private readonly fromServer: ServerMessageReader;
   private readonly fromClient: ClientMessageReader;

@@ -8,11 +8,15 @@ import { UnopenedFlows } from './unopened-flows';
 export class Observer {
   private opened = 0;
   private readonly unopened = new UnopenedFlows();
-  private readonly table = new ConnectionTable<Connection>((opening, replaced) => {
-    // A client that missed its `connectResponse` asks again, and the server starts the same connection afresh.
-    const isRetry = replaced?.userinfo === opening.userinfo && replaced.traffic.toServer.messages === 0;
-    return new Connection(isRetry ? replaced.id : this.opened++, opening);
-  });
+  private readonly table = new ConnectionTable<Connection>(
+    (opening, replaced) => {
+      // A client that missed its `connectResponse` asks again, and the server starts the same connection afresh.
+      const isRetry = replaced?.userinfo === opening.userinfo && replaced.traffic.toServer.messages === 0;
+      if (replaced && !isRetry) replaced.ended = true;
+      return new Connection(isRetry ? replaced.id : this.opened++, opening);
+    },
+    (connection) => (connection.ended = true),
+  );
 
   /** What the user should know about Quake traffic that could not be followed. */
   get warnings(): string[] {

@@ -1,9 +1,12 @@
 import { endpointText, PacketRedactor, redactCommand } from '../capture';
 import type { Reading } from './inspect-reading';
+import type { ConnectionSummary, FileSummary, Report } from './inspect-summary';
+
+const OPENING = '{"connections":[';
 
 /** JSON in ASCII, since JSON.stringify lets through the control characters above 126. Bytes become base64. */
-export function toJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, plain, indent).replace(
+function toJson(value: unknown): string {
+  return JSON.stringify(value, plain).replace(
     /[\x7f-\uffff]/g,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
@@ -12,6 +15,21 @@ export function toJson(value: unknown, indent?: number): string {
 function plain(_key: string, value: unknown): unknown {
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
   return value instanceof Map ? Object.fromEntries(value) : value;
+}
+
+/** One JSON object, with each connection on a line of its own. */
+export class JsonReport implements Report {
+  private started = false;
+
+  connection(summary: ConnectionSummary): string {
+    const lead = this.started ? ',' : OPENING;
+    this.started = true;
+    return `${lead}\n${toJson(summary)}`;
+  }
+
+  end(summary: FileSummary): string {
+    return `${this.started ? '\n' : OPENING}],${toJson(summary).slice(1)}\n`;
+  }
 }
 
 /** Words the messages of one file, in order and without passwords. */

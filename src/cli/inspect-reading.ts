@@ -13,6 +13,7 @@ import {
 /** The one connection of a demo. It has no endpoints and no clock, and only the server speaks. */
 export class DemoConnection extends GameState {
   readonly id = 0;
+  readonly ended = false;
   readonly decoder = new ServerPayloadDecoder();
   bytes = 0;
   unreadable = 0;

@@ -45,29 +45,36 @@ export interface ConnectionSummary {
   toServer?: DirectionSummary;
 }
 
-export interface Summary {
+export interface FileSummary {
   format: Format;
   truncated: boolean;
   packets?: number;
   udpDatagrams?: number;
   warnings: string[];
-  connections: ConnectionSummary[];
 }
+
+export type Summary = FileSummary & { connections: ConnectionSummary[] };
+
+/** Words the report piece by piece: each connection, and then the file. */
+export interface Report {
+  connection(summary: ConnectionSummary): string;
+  end(summary: FileSummary): string;
+}
+
+const MAX_BACKLOG = 256;
 
 type Connection = ObservedConnection | DemoConnection;
 
-/** Adds up one connection. It holds on to counters only, so that an ended connection's decoder can be freed. */
+/** Adds up one connection. */
 class Tally {
   private readonly facts: Omit<ConnectionSummary, 'players' | 'seconds' | 'toClient' | 'toServer'>;
-  private readonly source: DemoConnection | ObservedConnection['traffic'];
   private readonly names = new Map<number, string>();
   private checksumFeed: number | undefined;
   private playedMs = 0;
   private previousTime = Infinity;
 
-  constructor(connection: Connection) {
+  constructor(readonly connection: Connection) {
     const isDemo = connection instanceof DemoConnection;
-    this.source = isDemo ? connection : connection.traffic;
     this.facts = {
       id: connection.id,
       client: isDemo ? undefined : endpointText(connection.client),
@@ -85,20 +92,21 @@ class Tally {
     };
   }
 
-  add({ gamestate, snapshot, commands }: ServerMessage, configstrings: Configstrings): void {
+  add({ gamestate, snapshot, commands }: ServerMessage): void {
     const { facts } = this;
+    const { configstrings } = this.connection;
     facts.messages++;
     if (gamestate) {
       const serverinfo = configstrings.get(Configstring.SERVERINFO);
-      const map = detach(infoGet(serverinfo, 'mapname'));
+      const map = infoGet(serverinfo, 'mapname');
       // A gamestate also comes again after a loss or a download.
       if (gamestate.checksumFeed !== this.checksumFeed || map !== facts.maps.at(-1)) facts.maps.push(map);
       this.checksumFeed = gamestate.checksumFeed;
       this.previousTime = Infinity;
       facts.gamestates++;
       facts.clientNum = gamestate.clientNum;
-      facts.hostname = detach(infoGet(serverinfo, 'sv_hostname'));
-      facts.game = detach(infoGet(serverinfo, 'gamename'));
+      facts.hostname = infoGet(serverinfo, 'sv_hostname');
+      facts.game = infoGet(serverinfo, 'gamename');
     }
     if (gamestate || commands.some(({ text }) => /^b?cs/.test(text))) this.notePlayers(configstrings);
     if (!snapshot) return;
@@ -111,34 +119,30 @@ class Tally {
   }
 
   summary(): ConnectionSummary {
-    const { source, facts } = this;
+    const { connection, facts } = this;
     const players = [...this.names].sort(([a], [b]) => a - b).map(([slot, name]) => ({ slot, name }));
-    if (source instanceof DemoConnection) {
+    if (connection instanceof DemoConnection) {
       const seconds = this.playedMs / 1000;
-      const counts = { messages: facts.messages, bytes: source.bytes, unreadable: source.unreadable };
-      return { ...facts, players, seconds, toClient: rates({ ...counts, bits: source.decoder.bits }, seconds) };
+      const counts = { messages: facts.messages, bytes: connection.bytes, unreadable: connection.unreadable };
+      return { ...facts, players, seconds, toClient: rates({ ...counts, bits: connection.decoder.bits }, seconds) };
     }
-    const heard = [source.toClient, source.toServer].filter(({ datagrams }) => datagrams > 0);
+    const { toClient, toServer } = connection.traffic;
+    const heard = [toClient, toServer].filter(({ datagrams }) => datagrams > 0);
     const spanMs = Math.max(...heard.map(({ lastMs }) => lastMs)) - Math.min(...heard.map(({ firstMs }) => firstMs));
     const seconds = Math.max(0, Math.round(spanMs)) / 1000;
     const direction = (traffic: Readonly<Traffic>): DirectionSummary => {
       const { datagrams, lost, stale } = traffic;
       return { datagrams, lost, stale, ...rates(traffic, seconds) };
     };
-    return { ...facts, players, seconds, toClient: direction(source.toClient), toServer: direction(source.toServer) };
+    return { ...facts, players, seconds, toClient: direction(toClient), toServer: direction(toServer) };
   }
 
   private notePlayers(configstrings: Configstrings): void {
     for (let slot = 0; slot < Limit.clients; slot++) {
       const info = configstrings.get(Configstring.PLAYERS + slot);
-      if (info !== '') this.names.set(slot, detach(infoGet(info, 'n')));
+      if (info !== '') this.names.set(slot, infoGet(info, 'n'));
     }
   }
-}
-
-/** V8 keeps a whole string alive for as long as any slice of it. */
-function detach(text: string): string {
-  return Buffer.from(text, 'latin1').toString('latin1');
 }
 
 function rates(counts: Pick<Traffic, 'messages' | 'bytes' | 'unreadable' | 'bits'>, seconds: number): DirectionSummary {
@@ -157,33 +161,49 @@ function rates(counts: Pick<Traffic, 'messages' | 'bytes' | 'unreadable' | 'bits
 }
 
 export class Summarizer {
-  private readonly byConnection = new WeakMap<Connection, Tally>();
-  private readonly byId = new Map<number, Tally>();
+  private readonly open = new Map<number, Tally>();
+  private readonly finished: ConnectionSummary[] = [];
+  private unreadable = 0;
 
   constructor(private readonly source: MessageSource) {}
 
   add(reading: Reading): void {
     if (reading.kind === 'connectionless') return;
     const { connection } = reading;
-    let tally = this.byConnection.get(connection);
-    if (!tally) {
-      tally = new Tally(connection);
-      this.byConnection.set(connection, tally);
-      this.byId.set(connection.id, tally);
-    }
-    if (reading.kind === 'server') tally.add(reading.message, connection.configstrings);
+    let tally = this.open.get(connection.id);
+    if (tally?.connection !== connection) this.open.set(connection.id, (tally = new Tally(connection)));
+    if (reading.kind === 'server') tally.add(reading.message);
   }
 
-  summary(): Summary {
-    const { format, truncated, counts } = this.source.file;
-    const connections = [...this.byId.values()].map((tally) => tally.summary()).sort((a, b) => a.id - b.id);
-    const unreadable = connections.reduce(
-      (sum, { toClient, toServer }) => sum + toClient.unreadable + (toServer?.unreadable ?? 0),
-      0,
-    );
-    const warnings = this.source.warnings;
-    if (unreadable > 0) warnings.push(`${unreadable} of the messages could not be decoded and were skipped`);
+  /** Nothing until many connections have ended. Then it gives those, so that memory does not grow with the file. */
+  takeBacklog(): ConnectionSummary[] {
+    for (const tally of this.open.values()) if (tally.connection.ended) this.finish(tally);
+    return this.finished.length > MAX_BACKLOG ? this.takeFinished() : [];
+  }
+
+  /** At the end of the file. */
+  takeRest(): ConnectionSummary[] {
+    for (const tally of this.open.values()) this.finish(tally);
+    return this.takeFinished();
+  }
+
+  /** After `takeRest`. */
+  fileSummary(): FileSummary {
+    const { file, warnings } = this.source;
+    const { format, truncated, counts } = file;
+    if (this.unreadable > 0) warnings.push(`${this.unreadable} of the messages could not be decoded and were skipped`);
     const totals = format === 'demo' ? {} : { packets: counts.packets, udpDatagrams: counts.udpDatagrams };
-    return { format, truncated, ...totals, warnings, connections };
+    return { format, truncated, ...totals, warnings };
+  }
+
+  private finish(tally: Tally): void {
+    const summary = tally.summary();
+    this.unreadable += summary.toClient.unreadable + (summary.toServer?.unreadable ?? 0);
+    this.finished.push(summary);
+    this.open.delete(summary.id);
+  }
+
+  private takeFinished(): ConnectionSummary[] {
+    return this.finished.splice(0).sort((a, b) => a.id - b.id);
   }
 }

@@ -1,17 +1,26 @@
 import { printable } from '../q3proto';
-import type { ConnectionSummary, DirectionSummary, Summary } from './inspect-summary';
+import type { ConnectionSummary, DirectionSummary, FileSummary, Report } from './inspect-summary';
 
 const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
 const percent = (part: number, whole: number): string => `${(whole > 0 ? (100 * part) / whole : 0).toFixed(1)}%`;
 
-/** The summary for a reader. Whatever came from the file goes through `printable`. */
-export function summaryText({ format, truncated, packets, udpDatagrams, connections }: Summary): string {
-  const facts = [
-    truncated ? `${format} (truncated)` : format,
-    ...(packets === undefined ? [] : [count(packets, 'packet'), count(udpDatagrams ?? 0, 'UDP datagram')]),
-    connections.length > 0 ? count(connections.length, 'connection') : 'no Quake III connections',
-  ];
-  return `${[facts.join(', '), ...connections.map(connectionText)].join('\n\n')}\n`;
+/** The report for a reader. Whatever came from the file goes through `printable`. */
+export class TextReport implements Report {
+  private connections = 0;
+
+  connection(summary: ConnectionSummary): string {
+    this.connections++;
+    return `${connectionText(summary)}\n\n`;
+  }
+
+  end({ format, truncated, packets, udpDatagrams = 0 }: FileSummary): string {
+    const facts = [
+      truncated ? `${format} (truncated)` : format,
+      ...(packets === undefined ? [] : [count(packets, 'packet'), count(udpDatagrams, 'UDP datagram')]),
+      this.connections > 0 ? count(this.connections, 'connection') : 'no Quake III connections',
+    ];
+    return `${facts.join(', ')}\n`;
+  }
 }
 
 function connectionText(connection: ConnectionSummary): string {

@@ -3,10 +3,10 @@ import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
 import { CaptureFile } from '../capture';
-import { MessageLines, toJson } from './inspect-json';
+import { JsonReport, MessageLines } from './inspect-json';
 import { MessageSource } from './inspect-reading';
 import { Summarizer } from './inspect-summary';
-import { summaryText } from './inspect-text';
+import { TextReport } from './inspect-text';
 import { Progress } from './progress';
 
 interface Options {
@@ -28,6 +28,7 @@ export async function inspect(path: string, options: Options, stdout: Writable, 
   const source = new MessageSource(await CaptureFile.open(path));
   const summarizer = new Summarizer(source);
   const lines = options.messages ? new MessageLines() : undefined;
+  const report = options.json ? new JsonReport() : new TextReport();
   // A bar would tangle with lines that go to the same terminal.
   const progress = new Progress('Reading', lines && process.stdout.isTTY ? 0 : (await stat(path)).size);
 
@@ -37,12 +38,14 @@ export async function inspect(path: string, options: Options, stdout: Writable, 
         summarizer.add(reading);
         if (lines) yield lines.line(reading);
       }
+      for (const connection of summarizer.takeBacklog()) if (!lines) yield report.connection(connection);
       progress.update(source.file.position);
     }
     progress.stop();
-    const summary = summarizer.summary();
+    for (const connection of summarizer.takeRest()) if (!lines) yield report.connection(connection);
+    const summary = summarizer.fileSummary();
+    if (!lines) yield report.end(summary);
     for (const warning of summary.warnings) stderr.write(`warning: ${warning}\n`);
-    if (!lines) yield options.json ? `${toJson(summary, 2)}\n` : summaryText(summary);
   }
 
   try {

@@ -42,7 +42,7 @@ export class BitReader {
 
   /** `width` is as for `fitWidth`. */
   int(width: number): number {
-    const bits = Math.abs(width);
+    const bits = width < 0 ? -width : width;
     const raw = bits & 7;
     let value = 0;
     if (raw > 0) {
@@ -103,7 +103,7 @@ export class BitWriter {
   }
 
   int(value: number, width: number): void {
-    const bits = Math.abs(width);
+    const bits = width < 0 ? -width : width;
     const raw = bits & 7;
     this.raw(value & ((1 << raw) - 1), raw);
     for (let shift = raw; shift < bits; shift += 8) this.byte(value >> shift);

@@ -99,6 +99,16 @@ describe('the report', () => {
     expect((await run(path)).stdout).toMatch(/Maps +arena, Second\n +Players +0 late, 3 me \(this client\)/);
   });
 
+  test('lists each of many connections once, whether it was replaced, timed out or is still open', async () => {
+    const matches = Array.from({ length: 900 }, (_, n) => {
+      const client = { address: '192.0.2.7', port: n % 2 ? n : 40000 };
+      return new Match({ client, challenge: n, timeMs: n * 10_000 }).play(1);
+    });
+    const { connections } = await summarize(fileOf(pcapOf(matches.flatMap(({ datagrams }) => datagrams))));
+    expect(connections.map(({ id }) => id).sort((a, b) => a - b)).toEqual([...matches.keys()]);
+    expect(connections.every(({ snapshots }) => snapshots === 1)).toBe(true);
+  });
+
   test.each([{}, { json: true }, { messages: true }])('with %j lets no name steer the terminal', async (options) => {
     const match = new Match()
       .gamestate('\x1b[2Jmap', '\x1b]0;title\x07\x7f')
