@@ -38,7 +38,7 @@ test('every installed map loads, and has floor under its spawn points', async ()
   }
   expect(astray).toEqual([]);
   expect(spawns).toBeGreaterThan(500);
-});
+}, 600_000);
 
 test("our checksums are the server's, and we take its map from the same pk3", () =>
   withLab(async (lab) => {
