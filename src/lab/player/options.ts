@@ -25,6 +25,8 @@ export interface PlayerOptions {
   readonly timeNudge?: number;
   /** How long the player is deaf and dumb after each gamestate. */
   readonly loadMs?: number;
+  /** The path of a file to fetch from the server before the first map loads. */
+  readonly download?: string;
   /** With the map, the player predicts itself. */
   readonly collision?: (mapName: string) => Collision | undefined;
 }
@@ -43,6 +45,7 @@ export function withDefaults(options: PlayerOptions): Required<PlayerOptions> {
     packetDup: options.packetDup ?? 1,
     timeNudge: options.timeNudge ?? 0,
     loadMs: options.loadMs ?? 200,
+    download: options.download ?? '',
     collision: options.collision ?? (() => undefined),
   };
 }

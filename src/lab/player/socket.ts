@@ -1,10 +1,10 @@
 import { createSocket } from 'node:dgram';
 import type { Socket } from 'node:dgram';
 import { isIPv6 } from 'node:net';
-import type { Endpoint } from '../../mesh/types';
+import type { Endpoint } from '../../mesh';
 import type { PlayerOptions } from './options';
-import type { PlayerOutput } from './player';
 import { ScriptedPlayer } from './player';
+import type { PlayerOutput } from './types';
 
 export type PlayerObserver = Omit<PlayerOutput, 'send'>;
 
@@ -53,6 +53,6 @@ export class LivePlayer {
   private tick(): void {
     this.player.tick(performance.now());
     const { deadline } = this.player;
-    if (deadline !== undefined) this.timer = setTimeout(() => this.tick(), deadline - performance.now());
+    if (deadline !== undefined) this.timer = setTimeout(() => this.tick(), Math.max(1, deadline - performance.now()));
   }
 }

@@ -1,4 +1,4 @@
-import type { EntityState, PlayerState, Vec3 } from '../../q3proto';
+import type { EntityState, Gamestate, PlayerState, Snapshot, Usercmd, Vec3 } from '../../q3proto';
 
 /** Whose client game module to imitate. */
 export type Game = 'openarena' | 'baseq3';
@@ -47,6 +47,22 @@ export interface Input {
 
 /** Sees each frame. Its answer goes into the next usercmd, which bears this frame's time, as a person's would. */
 export type Script = (frame: Frame) => Input;
+
+export type PlayerStatus =
+  'connecting' | 'connected' | 'downloading' | 'loading' | 'primed' | 'active' | 'left' | 'dropped';
+
+export interface PlayerOutput {
+  send(datagram: Buffer): void;
+  frame?(frame: Frame): void;
+  /** The usercmds of each packet, repeats included. */
+  usercmds?(usercmds: readonly Usercmd[], now: number): void;
+  /** Each snapshot as it is read, inactive ones too. */
+  snapshot?(snapshot: Snapshot, now: number): void;
+  gamestate?(gamestate: Gamestate, now: number): void;
+  downloaded?(file: Buffer): void;
+  /** Each server command as it is executed. */
+  command?(text: string): void;
+}
 
 /** Something over which the real client would end the connection. */
 export class Drop extends Error {}
