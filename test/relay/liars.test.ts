@@ -1,0 +1,62 @@
+import { Arena } from '../../src/lab/arena';
+import { strafe } from '../../src/lab/player';
+import { type Simulation, simulate } from '../../src/lab/sim';
+import { readToken } from '../../src/mesh/token';
+import { Liar, LIES } from '../support/liar';
+
+afterEach(() => jest.restoreAllMocks());
+
+function duel(sim: Simulation) {
+  const cheat = sim.join({ name: 'cheat', start: Arena.duel[0], script: strafe(sim.random.fork('strafe')) });
+  const victim = sim.join({ name: 'victim', start: Arena.duel[1], script: () => ({}) });
+  const liar = new Liar((text) => {
+    const token = readToken(text);
+    return typeof token !== 'string' && token.addresses[0].address === cheat.meshEndpoint.address;
+  });
+  const fromMesh = () => victim.sidecar!.counters.peerFramesFromMesh;
+  expect(sim.until(() => fromMesh() > 125)).toBeLessThan(Infinity);
+  const caught = () =>
+    victim.events.some(({ message }) => /cheat is shown through the server: its positions/.test(message));
+  return { cheat, victim, liar, caught, fromMesh };
+}
+
+describe.each(['openarena', 'baseq3'] as const)('on %s', (game) => {
+  describe.each(Object.entries(LIES))('a peer that reports itself %s', (name, lie) => {
+    test.each([
+      ['steadily', Infinity],
+      ['in bursts of 300 ms', 300],
+    ])('%s is caught within a second of lying', (_, burstMs) => {
+      simulate({ seed: `${name} ${burstMs}`, server: { game } }, (sim) => {
+        const { liar, caught, fromMesh } = duel(sim);
+        for (let lied = 0; lied < 1000 && !caught(); lied += burstMs) {
+          liar.lie = lie;
+          sim.until(caught, Math.min(burstMs, 1000 - lied));
+          liar.lie = undefined;
+          if (burstMs < Infinity) sim.until(caught, 700);
+        }
+        expect(caught()).toBe(true);
+
+        const before = fromMesh();
+        sim.run(2000);
+        expect(fromMesh()).toBe(before);
+      });
+    });
+  });
+});
+
+test('a liar stays distrusted when it comes back with a new key, and is forgiven with the next map', () => {
+  simulate({ seed: 1 }, (sim) => {
+    const { cheat, victim, liar, caught } = duel(sim);
+    liar.lie = LIES['32 units aside'];
+    expect(sim.until(caught)).toBeLessThan(1000);
+    liar.lie = undefined;
+
+    cheat.startSidecar();
+    cheat.reconnect();
+    expect(sim.until(() => victim.isMeshedWith(cheat), 8000)).toBe(Infinity);
+    expect(cheat.playing).toBe(true);
+
+    sim.server.changeMap();
+    expect(sim.until(() => victim.isMeshedWith(cheat))).toBeLessThan(Infinity);
+  });
+});
