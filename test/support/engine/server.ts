@@ -27,7 +27,6 @@ const BOTS = ['Gargoyle', 'Grism', 'Kyonshi', 'Major', 'Merman', 'Sarge', 'Serge
 export class Server extends Engine {
   static async start(workspace: Workspace, options: ServerOptions): Promise<Server> {
     const { map = 'oa_bases3', cheats = true, bots = 0 } = options;
-    const botNames = typeof bots === 'number' ? Array.from({ length: bots }, (_, n) => BOTS[n % BOTS.length]) : bots;
     const server = new Server(workspace, {
       label: 'server',
       binary: 'ioq3ded',
@@ -40,7 +39,7 @@ export class Server extends Engine {
         sv_pure: options.pure ? 1 : 0,
         sv_lanForceRate: 0,
         sv_maxclients: 16,
-        bot_enable: botNames.length > 0 ? 1 : 0,
+        bot_enable: bots ? 1 : 0,
         fraglimit: 0,
         timelimit: 0,
         ...options.cvars,
@@ -50,8 +49,14 @@ export class Server extends Engine {
     });
     await server.waitFor('InitGame:');
     await server.script([]);
-    for (const name of botNames) await server.ask(`addbot ${name} 3`, 'ClientBegin:');
+    await server.addBots(bots);
     return server;
+  }
+
+  /** Needs `bot_enable`, which is off on a server that starts without bots. */
+  async addBots(bots: number | readonly string[]): Promise<void> {
+    const names = typeof bots === 'number' ? Array.from({ length: bots }, (_, n) => BOTS[n % BOTS.length]) : bots;
+    for (const name of names) await this.ask(`addbot ${name} 3`, 'ClientBegin:');
   }
 
   /** Waits until the named player enters the game, and gives the slot. */
