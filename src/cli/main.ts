@@ -2,8 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import * as demo from './demo';
 import * as inspect from './inspect';
 import * as map from './map';
+import * as replay from './replay';
 import * as run from './run';
 
 const EXIT = { failure: 1, wrongCall: 2 };
@@ -22,7 +24,7 @@ async function main(): Promise<void> {
     .version(version)
     .configureOutput({ outputError: (text, write) => write(oneLine(text)) })
     .exitOverride();
-  for (const command of [run, inspect, map]) command.register(program);
+  for (const command of [run, inspect, replay, map, demo]) command.register(program);
   await program.parseAsync();
 }
 

@@ -1,0 +1,153 @@
+import { join } from 'node:path';
+import { Arena, ARENA_NAME } from '../../src/lab/arena';
+import { Random } from '../../src/lab/random';
+import { type Client, FACE_TO_FACE, type Lab, type Sidecar, sleep, strafeScript } from '../../test/support/engine';
+import { buildPk3 } from '../../test/support/pk3';
+import { faceOff, hold, pause, walk } from './moves';
+import { arenaFiles, Stage, USUAL_PATH } from './stage';
+
+/** Plays a match, and gives the paths of its captures by the names that they are kept under. */
+type Match = (lab: Lab) => Promise<Record<string, string>>;
+
+const ROCKET_LAUNCHER = 5;
+const onArena = () => ({ map: ARENA_NAME, files: arenaFiles() });
+
+async function strafe(players: readonly Client[], ms: number): Promise<void> {
+  await Promise.all(players.map((player) => player.script(strafeScript(new Random(`${player.name} ${ms}`), ms))));
+}
+
+async function arm(player: Client): Promise<void> {
+  await player.gameCommand('give all');
+  await player.script([pause(40), `weapon ${ROCKET_LAUNCHER}`, pause(60)]);
+}
+
+const demo: Match = async (lab) => {
+  const stage = await Stage.open(lab, onArena());
+  const [alice, bob] = await stage.joinBoth();
+  await faceOff([alice, bob]);
+  await strafe([alice, bob], 6000);
+  await Promise.all([walk(alice, Arena.rooms.east), walk(bob, Arena.rooms.north)]);
+  await strafe([alice, bob], 1000);
+  await Promise.all([walk(alice, Arena.duel[0].origin), walk(bob, Arena.duel[1].origin)]);
+  await strafe([alice, bob], 3000);
+  return { 'arena-demo': await stage.atClients.finish() };
+};
+
+const baseq3: Match = async (lab) => {
+  const stage = await Stage.open(lab, { ...onArena(), game: 'baseq3', framing: 'checksum' });
+  const atServer = await lab.capture(`udp port ${stage.server.port}`);
+  const players = await stage.joinBoth();
+  await faceOff(players);
+  await strafe(players, 7000);
+  return { 'arena-baseq3': await stage.atClients.finish(), 'arena-baseq3-at-server': await atServer.finish() };
+};
+
+/** The plain case of `npm run bench:lag`. */
+const duel: Match = async (lab) => {
+  const stage = await Stage.open(lab, {});
+  const players = await stage.joinBoth();
+  await Promise.all(players.map((player, i) => player.place(...FACE_TO_FACE[i])));
+  await strafe([players[0]], 12_000);
+  return { 'bases3-duel': await stage.atClients.finish() };
+};
+
+const lossy: Match = async (lab) => {
+  const stage = await Stage.open(lab, onArena());
+  const [alice, bob] = await stage.joinBoth();
+  await faceOff([alice, bob]);
+  // More jitter than half the time between two snapshots, so that some swap.
+  await stage.route.set({ delayMs: 40, jitterMs: 35, loss: 0.05 });
+  await strafe([alice, bob], 5000);
+  await stage.route.set({ ...USUAL_PATH, jitterMs: 5, loss: 0.03 });
+  await strafe([alice, bob], 7000);
+  return { 'arena-lossy': await stage.atClients.finish() };
+};
+
+const fight: Match = async (lab) => {
+  const stage = await Stage.open(lab, onArena());
+  const [alice, bob] = await stage.joinBoth();
+  await faceOff([alice, bob]);
+  await arm(alice);
+  const since = stage.server.mark();
+  alice.tell('+attack');
+  await stage.server.waitFor('alice killed bob', since);
+  alice.tell('-attack');
+  await bob.script([pause(250), ...hold('attack', 10)]);
+  await alice.gameCommand('say good game');
+
+  // Bob comes to rest on the lift, and alice watches from the yard.
+  const [x, y, z] = Arena.lift;
+  await Promise.all([bob.gameCommand(`setviewpos ${x} ${y - 60} ${z + 160} 90`), alice.place(Arena.rooms.yard, 90)]);
+  await sleep(4000);
+  await alice.gameCommand('disconnect');
+  await sleep(1000);
+  return { 'arena-fight': await stage.atClients.finish() };
+};
+
+const bots: Match = async (lab) => {
+  const stage = await Stage.open(lab, { map: 'oa_dm1', bots: 5 });
+  const players = await stage.joinBoth();
+  // The two need each other in sight for the mesh to have anything to do, and so they must stay alive.
+  await Promise.all(players.map((player) => player.gameCommand('god')));
+  const { eye, yaw } = await players[0].viewpos();
+  await players[0].script(hold('forward', 60));
+  await players[1].gameCommand(`setviewpos ${eye[0]} ${eye[1]} ${eye[2] - 16} ${yaw + 180}`);
+  await Promise.all(players.map(arm));
+  for (const player of players) player.tell('+attack');
+  await strafe(players, 12_000);
+  await stage.server.waitFor(' killed ');
+  return { 'dm1-bots': await stage.atClients.finish() };
+};
+
+const mapChange: Match = async (lab) => {
+  const stage = await Stage.open(lab, onArena());
+  const players = await stage.joinBoth();
+  const command = async (text: string): Promise<void> => {
+    const since = stage.server.mark();
+    stage.server.tell(text);
+    await Promise.all(players.map(({ name }) => stage.server.entered(name, since)));
+  };
+  await faceOff(players);
+  await strafe(players, 3000);
+  await command('map_restart 0');
+  await faceOff(players);
+  await strafe(players, 3000);
+  await command('devmap oa_bases3');
+  await Promise.all(players.map((player, i) => player.place(...FACE_TO_FACE[i])));
+  await strafe(players, 3000);
+  return { 'map-change': await stage.atClients.finish() };
+};
+
+const download: Match = async (lab) => {
+  const files = { 'arena.pk3': buildPk3(arenaFiles()) };
+  const stage = await Stage.open(lab, { map: ARENA_NAME, files, pure: true, cvars: { sv_allowDownload: 1 } });
+  const alice = await stage.join('alice', { cl_allowDownload: 1 }, {});
+  await strafe([alice], 2000);
+  return { download: await stage.atClients.finish() };
+};
+
+const meshed: Match = async (lab) => {
+  const files = arenaFiles();
+  const server = await lab.server({ map: ARENA_NAME, files });
+  const route = await lab.relay().route(server.port, USUAL_PATH);
+  const capture = await lab.capture(`udp and not port ${server.port}`);
+  const recording = join(lab.folder, 'recording.pcap');
+  const players: Client[] = [];
+  const sidecars: Sidecar[] = [];
+  for (const name of ['alice', 'bob']) {
+    const sidecar = await lab.sidecar({
+      name,
+      server,
+      via: route,
+      args: name === 'alice' ? ['--record', recording] : [],
+    });
+    sidecars.push(sidecar);
+    players.push(await lab.client({ name, server, via: sidecar, files }));
+  }
+  await Promise.all([faceOff(players), sidecars[0].meshedWith('bob'), sidecars[1].meshedWith('alice')]);
+  await strafe(players, 4000);
+  await sidecars[0].stop();
+  return { 'arena-meshed': await capture.finish(), 'arena-recording': recording };
+};
+
+export const MATCHES: Record<string, Match> = { demo, baseq3, duel, lossy, fight, bots, mapChange, download, meshed };

@@ -1,0 +1,36 @@
+import { ARENA_NAME, buildArena } from '../../src/lab/arena';
+import type { Conditions } from '../../src/lab/net';
+import type { Capture, Client, Cvars, Files, Lab, Route, Server, ServerOptions } from '../../test/support/engine';
+
+export const USUAL_PATH: Conditions = { delayMs: 25 };
+export const arenaFiles = (): Files => ({ [`maps/${ARENA_NAME}.bsp`]: buildArena() });
+
+/** A server behind a delay, with tcpdump listening where the games will be. */
+export class Stage {
+  private constructor(
+    readonly lab: Lab,
+    readonly server: Server,
+    readonly route: Route,
+    readonly atClients: Capture,
+    private readonly ports: number[],
+    private readonly files: Files | undefined,
+  ) {}
+
+  /** The players get the server's loose files. */
+  static async open(lab: Lab, options: ServerOptions, path = USUAL_PATH): Promise<Stage> {
+    const server = await lab.server(options);
+    const route = await lab.relay().route(server.port, path);
+    const ports = [lab.freePort(), lab.freePort()];
+    const capture = await lab.capture(`udp and (${ports.map((port) => `port ${port}`).join(' or ')})`);
+    return new Stage(lab, server, route, capture, ports, options.files);
+  }
+
+  join(name: string, cvars: Cvars = {}, files = this.files): Promise<Client> {
+    return this.lab.client({ name, server: this.server, via: this.route, port: this.ports.shift(), cvars, files });
+  }
+
+  /** One after the other, so that alice has the lower slot. */
+  async joinBoth(): Promise<[Client, Client]> {
+    return [await this.join('alice'), await this.join('bob')];
+  }
+}

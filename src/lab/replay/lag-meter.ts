@@ -1,0 +1,80 @@
+import { type Lag, measureLag, type Recording, type Window } from '../lag';
+import type { Seat } from './seat';
+
+/** A long match is measured piece by piece, so that only one piece need be in memory. */
+const PIECE_MS = 60_000;
+/** A measurement looks this far to either side of its window. */
+const MARGIN_MS = 2000;
+
+interface Pair {
+  readonly watcher: Seat;
+  readonly mover: Seat;
+  readonly plain: Lag[];
+  readonly meshed: Lag[];
+}
+
+/** Measures each pair of players of a match, as captured and behind the sidecars, over the same stretches of time. */
+export class LagMeter {
+  private readonly measured = new Map<string, Pair>();
+  private fromMs = 0;
+
+  get pairs(): { watcher: Seat; mover: Seat; plain: Lag; meshed: Lag }[] {
+    return [...this.measured.values()]
+      .sort((a, b) => a.watcher.part.id - b.watcher.part.id || a.mover.part.id - b.mover.part.id)
+      .map((pair) => ({ ...pair, plain: combine(pair.plain), meshed: combine(pair.meshed) }));
+  }
+
+  /** `now` is how far the replay has come. */
+  advance(seats: readonly Seat[], now: number): void {
+    if (now >= this.fromMs + PIECE_MS + MARGIN_MS) this.measureUpTo(seats, this.fromMs + PIECE_MS);
+  }
+
+  measureUpTo(seats: readonly Seat[], toMs: number): void {
+    const window = { fromMs: this.fromMs, toMs };
+    for (const watcher of seats) {
+      for (const mover of seats) {
+        if (mover !== watcher && mover.userinfos === watcher.userinfos) this.measure(watcher, mover, window);
+      }
+    }
+    for (const { plain, meshed } of seats) for (const each of [plain, meshed]) forgetBefore(each, toMs - MARGIN_MS);
+    this.fromMs = toMs;
+  }
+
+  private measure(watcher: Seat, mover: Seat, window: Window): void {
+    const plain = measureLag(watcher.plain, mover.plain, window);
+    const meshed = plain && measureLag(watcher.meshed, mover.meshed, window);
+    if (!plain || !meshed) return;
+    const key = `${watcher.part.id} ${mover.part.id}`;
+    const pair = this.measured.get(key) ?? { watcher, mover, plain: [], meshed: [] };
+    this.measured.set(key, pair);
+    pair.plain.push(plain);
+    pair.meshed.push(meshed);
+  }
+}
+
+/** Each level keeps its last snapshot and usercmd, by which a recording tells what is new. */
+function forgetBefore({ levels }: Recording, timeMs: number): void {
+  for (const { snapshots, usercmds } of levels) {
+    snapshots.splice(
+      0,
+      snapshots.findLastIndex((snapshot) => snapshot.timeMs < timeMs),
+    );
+    usercmds.splice(
+      0,
+      usercmds.findLastIndex(({ sentMs = Infinity }) => sentMs < timeMs),
+    );
+  }
+}
+
+function combine(pieces: readonly Lag[]): Lag {
+  const total = (count: 'frames' | 'keyChanges'): number => pieces.reduce((sum, piece) => sum + piece[count], 0);
+  const mean = (figure: keyof Lag, count: 'frames' | 'keyChanges'): number =>
+    pieces.reduce((sum, piece) => sum + (piece[count] > 0 ? piece[figure] * piece[count] : 0), 0) / total(count);
+  return {
+    displayLagMs: mean('displayLagMs', 'frames'),
+    reactionMs: mean('reactionMs', 'keyChanges'),
+    badShare: mean('badShare', 'frames'),
+    frames: total('frames'),
+    keyChanges: total('keyChanges'),
+  };
+}
