@@ -1,0 +1,268 @@
+import { Contents } from '../../src/bsp';
+import type { Collision } from '../../src/bsp';
+import { LivePlayer, lookAt, randomInput, respawning } from '../../src/lab/player';
+import type { PlayerObserver, PlayerOptions, Script } from '../../src/lab/player';
+import { Random } from '../../src/lab/random';
+import { Predictor } from '../../src/movement';
+import type { Physics } from '../../src/movement';
+import { Button, ENTITYNUM_WORLD, EntityFlag, EntityType, Limit, SnapFlag } from '../../src/q3proto';
+import type { Snapshot } from '../../src/q3proto';
+import { Log, errorOver, featuresOf, goesOff } from '../movement/log';
+import type { Stretch } from '../movement/log';
+import { FEATURES, loadTerrain, lowered, placeBy } from '../movement/terrain';
+import type { Feature, Terrain } from '../movement/terrain';
+import { withLab } from '../support/engine';
+import type { Lab } from '../support/engine';
+
+const GAMES = ['openarena', 'baseq3'] as const;
+const FEATURES_OF: Record<string, readonly Feature[]> = {
+  oa_rpg3dm2: FEATURES,
+  oa_spirit3: FEATURES,
+  oa_dm7: ['water', 'stairs', 'pads'],
+};
+const MAPS = Object.keys(FEATURES_OF);
+/** One player for each. */
+const FRAME_RATES = [125, 125, 60, 250];
+const HORIZON_MS = 150;
+const VISIT_MS = 1200;
+/** PREDICTION_VISITS=20 makes a longer run, and prints its figures. */
+const VISITS = Number(process.env.PREDICTION_VISITS ?? 8);
+
+const terrains = new Map<string, Terrain>();
+/** For each map, a list of places for each of its features. */
+const placesIn = new Map<string, string[][]>();
+const report: Record<string, object> = {};
+
+beforeAll(async () => {
+  for (const map of MAPS) {
+    const terrain = await loadTerrain(map);
+    const random = new Random(map);
+    terrains.set(map, terrain);
+    placesIn.set(
+      map,
+      FEATURES_OF[map].map((feature) => Array.from({ length: VISITS }, () => placeBy(feature, terrain, random))),
+    );
+  }
+});
+
+afterAll(() => {
+  if (process.env.PREDICTION_VISITS)
+    console.log(
+      Object.entries(report)
+        .map(([name, row]) => `${name}: ${JSON.stringify(row)}`)
+        .join('\n'),
+    );
+});
+
+/** Runs an experiment in which scripted players join, and fails it if one of them is dropped. */
+function withPlayers<T>(
+  experiment: (
+    lab: Lab,
+    join: (port: number, options: PlayerOptions, observer: PlayerObserver) => LivePlayer,
+  ) => Promise<T>,
+): Promise<T> {
+  return withLab(async (lab) => {
+    const joined: LivePlayer[] = [];
+    try {
+      return await experiment(lab, (port, options, observer) => {
+        joined.push(new LivePlayer({ address: '127.0.0.1', port }, options, observer));
+        return joined.at(-1)!;
+      });
+    } finally {
+      await Promise.all(joined.map((live) => live.close()));
+      expect(joined.flatMap(({ player }) => player.dropReason ?? [])).toEqual([]);
+    }
+  });
+}
+
+/** Random input, from one of `places` after another. It takes them off the list. */
+function tour(places: string[], random: Random): Script {
+  const wander = randomInput(random);
+  let moveOnAt = -Infinity;
+  return (frame) => {
+    if (frame.time < moveOnAt || places.length === 0) return wander(frame);
+    moveOnAt = frame.time + VISIT_MS;
+    return { ...wander(frame), commands: ['give health', `setviewpos ${places.shift()}`] };
+  };
+}
+
+describe.each(GAMES)('with random input on %s', (game) => {
+  const cases = MAPS.flatMap((map) => [0, 1].map((fixed) => ({ map, fixed })));
+  const runs = new Map<object, { logs: Log[]; physics: Physics }>();
+
+  beforeAll(() =>
+    withPlayers(async (lab, join) => {
+      const tours = cases.map(({ map, fixed }) =>
+        FRAME_RATES.map((fps, n) => {
+          const random = new Random(`${game} ${map} ${fixed} ${n}`);
+          const lists = placesIn.get(map)!;
+          const places = Array.from({ length: VISITS + 1 }, (_, visit) =>
+            random.pick(lists[(n + visit) % lists.length]),
+          );
+          return { fps, random, places };
+        }),
+      );
+      const framing = game === 'baseq3' ? 'checksum' : 'legacy';
+      const servers = await Promise.all(
+        cases.map(({ map, fixed }) =>
+          lab.server({ game, framing, map, cvars: { pmove_fixed: fixed, sv_floodProtect: 0 } }),
+        ),
+      );
+      const joined = servers.map(({ port }, i) =>
+        tours[i].map(({ fps, random, places }, n) => {
+          const log = new Log();
+          const options = { name: `walker${n}`, random, fps, framing, script: tour(places, random) } as const;
+          return { log, player: join(port, options, log.observer).player };
+        }),
+      );
+      await lab.until(
+        'the tours to end',
+        () => tours.flat().every(({ places }) => places.length === 0),
+        40_000 + VISITS * VISIT_MS,
+      );
+      cases.forEach((each, i) =>
+        runs.set(each, { logs: joined[i].map(({ log }) => log), physics: joined[i][0].player.physics }),
+      );
+    }),
+  );
+
+  function unforced(each: (typeof cases)[number], ms: number): Stretch[] {
+    const { collision } = terrains.get(each.map)!.map;
+    return runs.get(each)!.logs.flatMap((log) => log.stretches(ms, collision).filter(({ force }) => !force));
+  }
+
+  test.each([0, 1])('with pmove_fixed %d, 99%% of predictions without outside force end within 0.1 unit', (fixed) => {
+    const results = cases
+      .filter((each) => each.fixed === fixed)
+      .flatMap((each) => {
+        const { physics, logs } = runs.get(each)!;
+        expect(physics.fixedMs !== undefined).toBe(fixed === 1);
+        const terrain = terrains.get(each.map)!;
+        const predictions = unforced(each, HORIZON_MS)
+          .filter(({ crowded }) => !crowded)
+          .map((stretch) => {
+            const error = errorOver(stretch, terrain.map.collision, physics);
+            return { close: error <= 0.1, ...featuresOf(stretch, terrain, physics, error) };
+          });
+        const count = (key: keyof (typeof predictions)[number]): number => predictions.filter((one) => one[key]).length;
+        report[`${game} ${each.map} ${fixed}`] = {
+          snapshots: logs.reduce((sum, log) => sum + log.snapshots.length, 0),
+          predictions: predictions.length,
+          misses: predictions.length - count('close'),
+          ...Object.fromEntries(FEATURES.map((feature) => [feature, count(feature)])),
+        };
+        expect(predictions.length).toBeGreaterThan(100);
+        return predictions;
+      });
+    expect(FEATURES.filter((feature) => results.filter((result) => result[feature]).length < 10)).toEqual([]);
+    expect(results.filter(({ close }) => close).length / results.length).toBeGreaterThanOrEqual(0.99);
+  });
+
+  test('within a second of running about, the self-check notices wrong physics or a wrong map, and nothing else', () => {
+    const verdicts = cases.flatMap((each) => {
+      const { physics } = runs.get(each)!;
+      const { collision } = terrains.get(each.map)!.map;
+      const seconds = unforced(each, 900).filter((stretch, i) => i % 3 === 0 && runsAbout(stretch, collision));
+      return seconds.map((second) => ({
+        right: goesOff(second, collision, physics),
+        snapping: goesOff(second, collision, { ...physics, snapVelocity: !physics.snapVelocity }),
+        acceleration: goesOff(second, collision, { ...physics, directAcceleration: true }),
+        map: goesOff(second, lowered(collision, 4), physics),
+      }));
+    });
+    const off = (key: keyof (typeof verdicts)[number]): number => verdicts.filter((verdict) => verdict[key]).length;
+    const counts = {
+      right: off('right'),
+      snapping: off('snapping'),
+      acceleration: off('acceleration'),
+      map: off('map'),
+    };
+    const all = verdicts.length;
+    report[`${game}, self-check off`] = { seconds: all, ...counts };
+    expect(all).toBeGreaterThan(10);
+    expect(counts).toEqual({ right: 0, snapping: all, acceleration: all, map: all });
+  });
+});
+
+/** For half of the time at least. In air or water a lower floor changes nothing, and at rest all physics are alike. */
+function runsAbout({ snapshots }: Stretch, collision: Collision): boolean {
+  const runs = ({ ps }: Snapshot): boolean =>
+    ps.groundEntityNum === ENTITYNUM_WORLD &&
+    Math.hypot(...ps.velocity) > 50 &&
+    !(collision.pointContents(ps.origin) & Contents.WATER);
+  return snapshots.filter(runs).length >= snapshots.length / 2;
+}
+
+const ROCKET_LAUNCHER = 5;
+
+/** Random input, with rockets at the feet of whoever is in the snapshot. */
+function brawl(random: Random): Script {
+  const wander = randomInput(random);
+  return respawning((frame) => {
+    const { ps, entities } = frame;
+    const foe = entities.find(
+      ({ state }) =>
+        state.eType === EntityType.PLAYER && state.number < Limit.clients && !(state.eFlags & EntityFlag.DEAD),
+    );
+    const unarmed = ps.ammo[ROCKET_LAUNCHER] === 0 && frame.time % 250 < 16;
+    return {
+      ...wander(frame),
+      ...(foe && { ...lookAt([ps.origin[0], ps.origin[1], ps.origin[2] + 50], foe.origin), buttons: Button.ATTACK }),
+      weapon: ROCKET_LAUNCHER,
+      commands: unarmed ? ['give weapons', 'give ammo'] : [],
+    };
+  });
+}
+
+test('the self-check stays on through a rocket fight with bots and 3% loss', () =>
+  withPlayers(async (lab, join) => {
+    const map = 'oa_dm7';
+    const { collision } = terrains.get(map)!.map;
+    const relay = lab.relay();
+    const servers = await Promise.all(
+      GAMES.map((game) => lab.server({ game, map, bots: 5, cvars: { sv_floodProtect: 0 } })),
+    );
+    const fights = [];
+    for (const server of servers) {
+      const route = await relay.route(server.port, { delayMs: 25, jitterMs: 5, loss: 0.03 });
+      const tally = { checks: 0, missed: 0, excused: 0, off: 0, hits: 0, respawns: 0 };
+      fights.push(tally);
+      // Without cl_packetdup each lost packet is a lost usercmd.
+      for (const [n, packetDup] of [0, 0, 1, 1].entries()) {
+        const random = new Random(`${server.game} brawler ${n}`);
+        let predictor: Predictor | undefined;
+        const { player } = join(
+          route.port,
+          {
+            name: `brawler${n}`,
+            random,
+            script: brawl(random),
+            maxPackets: 125,
+            packetDup,
+            collision: () => collision,
+          },
+          {
+            gamestate: () => (predictor = new Predictor(collision, player.physics)),
+            usercmds: (usercmds) => predictor?.addUsercmds(usercmds),
+            snapshot: (snapshot) => {
+              if (!predictor || snapshot.snapFlags & SnapFlag.NOT_ACTIVE) return;
+              predictor.setSnapshot(snapshot);
+              const check = predictor.lastCheck;
+              if (check) tally.checks++;
+              if (check && check.error > 0.1) tally[check.outsideForce ? 'excused' : 'missed']++;
+              if (!predictor.agrees) tally.off++;
+            },
+            frame: ({ events }) => {
+              tally.hits += events.filter(({ kind }) => kind === 'damage').length;
+              tally.respawns += events.filter(({ kind }) => kind === 'respawn').length;
+            },
+          },
+        );
+      }
+    }
+    const fought = ({ checks, excused, hits, respawns }: (typeof fights)[number]): boolean =>
+      checks >= 80 * VISITS && excused >= 20 && hits >= 8 && respawns >= 1;
+    await lab.until('a real fight', () => fights.every(fought), 60_000 + VISITS * VISIT_MS);
+    GAMES.forEach((game, i) => (report[`${game} fight`] = fights[i]));
+    expect(fights.map(({ off }) => off)).toEqual([0, 0]);
+  }));
