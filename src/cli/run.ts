@@ -1,9 +1,11 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Logger } from 'winston';
 import type { Recorder } from '../capture';
+import { Room } from '../mesh';
 import { infoGet, printable } from '../q3proto';
 import { DEFAULT_MAX_PACKETS, type View } from '../relay';
 import {
+  DEFAULT_STUN,
   formatEndpoint,
   Host,
   type HostAndPort,
@@ -12,9 +14,12 @@ import {
   parseAddress,
   queryServer,
   resolve,
+  STUN_PORT,
+  stunServerFor,
 } from '../relay/shell';
 import { makeLogger } from './log';
 import { addressParser, gamePathOption, numberParser, searchRoots, viewOption } from './options';
+import { tuneForLightLoad } from './tuning';
 
 const SERVER_PORT = 27960;
 const DEFAULT_LISTEN = '127.0.0.1:27961';
@@ -22,11 +27,16 @@ const DEFAULT_LISTEN = '127.0.0.1:27961';
 const PRIVACY_NOTICE =
   'Everyone on the server can see your IP address in your token, and a modified sidecar can tell roughly where on the ' +
   'map you are. --no-mesh turns both off.';
+const ROOM_NOTICE =
+  "Those who have the room's secret can see your IP address in your token, and with a modified sidecar tell roughly " +
+  'where on the map you are.';
 
 interface RunFlags {
   readonly listen: HostAndPort;
   readonly mesh?: HostAndPort | false;
   readonly advertise?: HostAndPort;
+  readonly stun?: HostAndPort | false;
+  readonly room?: string;
   readonly gamePath?: string[];
   readonly view: View;
   readonly maxPackets: number;
@@ -55,12 +65,20 @@ export function register(program: Command): void {
     .option('--no-mesh', 'only relay: no token, no peers')
     .option('--advertise <host:port>', 'the one address that peers are told', addressParser({}))
     .addOption(
-      new Option('--stun <host:port>', 'the STUN server that tells us our public address')
+      new Option(
+        '--stun <host:port>',
+        `who tells us our public address (default: ${DEFAULT_STUN.host}, if the game server is public)`,
+      )
         .env('Q3MESH_STUN')
-        .argParser(addressParser({ defaultPort: 3478 })),
+        .argParser(addressParser({ defaultPort: STUN_PORT })),
     )
     .option('--no-stun', 'ask no STUN server')
-    .addOption(new Option('--room <secret>', 'mesh only with those who have this secret').env('Q3MESH_ROOM'))
+    .addOption(
+      new Option(
+        '--room <secret>',
+        'mesh only with those who have this secret, and hide our address from the rest',
+      ).env('Q3MESH_ROOM'),
+    )
     .addOption(gamePathOption())
     .addOption(viewOption())
     .option(
@@ -74,6 +92,7 @@ export function register(program: Command): void {
 }
 
 async function run(server: HostAndPort, flags: RunFlags): Promise<void> {
+  tuneForLightLoad();
   const options = await hostOptions(server, flags);
   const log = makeLogger();
   const observer: HostObserver = { log: (level, message) => log.log(level, message) };
@@ -87,7 +106,7 @@ async function run(server: HostAndPort, flags: RunFlags): Promise<void> {
   });
 
   log.info(`Ready. In the game's console, type: /connect ${formatEndpoint(host.gameAddress)}`);
-  if (options.mesh !== false) log.info(PRIVACY_NOTICE);
+  if (options.mesh !== false) log.info(options.room ? ROOM_NOTICE : PRIVACY_NOTICE);
   void greet(options, log);
 
   await stopped;
@@ -106,6 +125,8 @@ async function record(path: string | undefined, observer: HostObserver): Promise
 }
 
 async function hostOptions(serverAddress: HostAndPort, flags: RunFlags): Promise<HostOptions> {
+  // An unset shell variable must not make a private address public.
+  if (flags.room === '') throw new InvalidArgumentError('The secret in --room or Q3MESH_ROOM is empty.');
   const server = await resolve(serverAddress);
   const listen = await resolve(flags.listen);
   if (formatEndpoint(server) === formatEndpoint(listen)) {
@@ -116,6 +137,8 @@ async function hostOptions(serverAddress: HostAndPort, flags: RunFlags): Promise
     listen,
     mesh: flags.mesh && (await resolve(flags.mesh)),
     advertise: flags.advertise && (await resolve(flags.advertise)),
+    stun: stunServerFor(flags.stun, server),
+    room: flags.room === undefined ? undefined : await Room.fromSecret(flags.room),
     roots: searchRoots(flags.gamePath),
     view: flags.view,
     maxPackets: flags.maxPackets,
