@@ -49,6 +49,11 @@ export function mayAnswer(source: Endpoint): boolean {
   return source.port > 0 && scopeOf(source.address.replace(/^::ffff:(?=.*\.)/, '')) !== 'forbidden';
 }
 
+/** The sign of a router that translates addresses. */
+export function isPrivateIPv4({ address }: Endpoint): boolean {
+  return isIPv4(address) && scopeOf(address) === 'private';
+}
+
 /** Those of a stranger's addresses that we may send to unasked. */
 export function probeable(theirs: readonly Endpoint[], ours: readonly Endpoint[], server: Endpoint): Endpoint[] {
   const serverScope = scopeOf(server.address);

@@ -2,28 +2,22 @@ import { sameEndpoint } from './address';
 import type { Budget } from './budget';
 import type { HandshakeState } from './noise';
 import { HEADER_BYTES, HELLO_PADDING, PacketType, prologue, writeHello, writePacket, type Identity } from './packets';
+import type { Probes } from './probes';
 import { Session } from './session';
-import { isKeyOf, type Station } from './station';
+import type { Station } from './station';
 import type { Endpoint } from './types';
 
-/** The pauses between the hellos to an address that has not answered. After the last it gets no more. */
-export const PROBE_PAUSES_MS = [250, 500, 1250, 3000, 7000, 13_000, 25_000];
 const REDIAL_MS = 1000;
+/** Between routers, calling for ever would keep a port taken for ever: see probes.ts. */
+const PUNCHED_REDIALS = 30;
 const FINISH_MS = 400;
 const FINISH_REPEATS = 4;
-
-interface Target {
-  readonly to: Endpoint;
-  probes: number;
-  dueAt: number;
-}
 
 /** The initiator's side of the handshake. It calls a peer's addresses from `start` until `stop`. */
 export class Dialer {
   private active = false;
-  private targets: Target[] = [];
-  /** Where the link last worked. It is called for as long as the peer is in the match. */
-  private proven: Target | undefined;
+  /** Where the link last worked. It is called outside the budget. */
+  private proven: { to: Endpoint; callsLeft: number; dueAt: number } | undefined;
   private hello: { index: number; packet: Buffer; handshake: HandshakeState } | undefined;
   private finish: { packet: Buffer; to: Endpoint; repeats: number; dueAt: number } | undefined;
   private readonly budget: Budget;
@@ -31,32 +25,25 @@ export class Dialer {
   constructor(
     private readonly station: Station,
     private readonly peer: Identity,
+    private readonly probes: Probes,
   ) {
     this.budget = station.probeBudgets.of(peer.slot);
-  }
-
-  get hasAddresses(): boolean {
-    return this.targets.length > 0;
   }
 
   get deadline(): number {
     if (!this.active) return Infinity;
     if (this.finish) return this.finish.dueAt;
-    const probeAt = Math.max(this.budget.readyAt(), Math.min(...this.targets.map(({ dueAt }) => dueAt)));
-    return Math.min(probeAt, this.proven?.dueAt ?? Infinity);
-  }
-
-  setAddresses(addresses: readonly Endpoint[], now: number): void {
-    const known = this.targets;
-    this.targets = addresses
-      .filter((to, i) => addresses.findIndex((other) => sameEndpoint(to, other)) === i)
-      .map((to) => known.find((target) => sameEndpoint(to, target.to)) ?? { to, probes: 0, dueAt: now });
+    return Math.min(this.probes.deadline, this.proven?.dueAt ?? Infinity);
   }
 
   start(proven: Endpoint | undefined, now: number): void {
     this.active = true;
-    this.proven = proven && { to: proven, probes: 0, dueAt: now };
-    this.targets = this.targets.map(({ to }) => ({ to, probes: 0, dueAt: sameEndpoint(to, proven) ? Infinity : now }));
+    this.proven = proven && {
+      to: proven,
+      callsLeft: this.probes.isPunched(proven) ? PUNCHED_REDIALS : Infinity,
+      dueAt: now,
+    };
+    this.probes.restart(now);
   }
 
   stop(): void {
@@ -74,15 +61,14 @@ export class Dialer {
       return;
     }
     this.finish = undefined;
-    if (this.proven && now >= this.proven.dueAt) {
-      this.proven.dueAt = now + REDIAL_MS;
-      this.sendHello(this.proven.to);
+    const { proven } = this;
+    if (proven && now >= proven.dueAt) {
+      proven.dueAt = now + REDIAL_MS;
+      if (--proven.callsLeft === 0) this.proven = undefined;
+      this.sendHello(proven.to);
+      this.station.suspectMapping();
     }
-    for (const target of this.targets) {
-      if (now < target.dueAt || !this.budget.spend(now)) continue;
-      target.dueAt = now + (PROBE_PAUSES_MS.at(target.probes++) ?? Infinity);
-      this.sendHello(target.to);
-    }
+    for (const to of this.probes.take(proven?.to, false, now)) this.sendHello(to);
   }
 
   awaits(index: number): boolean {
@@ -91,7 +77,8 @@ export class Dialer {
 
   /** The new session, which takes over the hello's index, if the reply is from the owner of the peer's key. */
   receiveReply(packet: Buffer, from: Endpoint, now: number): Session | undefined {
-    if (!this.hello?.handshake.readMessage(packet.subarray(HEADER_BYTES + 4), isKeyOf(this.peer))) return undefined;
+    if (!this.hello?.handshake.readMessage(packet.subarray(HEADER_BYTES + 4), this.station.isKeyOf(this.peer)))
+      return undefined;
     const { index, handshake } = this.hello;
     const remoteIndex = packet.readUInt32LE(HEADER_BYTES);
     const finish = writePacket(PacketType.FINISH, remoteIndex, handshake.writeMessage());
@@ -107,7 +94,7 @@ export class Dialer {
     if (!this.hello) {
       const index = station.randomId();
       const handshake = station.startHandshake(true, prologue(station, peer));
-      const packet = writeHello(index, station, peer, handshake.writeMessage(HELLO_PADDING));
+      const packet = writeHello(index, station, peer, handshake.writeMessage(HELLO_PADDING), station.room);
       this.hello = { index, handshake, packet };
       station.slotByIndex.set(index, peer.slot);
     }

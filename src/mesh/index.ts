@@ -1,4 +1,6 @@
 export { scopeOf, type Scope } from './address';
 export { Mesh } from './mesh';
+export { Room } from './room';
+export { StunClient, type StunFailure } from './stun';
 export { isToken } from './token';
 export type { DropReason, Endpoint, MeshOptions, MeshOutput, PeerStatus, Pose, Sighting, Vec3, View } from './types';

@@ -3,6 +3,7 @@ import { BoundedMap, Budget } from './budget';
 import { Dialer } from './dialer';
 import { GOODBYE, NO_MAP, readFrames, writeEcho, type Echo, type Frames } from './frames';
 import { indexOf, type Identity } from './packets';
+import { Probes } from './probes';
 import type { Session } from './session';
 import type { Station } from './station';
 import type { DropReason, Endpoint } from './types';
@@ -32,10 +33,11 @@ export interface LinkUser {
 
 /**
  * The connection to one key in one slot. It is up while our echo ids come back, which proves both directions.
- * The route is wherever the latest of those ids was sent, so an address gets traffic only once it has shown that
- * the peer receives there.
+ * An address becomes the route by returning an id before the old route does, so traffic goes only where the peer has
+ * shown that it receives, and by the fastest way.
  */
 export class Link {
+  readonly probes: Probes;
   readonly dialer: Dialer;
   roundTripMs: number | undefined;
   peerMapId: Buffer = NO_MAP;
@@ -46,7 +48,7 @@ export class Link {
   private sessions: Session[] = [];
   private route: (Route & { sentAt: number; provenAt: number }) | undefined;
   private lastSource: Endpoint | undefined;
-  private readonly unanswered = new BoundedMap<number, Route & { sentAt: number }>(32);
+  private readonly unanswered = new BoundedMap<number, Route & { sentAt: number; races: boolean }>(32);
   private lastEcho = { id: 0, at: 0 };
   private keptAliveAt = -Infinity;
   private challengedAt = -Infinity;
@@ -60,7 +62,8 @@ export class Link {
     now: number,
   ) {
     this.downSince = now;
-    this.dialer = new Dialer(station, peer);
+    this.probes = new Probes(station, station.probeBudgets.of(peer.slot));
+    this.dialer = new Dialer(station, peer, this.probes);
     this.dialer.start(undefined, now);
   }
 
@@ -70,8 +73,8 @@ export class Link {
 
   get deadline(): number {
     if (!this.route) return this.dialer.deadline;
-    const retryAt = Math.max(this.route.provenAt + WORRY_MS, this.keptAliveAt + RETRY_MS);
-    return Math.min(this.keptAliveAt + KEEP_ALIVE_MS, retryAt, this.route.provenAt + TIMEOUT_MS);
+    const { provenAt } = this.route;
+    return Math.min(this.keepAliveAt(provenAt), provenAt + TIMEOUT_MS, this.probes.deadline);
   }
 
   tick(now: number): void {
@@ -80,8 +83,22 @@ export class Link {
       this.drop(now);
       this.dialer.start(to, now);
     }
-    if (!this.route) this.dialer.tick(now);
-    else if (now >= this.deadline) this.sendEcho(this.route, now >= this.route.provenAt + WORRY_MS, now);
+    const { route } = this;
+    if (!route) return this.dialer.tick(now);
+    if (now >= this.probes.deadline) {
+      const rivals = this.probes.take(route.to, true, now).map((to) => ({ session: route.session, to }));
+      if (rivals.length > 0) this.race(rivals, now);
+    }
+    if (now < this.keepAliveAt(route.provenAt)) return;
+    const worried = now >= route.provenAt + WORRY_MS;
+    this.sendEcho(route, worried, now);
+    if (worried) this.station.suspectMapping();
+  }
+
+  /** The peer has our token only now, so what we tried before does not count. */
+  announced(now: number): void {
+    this.probes.restart(now);
+    if (!this.route) this.downSince = now;
   }
 
   send(frames: Buffer | undefined, now: number): void {
@@ -133,7 +150,7 @@ export class Link {
     if (frames.echo) {
       if (!opened.overtaken) this.peerMapId = frames.echo.mapId;
       this.receiveEcho(frames.echo, { session, to: from }, now);
-    }
+    } else if (frames.pose && this.mayRace(from, now)) this.race([{ session, to: from }], now);
     return opened.overtaken ? { note: frames.note } : frames;
   }
 
@@ -155,16 +172,23 @@ export class Link {
     this.lastEcho = { id: echo.id, at: now };
     this.prove(echo, now);
 
-    const { route } = this;
-    if (route && (sameEndpoint(source.to, route.to) || now < this.challengedAt + KEEP_ALIVE_MS)) {
-      if (echo.wantsAnswer) this.sendEcho(source, false, now);
-      return;
-    }
-    if (!route && !echo.wantsAnswer && now < this.challengedAt + RETRY_MS) return;
-    // The new address races the old one, and the first to answer is the route.
+    if (this.route ? this.mayRace(source.to, now) : echo.wantsAnswer || now >= this.challengedAt + RETRY_MS) {
+      this.race([source], now);
+    } else if (echo.wantsAnswer) this.sendEcho(source, false, now);
+  }
+
+  private mayRace(source: Endpoint, now: number): boolean {
+    return this.isUp && !sameEndpoint(source, this.route?.to) && now >= this.challengedAt + KEEP_ALIVE_MS;
+  }
+
+  /** The first to answer is the route. The present one starts first, and so wins a tie. */
+  private race(rivals: readonly Route[], now: number): void {
     this.challengedAt = now;
-    this.sendEcho(source, true, now);
-    if (route) this.sendEcho(route, true, now);
+    for (const route of this.route ? [this.route, ...rivals] : rivals) this.sendEcho(route, true, now);
+  }
+
+  private keepAliveAt(provenAt: number): number {
+    return Math.min(this.keptAliveAt + KEEP_ALIVE_MS, Math.max(provenAt + WORRY_MS, this.keptAliveAt + RETRY_MS));
   }
 
   private prove({ repeats, heldMs }: Echo, now: number): void {
@@ -172,7 +196,8 @@ export class Link {
     if (!sent) return;
     this.unanswered.delete(repeats);
     const sameAddress = sameEndpoint(sent.to, this.route?.to);
-    if (!this.route || sent.sentAt > this.route.sentAt) this.route = { ...sent, provenAt: now };
+    if (!this.route || (sent.sentAt > this.route.sentAt && (sameAddress || sent.races)))
+      this.route = { ...sent, provenAt: now };
     else if (!sameAddress) return;
 
     this.dialer.stop();
@@ -186,7 +211,7 @@ export class Link {
   private sendEcho(route: Route, wantsAnswer: boolean, now: number): void {
     const id = this.station.randomId();
     const { mapId } = this.station;
-    this.unanswered.set(id, { session: route.session, to: route.to, sentAt: now });
+    this.unanswered.set(id, { session: route.session, to: route.to, sentAt: now, races: wantsAnswer });
     if (!this.route || sameEndpoint(route.to, this.route.to)) this.keptAliveAt = now;
     const echo = writeEcho({ id, repeats: this.lastEcho.id, heldMs: now - this.lastEcho.at, wantsAnswer, mapId });
     this.transmit(route, echo, now);

@@ -4,7 +4,7 @@ import type { Link } from './link';
 import type { HandshakeState } from './noise';
 import { HEADER_BYTES, indexOf, PacketType, prologue, readHello, uint32, writePacket, type Hello } from './packets';
 import { Session } from './session';
-import { isKeyOf, type Station } from './station';
+import type { Station } from './station';
 import type { DropReason, Endpoint } from './types';
 
 /** Handshake packets that are looked at, from one address and port. */
@@ -44,7 +44,7 @@ export class Listener {
     if (packet[1] === PacketType.REPLY) return this.receiveReply(packet, from, now);
     if (packet[1] === PacketType.FINISH) return this.receiveFinish(packet, from, now);
 
-    const hello = readHello(packet, this.station.fingerprint);
+    const hello = readHello(packet, this.station.fingerprint, this.station.room);
     if (!hello) return 'stranger';
     const link = this.addressee(hello);
     if (link) return this.answer(hello, link, from, now);
@@ -103,7 +103,7 @@ export class Listener {
     if (!this.mayCompute(from, now)) return 'rate-limited';
     const { link, handshake } = answered;
     if (!answered.session) {
-      if (!handshake.readMessage(packet.subarray(HEADER_BYTES), isKeyOf(link.peer))) return 'forged';
+      if (!handshake.readMessage(packet.subarray(HEADER_BYTES), this.station.isKeyOf(link.peer))) return 'forged';
       answered.session = new Session(indexOf(packet), answered.remoteIndex, handshake.split());
       answered.finish = Buffer.from(packet);
       link.adopt(answered.session);

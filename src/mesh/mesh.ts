@@ -1,5 +1,5 @@
 import { Frontiers, type Visibility } from '../frontier';
-import { probeable } from './address';
+import { isPrivateIPv4, probeable } from './address';
 import { Rations } from './disclosure';
 import { MAP_ID_BYTES, NO_MAP, writePose } from './frames';
 import { Listener } from './listener';
@@ -27,7 +27,8 @@ interface Seat {
  * at `deadline`. Packets, poses and statuses come out through `MeshOutput`, during those calls.
  */
 export class Mesh {
-  readonly token: string;
+  /** Changes only with `setAddresses`. */
+  token: string;
   /** `bytesSent` counts UDP payload. `framesSilent` is frames times the peers that were behind a frontier. */
   readonly counters = { packetsSent: 0, bytesSent: 0, posesSent: 0, packetsReceived: 0, framesSilent: 0 };
 
@@ -38,6 +39,7 @@ export class Mesh {
     rations: new Rations(),
     verdict: undefined,
   }));
+  private addresses: readonly Endpoint[];
   private dueAt = Infinity;
   private teleportBit: boolean | undefined;
   private predictedUntil = -Infinity;
@@ -48,14 +50,16 @@ export class Mesh {
     private readonly options: MeshOptions,
     private readonly out: MeshOutput,
   ) {
-    const station = new Station(options.random, (datagram, to) => {
+    const send: MeshOutput['send'] = (datagram, to, hops) => {
       this.counters.packetsSent++;
       this.counters.bytesSent += datagram.length;
-      out.send(datagram, to);
-    });
+      out.send(datagram, to, hops);
+    };
+    const station = new Station(options.random, options.room, send, () => out.suspectMapping?.());
     this.match = { station, whereabouts: undefined, spectators: undefined, spectating: false };
     this.listener = new Listener(station, (slot) => this.seats.get(slot)?.peer?.link);
-    this.token = writeToken({ fingerprint: station.fingerprint, addresses: options.addresses });
+    this.addresses = options.addresses;
+    this.token = this.writeToken();
   }
 
   /** May be early, and is never late. */
@@ -72,6 +76,16 @@ export class Mesh {
     return [...this.seats.values()].map(statusOf).sort((a, b) => a.slot - b.slot);
   }
 
+  /** Our addresses have changed, and with them `token`. The key and the links stay. */
+  setAddresses(addresses: readonly Endpoint[], now: number): void {
+    const before = this.token;
+    this.addresses = addresses;
+    this.token = this.writeToken();
+    if (this.token !== before) this.match.station.announced = false;
+    for (const { slot, token, peer } of this.seats.values()) if (peer) this.seat(slot, token, now);
+    this.updateAll(now);
+  }
+
   /** The tokens in the configstrings, by slot. With none, nothing is sent or answered. */
   setRoster(ownSlot: number, tokens: ReadonlyMap<number, string>, now: number): void {
     if (this.closed) return;
@@ -80,6 +94,9 @@ export class Mesh {
       if (ownSlot !== station.slot || !tokens.has(seat.slot)) this.unseat(seat, now);
     }
     station.slot = ownSlot;
+    const announced = tokens.get(ownSlot) === this.token;
+    if (announced && !station.announced) for (const { peer } of this.seats.values()) peer?.link.announced(now);
+    station.announced = announced;
     for (const [slot, token] of tokens) {
       if (slot !== ownSlot && slot in this.records && token !== this.seats.get(slot)?.token)
         this.seat(slot, token, now);
@@ -102,6 +119,7 @@ export class Mesh {
 
   /** Each real, active snapshot, as it arrives. */
   observe(view: View, now: number): void {
+    this.match.station.serverClockOffset = view.serverTime - now;
     this.match.spectators = view.spectators;
     this.match.spectating = view.spectating;
     if (now >= this.predictedUntil || view.teleportBit !== this.teleportBit)
@@ -166,8 +184,12 @@ export class Mesh {
     return undefined;
   }
 
+  private writeToken(): string {
+    return writeToken({ fingerprint: this.match.station.fingerprint, addresses: this.addresses }, this.options.room);
+  }
+
   private seat(slot: number, text: string, now: number): void {
-    const token = readToken(text);
+    const token = readToken(text, this.options.room);
     let seat = this.seats.get(slot);
     if (seat && (typeof token === 'string' || !seat.peer?.link.peer.fingerprint.equals(token.fingerprint))) {
       this.unseat(seat, now);
@@ -179,7 +201,8 @@ export class Mesh {
       return this.out.peerChanged(statusOf(seat));
     }
     const peer = seat?.peer ?? new Peer(this.match, { slot, fingerprint: token.fingerprint }, this.records[slot], now);
-    peer.link.dialer.setAddresses(probeable(token.addresses, this.options.addresses, this.options.server), now);
+    const routers = [...token.addresses, ...this.addresses].some(isPrivateIPv4);
+    peer.link.probes.setAddresses(probeable(token.addresses, this.addresses, this.options.server), routers, now);
     this.seats.set(slot, { slot, token: text, peer, reason: seat ? seat.reason : Reason.linking });
   }
 

@@ -7,6 +7,7 @@
 //   data    version 4  receiver's index (4)  counter (4)  encrypted frames  tag (16)
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { DHLEN, TAGLEN } from './noise';
+import type { Room } from './room';
 import { FINGERPRINT_BYTES } from './token';
 
 export const VERSION = 1;
@@ -57,15 +58,15 @@ export function prologue(initiator: Identity, responder: Identity): Buffer {
   return Buffer.concat([Buffer.from('q3mesh'), slots, initiator.fingerprint, responder.fingerprint]);
 }
 
-/** Shows that the sender has read our token, which is no more than being on our server. */
-function mac(sender: Buffer, receiver: Buffer, message: Buffer): Buffer {
-  return createHmac('sha256', Buffer.concat([sender, receiver]))
+/** Shows that the sender has read our token, which is no more than being on our server, and is in our room. */
+function mac(sender: Buffer, receiver: Buffer, message: Buffer, room: Room | undefined): Buffer {
+  return createHmac('sha256', Buffer.concat(room ? [sender, receiver, room.helloKey] : [sender, receiver]))
     .update(message)
     .digest()
     .subarray(0, MAC_BYTES);
 }
 
-export function writeHello(index: number, sender: Identity, receiver: Identity, noise: Buffer): Buffer {
+export function writeHello(index: number, sender: Identity, receiver: Identity, noise: Buffer, room?: Room): Buffer {
   const message = writePacket(
     PacketType.HELLO,
     index,
@@ -73,15 +74,15 @@ export function writeHello(index: number, sender: Identity, receiver: Identity, 
     sender.fingerprint,
     noise,
   );
-  return Buffer.concat([message, mac(sender.fingerprint, receiver.fingerprint, message)]);
+  return Buffer.concat([message, mac(sender.fingerprint, receiver.fingerprint, message, room)]);
 }
 
 /** Undefined unless the hello is meant for the key with this fingerprint. */
-export function readHello(packet: Buffer, ownFingerprint: Buffer): Hello | undefined {
+export function readHello(packet: Buffer, ownFingerprint: Buffer, room: Room | undefined): Hello | undefined {
   if (packet.length < REPLY_BYTES) return undefined;
   const fingerprint = packet.subarray(HEADER_BYTES + 2, HELLO_NOISE_OFFSET);
   const [message, tag] = [packet.subarray(0, -MAC_BYTES), packet.subarray(-MAC_BYTES)];
-  if (!timingSafeEqual(tag, mac(fingerprint, ownFingerprint, message))) return undefined;
+  if (!timingSafeEqual(tag, mac(fingerprint, ownFingerprint, message, room))) return undefined;
   return {
     index: indexOf(packet),
     sender: { slot: packet[HEADER_BYTES], fingerprint: Buffer.from(fingerprint) },

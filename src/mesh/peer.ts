@@ -20,6 +20,7 @@ export const Reason = {
   malformed: 'its token is malformed',
   'other-version': 'it runs a release that we cannot link with',
   room: 'it is in a private room',
+  'not-our-room': 'it is not in our room',
 } as const;
 
 /** What all peers share of our side of the match. */
@@ -65,7 +66,7 @@ export class Peer implements LinkUser {
     if (!link.isUp) {
       if (this.everUp) return Reason.noAnswer;
       if (!this.overdue) return Reason.linking;
-      return link.dialer.hasAddresses ? Reason.noAnswer : Reason.noAddress;
+      return link.probes.hasAddresses ? Reason.noAnswer : Reason.noAddress;
     }
     if (!this.match.whereabouts) return Reason.ourMap;
     if (link.peerMapId.equals(this.match.station.mapId)) return undefined;

@@ -2,16 +2,21 @@ import { Budgets } from './budget';
 import { NO_MAP } from './frames';
 import { DHLEN, generateKeyPair, HandshakeState, type KeyPair } from './noise';
 import type { Identity } from './packets';
+import type { Room } from './room';
 import { fingerprintOf } from './token';
-import type { Endpoint } from './types';
+import type { MeshOutput } from './types';
 
 /** Packets to addresses that have not answered, for each slot, however often its token changes. */
-export const PROBE_RATE = { burst: 48, perSecond: 0.1 };
+export const PROBE_RATE = { burst: 48, perSecond: 0.2 };
 
 /** Our end of every link: the key, the socket, and the table that sorts arriving packets by their index. */
 export class Station {
   slot = -1;
   mapId: Buffer = NO_MAP;
+  /** The server shows our present token, so the others have it too. */
+  announced = false;
+  /** The server's time less ours. */
+  serverClockOffset = 0;
   readonly fingerprint: Buffer;
   readonly slotByIndex = new Map<number, number>();
   readonly probeBudgets = new Budgets<number>(PROBE_RATE);
@@ -19,10 +24,12 @@ export class Station {
 
   constructor(
     private readonly random: (bytes: number) => Buffer,
-    readonly send: (datagram: Buffer, to: Endpoint) => void,
+    readonly room: Room | undefined,
+    readonly send: MeshOutput['send'],
+    readonly suspectMapping: () => void,
   ) {
     this.key = generateKeyPair(random(DHLEN));
-    this.fingerprint = fingerprintOf(this.key.publicKey);
+    this.fingerprint = fingerprintOf(this.key.publicKey, room);
   }
 
   randomId(): number {
@@ -32,8 +39,8 @@ export class Station {
   startHandshake(initiator: boolean, prologue: Buffer): HandshakeState {
     return new HandshakeState(initiator, prologue, this.key, generateKeyPair(this.random(DHLEN)));
   }
-}
 
-export function isKeyOf(peer: Identity): (publicKey: Buffer) => boolean {
-  return (publicKey) => fingerprintOf(publicKey).equals(peer.fingerprint);
+  isKeyOf(peer: Identity): (publicKey: Buffer) => boolean {
+    return (publicKey) => fingerprintOf(publicKey, this.room).equals(peer.fingerprint);
+  }
 }

@@ -2,13 +2,18 @@
 //
 //   marker and version (12 bits, which read "q1")  flags (4 bits)  key fingerprint (16 bytes)
 //   public IPv4 and port (6)  private IPv4 and port (6)  IPv6 and port (18)     each only if its flag is set
+//
+// In a room the fingerprint's end gives way to a tag, and the addresses are encrypted: see room.ts.
 import { createHash } from 'node:crypto';
 import { addressBytes, addressText, scopeOf } from './address';
+import { ROOM_TAG_BYTES, type Room } from './room';
 import type { Endpoint } from './types';
 
 export const FINGERPRINT_BYTES = 16;
 const PREFIX = 'q1';
 const ROOM_FLAG = 8;
+const ADDRESSES_OFFSET = 2 + FINGERPRINT_BYTES;
+const TAG_OFFSET = ADDRESSES_OFFSET - ROOM_TAG_BYTES;
 const FIELDS = [
   { flag: 1, bytes: 4, holds: (address: string) => scopeOf(address) === 'public' },
   { flag: 2, bytes: 4, holds: (address: string) => scopeOf(address) !== 'public' },
@@ -20,10 +25,12 @@ export interface Token {
   readonly addresses: readonly Endpoint[];
 }
 
-export type TokenRefusal = 'malformed' | 'other-version' | 'room';
+export type TokenRefusal = 'malformed' | 'other-version' | 'room' | 'not-our-room';
 
-export function fingerprintOf(publicKey: Buffer): Buffer {
-  return createHash('sha256').update(publicKey).digest().subarray(0, FINGERPRINT_BYTES);
+/** In a room, the bytes that the token has no space for are zero. */
+export function fingerprintOf(publicKey: Buffer, room?: Room): Buffer {
+  const fingerprint = createHash('sha256').update(publicKey).digest().subarray(0, FINGERPRINT_BYTES);
+  return room ? fingerprint.fill(0, FINGERPRINT_BYTES - ROOM_TAG_BYTES) : fingerprint;
 }
 
 /** True of the tokens of every release, including those that this one cannot read. */
@@ -32,8 +39,9 @@ export function isToken(text: string): boolean {
 }
 
 /** Takes the first address of each kind. */
-export function writeToken({ fingerprint, addresses }: Token): string {
+export function writeToken({ fingerprint, addresses }: Token, room?: Room): string {
   const head = Buffer.from(`${PREFIX}A`, 'base64url');
+  if (room) head[1] |= ROOM_FLAG;
   const parts = [head, fingerprint];
   for (const { flag, bytes, holds } of FIELDS) {
     const chosen = addresses.find(({ address }) => addressBytes(address).length === bytes && holds(address));
@@ -41,17 +49,22 @@ export function writeToken({ fingerprint, addresses }: Token): string {
     head[1] |= flag;
     parts.push(addressBytes(chosen.address), Buffer.of(chosen.port >> 8, chosen.port & 0xff));
   }
-  return Buffer.concat(parts).toString('base64url');
+  const data = Buffer.concat(parts);
+  return (room?.seal(data.subarray(0, TAG_OFFSET), data.subarray(ADDRESSES_OFFSET)) ?? data).toString('base64url');
 }
 
 /** Bytes after the last field are left for later releases. */
-export function readToken(text: string): Token | TokenRefusal {
+export function readToken(text: string, room?: Room): Token | TokenRefusal {
   if (!isToken(text)) return 'malformed';
   if (!text.startsWith(PREFIX)) return 'other-version';
   const data = Buffer.from(text, 'base64url');
-  if (data[1] & ROOM_FLAG) return 'room';
+  if (room) {
+    const plain = data[1] & ROOM_FLAG && room.open(data.subarray(0, TAG_OFFSET), data.subarray(TAG_OFFSET));
+    if (!plain) return 'not-our-room';
+    data.fill(0, TAG_OFFSET).set(plain, ADDRESSES_OFFSET);
+  } else if (data[1] & ROOM_FLAG) return 'room';
   const addresses: Endpoint[] = [];
-  let offset = 2 + FINGERPRINT_BYTES;
+  let offset = ADDRESSES_OFFSET;
   for (const { flag, bytes } of FIELDS) {
     if (!(data[1] & flag)) continue;
     if (offset + bytes + 2 > data.length) return 'malformed';
@@ -59,5 +72,5 @@ export function readToken(text: string): Token | TokenRefusal {
     addresses.push({ address, port: data.readUInt16BE(offset + bytes) });
     offset += bytes + 2;
   }
-  return { fingerprint: data.subarray(2, 2 + FINGERPRINT_BYTES), addresses };
+  return { fingerprint: data.subarray(2, ADDRESSES_OFFSET), addresses };
 }

@@ -1,3 +1,5 @@
+import type { Room } from './room';
+
 export type Vec3 = readonly [number, number, number];
 
 export interface Endpoint {
@@ -60,17 +62,21 @@ export interface MeshOptions {
   readonly server: Endpoint;
   /** Ours, for the token. */
   readonly addresses: readonly Endpoint[];
+  readonly room?: Room;
   /** All keys come from here, so a seeded run repeats exactly. */
   readonly random: (bytes: number) => Buffer;
 }
 
 /** None of these may call back into the mesh, except to read. */
 export interface MeshOutput {
-  send(datagram: Buffer, to: Endpoint): void;
+  /** `hops` is the IP time to live, where the datagram is not meant to arrive. */
+  send(datagram: Buffer, to: Endpoint, hops?: number): void;
   /** Authentic, in range, in reach, newer than the last, and from a peer who is not distrusted. */
   pose(slot: number, pose: Pose, now: number): void;
   /** `meshed` or `reason` has changed. */
   peerChanged(status: PeerStatus): void;
+  /** A peer has gone quiet, perhaps because our router gave us another public address. */
+  suspectMapping?(): void;
 }
 
 export type DropReason =

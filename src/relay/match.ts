@@ -39,12 +39,13 @@ export class Match {
     const { options, out, counters } = context;
     this.tokenPolicy = new TokenPolicy(userinfo, context);
     this.mesh = new Mesh(
-      { server: options.server, addresses: options.meshAddresses, random: options.random },
+      { server: options.server, addresses: options.meshAddresses, random: options.random, room: options.room },
       {
-        send: (datagram, to) => {
+        send: (datagram, to, hops) => {
           counters.meshPacketsSent++;
-          out.toPeer(datagram, to);
+          out.toPeer(datagram, to, hops);
         },
+        suspectMapping: () => out.suspectMapping?.(),
         pose: (slot, pose, now) => this.level?.scene.notePose(slot, pose, now),
         peerChanged: (status) => this.reportPeer(status),
       },
@@ -89,6 +90,11 @@ export class Match {
     this.map = map ? 'loaded' : 'missing';
     if (map) this.level?.setMap(map);
     this.mesh.setMap(map, now);
+    this.updateToken(now);
+  }
+
+  setAddresses(addresses: readonly Endpoint[], now: number): void {
+    this.mesh.setAddresses(addresses, now);
     this.updateToken(now);
   }
 

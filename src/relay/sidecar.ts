@@ -66,6 +66,11 @@ export class Sidecar {
     this.connection?.inMatch(now, (match) => match.mapLoaded(request, map, now));
   }
 
+  setMeshAddresses(meshAddresses: readonly Endpoint[], now: number): void {
+    this.context.options = { ...this.context.options, meshAddresses };
+    this.connection?.inMatch(now, (match) => match.setAddresses(meshAddresses, now));
+  }
+
   tick(now: number): void {
     this.handshake.tick(now);
     this.connection?.tick(now);

@@ -1,5 +1,5 @@
 import type { MapRequest } from '../bsp';
-import type { Endpoint } from '../mesh';
+import type { Endpoint, Room } from '../mesh';
 
 export const VIEWS = ['balanced', 'aim', 'fresh'] as const;
 /** The moment at which meshed peers are drawn: see timeline/view.ts. */
@@ -11,6 +11,7 @@ export interface SidecarOptions {
   readonly server: Endpoint;
   /** Where peers can reach us. They go into the token. */
   readonly meshAddresses: readonly Endpoint[];
+  readonly room?: Room;
   /** The source of all keys. */
   readonly random: (bytes: number) => Buffer;
   readonly mesh?: boolean;
@@ -42,7 +43,10 @@ export interface SidecarEvent {
 export interface SidecarOutput {
   toClient(datagram: Buffer): void;
   toServer(datagram: Buffer): void;
-  toPeer(datagram: Buffer, to: Endpoint): void;
+  /** `hops` is the IP time to live, where the datagram is not meant to arrive. */
+  toPeer(datagram: Buffer, to: Endpoint, hops?: number): void;
+  /** Our public address may have changed. If it has, call `Sidecar.setMeshAddresses` at any later time. */
+  suspectMapping?(): void;
   /** To be answered, at any later time, by `Sidecar.mapLoaded` with the same request. */
   needMap(request: MapRequest): void;
   report(event: SidecarEvent): void;
@@ -70,7 +74,7 @@ export class Counters {
 
 /** What every part of one sidecar shares. */
 export interface Context {
-  readonly options: SidecarOptions;
+  options: SidecarOptions;
   readonly out: SidecarOutput;
   readonly counters: Counters;
 }

@@ -59,7 +59,7 @@ describe('making a link', () => {
     network.announce();
     network.run(10_000);
     expect(meshed(a, b)).toBe(true);
-    expect(network.sentTo(NOWHERE)).toHaveLength(1);
+    expect(network.sentTo(NOWHERE)).toHaveLength(4);
   });
 
   test('a seeded run repeats byte for byte', () => {
@@ -132,7 +132,7 @@ describe('keeping a link', () => {
     const { network, a, b } = linkedPair();
     a.setRoster([[1, writeToken({ ...(readToken(b.mesh.token) as Token), addresses: [NOWHERE] })]]);
     network.run(10_000);
-    expect([a.statuses.length, network.sentTo(NOWHERE).length]).toEqual([1, 0]);
+    expect([a.statuses.length, network.sentTo(NOWHERE).length]).toEqual([1, 4]);
   });
 
   test('it follows a peer whose address changes', () => {

@@ -129,14 +129,14 @@ describe('probing', () => {
     expect([probed([at('203.0.113.9', 0)], SERVER), probed([SERVER], SERVER)]).toEqual([[], []]);
   });
 
-  test('an address that does not answer gets eight small probes, and the log one line', () => {
+  test('an address that does not answer gets seven small probes and then one in 40 s, and the log one line', () => {
     const network = new Network();
     const player = network.join(0);
     network.every(1000, () => player.setRoster([[1, tokenFor(at('203.0.113.9'))]]));
     network.run(600_000);
-    expect(network.sent.map(({ data }) => data.length)).toEqual(Array(8).fill(106));
+    expect(network.sent.map(({ data }) => data.length)).toEqual(Array(7 + 15).fill(106));
+    expect(network.sent.filter(({ at }) => at < 30_000)).toHaveLength(7);
     expect(player.statuses).toMatchObject([{ reason: 'it does not answer' }]);
-    expect(player.mesh.deadline).toBeUndefined();
   });
 
   test('a player who keeps changing or withdrawing their token stays within the budget of their slot', () => {
@@ -153,6 +153,6 @@ describe('probing', () => {
     });
     network.run(600_000);
     expect(network.sent.length).toBeGreaterThan(48);
-    expect(network.sent.length).toBeLessThanOrEqual(48 + 60);
+    expect(network.sent.length).toBeLessThanOrEqual(48 + 120);
   });
 });

@@ -1,17 +1,22 @@
 import { randomBytes } from 'node:crypto';
-import type { Endpoint } from '../../mesh';
+import type { Endpoint, Room } from '../../mesh';
 import { isConnectionless } from '../../q3proto';
 import { Counters, type SidecarEvent, type View } from '../types';
-import { formatEndpoint, isWildcard } from './address';
+import { formatEndpoint, type HostAndPort, isWildcard } from './address';
 import { directGuid } from './guid';
-import { anywhere, reachableAt } from './own-addresses';
+import { anywhere, outgoingIPv6, reachableAt } from './own-addresses';
+import { PeerSockets } from './peer-sockets';
 import { Seat } from './seat';
+import { StunWatch } from './stun';
 import { addressTowards, anyLocal, Udp } from './udp';
 
 /** Besides the game, server browsers and rcon tools may ask through us, each from a port of its own. */
 const MAX_SEATS = 16;
 /** By then the server has dropped a silent game. */
 const ABANDONED_AFTER_MS = 300_000;
+const WITHOUT_STUN =
+  'If you are behind a router, you can mesh only with players who have an open port or share IPv6 with you. ' +
+  'The others are shown through the server.';
 
 export interface HostOptions {
   readonly server: Endpoint;
@@ -19,6 +24,9 @@ export interface HostOptions {
   /** Where to bind for peers: by default anywhere, and `false` for no mesh. */
   readonly mesh?: Endpoint | false;
   readonly advertise?: Endpoint;
+  /** Asked for our public address, unless there is one to advertise. */
+  readonly stun?: HostAndPort;
+  readonly room?: Room;
   /** Where to look for maps and the qkey. */
   readonly roots: readonly string[];
   readonly view?: View;
@@ -37,30 +45,38 @@ export class Host {
   readonly counters = new Counters();
   /** By the game's address. */
   readonly seats = new Map<string, Seat>();
+  private readonly stun: StunWatch | undefined;
+  private publicAddress: Endpoint | undefined;
 
   private constructor(
     private readonly options: HostOptions,
     private readonly observer: HostObserver,
     private readonly game: Udp,
-    private readonly mesh: { readonly socket: Udp; readonly at: Endpoint } | undefined,
+    private readonly mesh: PeerSockets | undefined,
     private readonly localAddress: string,
+    private readonly sourceIPv6: string | undefined,
   ) {
     game.onDatagram = (datagram, from) => this.fromGame(datagram, from);
     game.onError = (code) => this.counters.drop('game', code);
     if (!mesh) return;
-    mesh.socket.onDatagram = (datagram, from) => this.fromPeer(datagram, from);
-    mesh.socket.onError = (code) => this.counters.drop('mesh', code);
+    mesh.onDatagram = (datagram, from) => this.fromPeer(datagram, from);
+    mesh.onError = (code) => this.counters.drop('mesh', code);
+    if (!options.stun || options.advertise) return;
+    this.stun = new StunWatch(options.stun, mesh, {
+      mapped: (address) => this.notePublicAddress(address),
+      failed: (cause) => observer.log('warn', `${cause} ${WITHOUT_STUN}`),
+    });
   }
 
   /** Rejects with the cause if a socket cannot be opened. */
   static async open(options: HostOptions, observer: HostObserver): Promise<Host> {
     const localAddress = (await addressTowards(options.server)) ?? anyLocal(options.server).address;
+    const sourceIPv6 = await outgoingIPv6();
     const game = await new Udp(options.listen).bind('for the game');
     try {
       const at = options.mesh ?? anywhere();
-      const socket = at && (await new Udp(at).bind('for peers'));
-      const mesh = socket ? { socket, at: { ...at, port: socket.port } } : undefined;
-      return new Host(options, observer, game, mesh, localAddress);
+      const mesh = at ? await PeerSockets.open(at) : undefined;
+      return new Host(options, observer, game, mesh, localAddress, sourceIPv6);
     } catch (error) {
       game.close();
       throw error;
@@ -77,7 +93,8 @@ export class Host {
   close(): void {
     for (const seat of this.seats.values()) seat.close();
     this.game.close();
-    this.mesh?.socket.close();
+    this.stun?.close();
+    this.mesh?.close();
   }
 
   private fromGame(datagram: Buffer, from: Endpoint): void {
@@ -87,6 +104,7 @@ export class Host {
   }
 
   private fromPeer(datagram: Buffer, from: Endpoint): void {
+    if (this.stun?.receive(datagram, from)) return;
     let refusal: string | undefined = 'not-in-a-match';
     for (const seat of this.seats.values()) {
       if (refusal !== undefined && seat.sidecar.connected) refusal = seat.fromPeer(datagram, from);
@@ -97,7 +115,7 @@ export class Host {
 
   private seat(game: Endpoint): Seat | undefined {
     if (!this.makeRoom()) return undefined;
-    const { server, listen, advertise, roots, view, maxPackets } = this.options;
+    const { server, listen, room, roots, view, maxPackets } = this.options;
     const { mesh, observer, localAddress } = this;
     const seat = new Seat({
       options: {
@@ -105,7 +123,8 @@ export class Host {
         view,
         maxPackets,
         mesh: mesh !== undefined,
-        meshAddresses: advertise ? [advertise] : mesh ? reachableAt(mesh.at, localAddress) : [],
+        meshAddresses: this.meshAddresses(),
+        room,
         random: randomBytes,
         directGuid: (guid) => directGuid(guid, reachableAt({ ...listen, port: this.game.port }), server, roots),
       },
@@ -113,13 +132,32 @@ export class Host {
       observer,
       localAddress,
       toGame: (datagram) => this.game.send(datagram, game),
-      toPeer: (datagram, to) => {
-        mesh?.socket.send(datagram, to);
+      suspectMapping: () => this.stun?.recheck(),
+      toPeer: (datagram, to, hops) => {
+        mesh?.send(datagram, to, hops);
         observer.datagram?.(datagram, this.meshEndpoint(to), to);
       },
     });
     this.seats.set(formatEndpoint(game), seat);
     return seat;
+  }
+
+  /** The token takes the first of each kind. */
+  private meshAddresses(): Endpoint[] {
+    const { options, publicAddress, localAddress, sourceIPv6 } = this;
+    if (options.advertise) return [options.advertise];
+    const own = this.mesh?.addresses(sourceIPv6 ? [localAddress, sourceIPv6] : [localAddress]) ?? [];
+    return publicAddress ? [publicAddress, ...own] : own;
+  }
+
+  private notePublicAddress(address: Endpoint): void {
+    this.observer.log(
+      'info',
+      `Your public address ${this.publicAddress ? 'is now' : 'is'} ${formatEndpoint(address)}.`,
+    );
+    this.publicAddress = address;
+    const addresses = this.meshAddresses();
+    for (const seat of this.seats.values()) seat.setMeshAddresses(addresses);
   }
 
   /** A match is never ended to make room. */
@@ -136,6 +174,6 @@ export class Host {
 
   private meshEndpoint(peer: Endpoint): Endpoint {
     const sameFamily = peer.address.includes(':') === this.localAddress.includes(':');
-    return { address: sameFamily ? this.localAddress : anyLocal(peer).address, port: this.mesh!.at.port };
+    return { address: sameFamily ? this.localAddress : anyLocal(peer).address, port: this.mesh!.portTowards(peer) };
   }
 }

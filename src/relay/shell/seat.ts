@@ -12,7 +12,8 @@ export interface SeatParts {
   readonly roots: readonly string[];
   readonly observer: HostObserver;
   readonly toGame: (datagram: Buffer) => void;
-  readonly toPeer: (datagram: Buffer, to: Endpoint) => void;
+  readonly toPeer: (datagram: Buffer, to: Endpoint, hops?: number) => void;
+  readonly suspectMapping: () => void;
   /** Our address on the way to the server. */
   readonly localAddress: string;
 }
@@ -34,6 +35,7 @@ export class Seat {
     this.sidecar = new Sidecar(options, {
       toClient: parts.toGame,
       toPeer: parts.toPeer,
+      suspectMapping: parts.suspectMapping,
       toServer: (datagram) => {
         upstream.send(datagram, server);
         observer.datagram?.(datagram, local(), server);
@@ -62,6 +64,10 @@ export class Seat {
   /** Returns why the datagram was of no use, if it was not. */
   fromPeer(datagram: Buffer, from: Endpoint): string | undefined {
     return this.act((now) => this.sidecar.fromPeer(datagram, from, now));
+  }
+
+  setMeshAddresses(addresses: readonly Endpoint[]): void {
+    this.act((now) => this.sidecar.setMeshAddresses(addresses, now));
   }
 
   /** The goodbyes are on their way when this returns. */

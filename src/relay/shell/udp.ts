@@ -9,7 +9,9 @@ const BIND_ERRORS: Partial<Record<string, string>> = {
   EACCES: 'the port needs more privileges',
 };
 
-/** A UDP socket that speaks in endpoints. One bound to `::` serves IPv4 too. */
+const USUAL_HOPS = 64;
+
+/** A UDP socket that speaks in endpoints. One bound to `::` serves IPv4 too, unless told not to. */
 export class Udp {
   private readonly socket: Socket;
   private readonly ipv6: boolean;
@@ -18,10 +20,14 @@ export class Udp {
   /** A failed send is a lost packet, and is only counted. */
   onError: (code: string) => void = () => {};
 
-  constructor(private readonly at: Endpoint) {
+  constructor(
+    readonly at: Endpoint,
+    { ipv6Only = false } = {},
+  ) {
     this.ipv6 = at.address.includes(':');
     this.socket = createSocket({
       type: this.ipv6 ? 'udp6' : 'udp4',
+      ipv6Only,
       // Addresses are numeric. The default lookup would put off each send until the current work is done.
       lookup: (address, _options, found) => found(null, address, this.ipv6 ? 6 : 4),
     });
@@ -51,9 +57,11 @@ export class Udp {
     }
   }
 
-  send(datagram: Buffer, { address, port }: Endpoint): void {
+  send(datagram: Buffer, { address, port }: Endpoint, hops?: number): void {
     if (this.closed || port === 0) return;
+    if (hops) this.socket.setTTL(hops);
     this.socket.send(datagram, port, this.ipv6 && !address.includes(':') ? MAPPED + address : address);
+    if (hops) this.socket.setTTL(USUAL_HOPS);
   }
 
   close(): void {
