@@ -37,6 +37,11 @@ function snapshotsOf(demo: Buffer): Snapshot[] {
   return snapshots;
 }
 
+/** The server's frames lie 50 ms apart, so any snapshot between them is the sidecar's. */
+function hasInserted(snapshots: readonly Snapshot[]): boolean {
+  return snapshots.some(({ serverTime }) => (serverTime - snapshots[0].serverTime) % 50 !== 0);
+}
+
 // The steps of a scenario are one connection's life, in order.
 describe.each(SCENARIOS)('a real client through the sidecar, on %s', (_, { mesh = false, ...options }) => {
   let lab: Lab;
@@ -102,11 +107,13 @@ describe.each(SCENARIOS)('a real client through the sidecar, on %s', (_, { mesh 
   });
 
   test('plays, and records a demo that decodes', async () => {
-    if (peer) await Promise.all([alice.place(...FACE_TO_FACE[0]), peer.client.place(...FACE_TO_FACE[1])]);
-    const snapshots = await play('first');
-    // The server's frames lie 50 ms apart, so any snapshot between them is the sidecar's.
-    const inserted = snapshots.filter(({ serverTime }) => (serverTime - snapshots[0].serverTime) % 50 !== 0);
-    expect(inserted.length > 0).toBe(mesh);
+    if (!peer) return expect(hasInserted(await play('first'))).toBe(false);
+    await Promise.all([alice.place(...FACE_TO_FACE[0]), peer.client.place(...FACE_TO_FACE[1])]);
+    // The sidecar inserts only once it has the map and knows the game's clock, and shows it by its timescale.
+    await lab.until(
+      'a demo with inserted snapshots',
+      async () => (await alice.cvar('timescale')) !== '1' && hasInserted(await play(lab.uniqueName('meshed'))),
+    );
   });
 
   test('chats', () => chat('hello there'));
