@@ -1,6 +1,8 @@
+export { brawler } from './brawler';
 export type { Participant, ParticipantOptions } from './participant';
 export type { Route } from './route';
 export type { SeatOptions } from './seat';
 export type { ServerOptions } from './server/options';
 export type { NamedMap, Server } from './server/server';
 export { arenaMap, bothWays, simulate, Simulation, type SimulationOptions } from './simulation';
+export { soak, type SoakResult } from './soak';

@@ -15,6 +15,7 @@ import type { Server } from './server/server';
 
 const GAME_PORT = 27960;
 const MESH_PORT = 27962;
+const MAX_USERCMD_AGE_MS = 500;
 const LOOPBACK: Conditions = { delayMs: 0.1 };
 
 export interface ParticipantOptions extends Omit<PlayerOptions, 'random' | 'framing' | 'collision'> {
@@ -99,10 +100,11 @@ export class Participant {
     return this.seat?.core;
   }
 
-  /** Both ends have the player in the game. */
+  /** The game draws, and the server runs its usercmds. */
   get playing(): boolean {
-    const client = this.world.server.clients.find(({ origin }) => origin.address === this.endpoint.address);
-    return this.game.status === 'active' && client?.state === 'active';
+    const { level } = this.world.server;
+    const avatar = this.game.status === 'active' ? level.avatars[this.game.clientNum!] : undefined;
+    return avatar !== undefined && Math.abs(avatar.usercmd.serverTime - level.time) < MAX_USERCMD_AGE_MS;
   }
 
   isMeshedWith(other: Participant): boolean {
@@ -133,12 +135,11 @@ export class Participant {
 
   /** The same game connects anew from the same port and qport, and says no goodbye. */
   reconnect(): void {
-    const { options, world, on, gameClock } = this;
+    const { options, world, gameClock } = this;
     const { agenda } = world;
     const out: PlayerOutput = {
       ...this.hooks(),
       send: (datagram) => (this.seat ? this.routes.toSidecar : this.routes.up).send(datagram),
-      frame: (frame) => on.frame?.(frame),
     };
     const settings: PlayerOptions = {
       ...options,
@@ -206,6 +207,8 @@ export class Participant {
     const { agenda } = this.world;
     const recording = this.options.records ? this.recording : undefined;
     return {
+      frame: (frame) => on.frame?.(frame),
+      downloaded: (file) => on.downloaded?.(file),
       command: (text) => {
         this.commands.push(text);
         on.command?.(text);

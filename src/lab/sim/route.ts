@@ -16,11 +16,11 @@ export class Route {
   /** `deliver` is the socket at the far end. Call it to have a datagram arrive now. */
   constructor(
     private readonly agenda: Agenda,
-    conditions: Conditions,
+    private readonly usual: Conditions,
     random: Random,
     readonly deliver: (datagram: Buffer) => void,
   ) {
-    this.path = new Path(conditions, random);
+    this.path = new Path(usual, random);
   }
 
   get conditions(): Conditions {
@@ -29,6 +29,11 @@ export class Route {
 
   change(conditions: Conditions): void {
     this.path.conditions = { ...this.path.conditions, ...conditions };
+  }
+
+  /** Undoes all changes. */
+  restore(): void {
+    this.path.conditions = this.usual;
   }
 
   send(datagram: Buffer): void {

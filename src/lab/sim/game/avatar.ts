@@ -157,7 +157,7 @@ export class Avatar {
   }
 
   /** As others' moves meet it: at its exact position. */
-  obstacle(): EntityState {
+  obstacle(): Draft<EntityState> {
     const entity = copyEntity(EMPTY_ENTITY);
     entity.number = this.slot;
     entity.solid = this.solid;

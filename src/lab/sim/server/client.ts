@@ -98,6 +98,7 @@ export class Client extends Occupant {
   /** Even a client that is still loading is put into the game. */
   mapRestarted(): void {
     if (this.state === 'zombie') return;
+    if (this.state === 'primed') this.timeOffset = 0;
     this.command('map_restart\n');
     this.activate(this.state === 'active' ? this.lastUsercmd : EMPTY_USERCMD);
   }
