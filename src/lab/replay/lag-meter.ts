@@ -1,16 +1,23 @@
-import { type Lag, measureLag, type Recording, type Window } from '../lag';
+import { drawnTrack, type Lag, measureLag, type Recording, type Window } from '../lag';
 import type { Seat } from './seat';
 
 /** A long match is measured piece by piece, so that only one piece need be in memory. */
 const PIECE_MS = 60_000;
 /** A measurement looks this far to either side of its window. */
 const MARGIN_MS = 2000;
+/** A second's run. Less, such as the push out of a teleporter, gives a figure that is mostly rounding. */
+const LEAST_TRAVEL_UNITS = 320;
+
+interface Piece extends Lag {
+  /** How far the mover went in the watcher's sight. */
+  readonly travel: number;
+}
 
 interface Pair {
   readonly watcher: Seat;
   readonly mover: Seat;
-  readonly plain: Lag[];
-  readonly meshed: Lag[];
+  readonly plain: Piece[];
+  readonly meshed: Piece[];
 }
 
 /** Measures each pair of players of a match, as captured and behind the sidecars, over the same stretches of time. */
@@ -41,15 +48,25 @@ export class LagMeter {
   }
 
   private measure(watcher: Seat, mover: Seat, window: Window): void {
+    const travel = travelSeen(watcher.plain, mover.part.gamestate?.clientNum ?? -1, window);
+    if (travel < LEAST_TRAVEL_UNITS) return;
     const plain = measureLag(watcher.plain, mover.plain, window);
     const meshed = plain && measureLag(watcher.meshed, mover.meshed, window);
     if (!plain || !meshed) return;
     const key = `${watcher.part.id} ${mover.part.id}`;
     const pair = this.measured.get(key) ?? { watcher, mover, plain: [], meshed: [] };
     this.measured.set(key, pair);
-    pair.plain.push(plain);
-    pair.meshed.push(meshed);
+    pair.plain.push({ ...plain, travel });
+    pair.meshed.push({ ...meshed, travel });
   }
+}
+
+function travelSeen(watcher: Recording, slot: number, { fromMs, toMs }: Window): number {
+  const frames = drawnTrack(watcher, slot).filter(({ timeMs }) => timeMs >= fromMs && timeMs <= toMs);
+  return frames.reduce((sum, { origin: [x, y, z], continues }, i) => {
+    const before = frames[i - 1]?.origin;
+    return before && continues ? sum + Math.hypot(x - before[0], y - before[1], z - before[2]) : sum;
+  }, 0);
 }
 
 /** Each level keeps its last snapshot and usercmd, by which a recording tells what is new. */
@@ -66,12 +83,13 @@ function forgetBefore({ levels }: Recording, timeMs: number): void {
   }
 }
 
-function combine(pieces: readonly Lag[]): Lag {
-  const total = (count: 'frames' | 'keyChanges'): number => pieces.reduce((sum, piece) => sum + piece[count], 0);
-  const mean = (figure: keyof Lag, count: 'frames' | 'keyChanges'): number =>
+function combine(pieces: readonly Piece[]): Lag {
+  type Weight = 'travel' | 'frames' | 'keyChanges';
+  const total = (count: Weight): number => pieces.reduce((sum, piece) => sum + piece[count], 0);
+  const mean = (figure: keyof Lag, count: Weight): number =>
     pieces.reduce((sum, piece) => sum + (piece[count] > 0 ? piece[figure] * piece[count] : 0), 0) / total(count);
   return {
-    displayLagMs: mean('displayLagMs', 'frames'),
+    displayLagMs: mean('displayLagMs', 'travel'),
     reactionMs: mean('reactionMs', 'keyChanges'),
     badShare: mean('badShare', 'frames'),
     frames: total('frames'),
