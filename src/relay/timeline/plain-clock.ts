@@ -46,7 +46,7 @@ export class PlainClock {
     this.lastTime = serverTime;
 
     if (gameOffset === undefined) this.window = [];
-    else this.learn(this.arrivalOffset - this.intervalMs - gameOffset);
+    else this.learn(this.arrivalOffset! - this.intervalMs - gameOffset);
   }
 
   private noteArrival(sample: number): void {
