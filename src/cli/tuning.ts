@@ -11,6 +11,6 @@ export function tuneForLightLoad(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--no-parallel-scavenge');
   setFlagsFromString('--heap-growing-percent=30');
-  // Optimizing lukewarm code costs more than it saves. Later versions have a cheaper tier for it, and not this flag.
-  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=1000000');
+  // Each packet finds the caches cold, where optimized code takes half the time. Later versions lack this flag.
+  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=5000');
 }
