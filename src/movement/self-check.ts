@@ -1,13 +1,15 @@
-import type { PlayerState, Usercmd } from '../q3proto';
+import type { PlayerState, Usercmd, Vec3 } from '../q3proto';
 import { runUsercmd } from './move';
 import type { Scene } from './outside-force';
 import { outsideForce } from './outside-force';
 import type { Physics } from './physics';
-import { distance } from './vector';
+import { add, distance } from './vector';
 
 // With the right physics and map, prediction is exact but for rounding, so the tolerances can be tight.
 const ORIGIN_TOLERANCE = 0.1;
 const VELOCITY_TOLERANCE = 0.25;
+/** Units a second. A ducked player makes 80. */
+const RESTING_SPEED = 20;
 
 // Doubt is counted in milliseconds of play, so that the verdict does not depend on the server's frame rate.
 const DOUBT_TO_DISAGREE = 250;
@@ -17,8 +19,15 @@ const MAX_WEIGHT_MS = 100;
 /** Doubt fades this much slower than it grows: a mod that differs only in the air is still found. */
 const FADE = 1 / 8;
 
-/** How many usercmds the search for lost ones may run in one check: about a millisecond's worth. */
+/** How many usercmds the search for lost ones may run in one check: a few milliseconds' worth. */
 const SEARCH_BUDGET = 200;
+
+const HAIR = 1 / 512;
+const HAIRS = [HAIR, -HAIR].flatMap((by): Vec3[] => [
+  [by, 0, 0],
+  [0, by, 0],
+  [0, 0, by],
+]);
 
 export interface Check {
   /** Units between the predicted origin and the server's. */
@@ -33,6 +42,9 @@ export interface Replay {
   readonly states: readonly PlayerState[];
 }
 
+/** Whether these usercmds lead from `start` to the server's playerstate. */
+type Trial = (start: PlayerState, usercmds: readonly Usercmd[]) => boolean;
+
 /** Judges, snapshot by snapshot, whether our physics and map are the server's. */
 export class SelfCheck {
   agrees = true;
@@ -45,13 +57,21 @@ export class SelfCheck {
     const weight = Math.min(to.commandTime - from.commandTime, MAX_WEIGHT_MS);
     const forced = outsideForce(before, after) !== undefined;
 
+    // All physics agree on a player who stands still, and the velocity of one who is wedged in a corner is mere noise.
+    const resting = distance(from.origin, to.origin) <= (RESTING_SPEED * (to.commandTime - from.commandTime)) / 1000;
+    if (resting && error <= ORIGIN_TOLERANCE) return { error, outsideForce: forced };
     if (matches(predicted, to)) {
-      // All physics agree on a player who stands still.
-      if (distance(from.origin, to.origin) > ORIGIN_TOLERANCE) this.addDoubt(-weight * FADE);
+      this.addDoubt(-weight * FADE);
       return { error, outsideForce: forced };
     }
-    const excused = forced || lossExplains(before, replay, to, physics);
-    if (!excused) this.addDoubt(weight);
+
+    const reproduces: Trial = (start, usercmds) =>
+      matches(
+        usercmds.reduce((ps, usercmd) => runUsercmd(ps, usercmd, before.world, physics).ps, start),
+        to,
+      );
+    const excused = forced || lossExplains(replay, reproduces);
+    if (!excused && !roundingExplains(replay, reproduces)) this.addDoubt(weight);
     return { error, outsideForce: excused };
   }
 
@@ -70,16 +90,23 @@ function matches(predicted: PlayerState, real: PlayerState): boolean {
 }
 
 /** The server never says which usercmds it missed. Leaves out each run of them in turn, shortest first. */
-function lossExplains({ world }: Scene, { usercmds, states }: Replay, real: PlayerState, physics: Physics): boolean {
+function lossExplains({ usercmds, states }: Replay, reproduces: Trial): boolean {
   let budget = SEARCH_BUDGET;
   for (let lost = 1; lost < usercmds.length; lost++) {
     for (let first = 0; first + lost < usercmds.length; first++) {
       const arrived = usercmds.slice(first + lost);
       budget -= arrived.length;
       if (budget < 0) return false;
-      const end = arrived.reduce((ps, usercmd) => runUsercmd(ps, usercmd, world, physics).ps, states[first]);
-      if (matches(end, real)) return true;
+      if (reproduces(states[first], arrived)) return true;
     }
   }
   return false;
+}
+
+/**
+ * Builds of the engine round differently. That decides a tie, such as whether a box that exactly touches a sloping
+ * ceiling fits under it, and a player can stay in such a place. Tries again from a hair's breadth to each side.
+ */
+function roundingExplains({ usercmds, states: [start] }: Replay, reproduces: Trial): boolean {
+  return HAIRS.some((hair) => reproduces({ ...start, origin: add(start.origin, hair) }, usercmds));
 }

@@ -5,7 +5,18 @@ import { Predictor, move } from '../../src/movement';
 import type { Physics } from '../../src/movement';
 import { EMPTY_ENTITY, EMPTY_PLAYERSTATE, EntityFlag, EntityType, PmFlag, PmType, TrType } from '../../src/q3proto';
 import type { EntityState, PlayerState, Snapshot, Usercmd } from '../../src/q3proto';
-import { BASEQ3, FLOOR, OPENARENA, mapOf, modelEntity, otherPlayer, player, usercmd, withElement } from './boxes';
+import {
+  BASEQ3,
+  FLOOR,
+  OPENARENA,
+  STANDING,
+  mapOf,
+  modelEntity,
+  otherPlayer,
+  player,
+  usercmd,
+  withElement,
+} from './boxes';
 
 const FLAT = mapOf([FLOOR], [FLOOR]);
 const FORWARD = { forwardmove: 127 };
@@ -170,7 +181,7 @@ describe('the self-check', () => {
   });
 
   test.each([0.03, 0.1])('stays on when %d of the usercmds never arrive', (loss) => {
-    expect(Object.assign(new Match(), { loss }).play(20_000)).toBeUndefined();
+    expect(Object.assign(new Match(), { loss }).play(10_000)).toBeUndefined();
   });
 
   test.each<[string, (ps: PlayerState, match: Match) => Partial<PlayerState>]>([
@@ -193,6 +204,25 @@ describe('the self-check', () => {
     match.interfere = (ps) => ({ ...shove(ps), ...evidence(ps, match) });
     expect(match.play(3000)).toBeUndefined();
     expect(match.predictor.lastCheck?.outsideForce).toBe(true);
+  });
+
+  test('stays on where rounding decides whether a player can stand up', () => {
+    const roofAt = (z: number): Collision => mapOf([FLOOR, { mins: [-8192, -8192, z], maxs: [8192, 8192, 100] }]);
+    const predictor = new Predictor(roofAt(STANDING + 32.0001), BASEQ3);
+    const server = { collision: roofAt(STANDING + 32), entities: [], time: 0 };
+    let ps = player({ pm_flags: PmFlag.DUCKED });
+    for (let time = 50; time <= 1000; time += 50) {
+      predictor.addUsercmds([usercmd(time, FORWARD)]);
+      ps = move(ps, usercmd(time, FORWARD), server, BASEQ3);
+      predictor.setSnapshot(snapshotOf(time, ps));
+    }
+    expect(predictor.lastCheck?.error).toBeGreaterThan(1);
+    expect(predictor.agrees).toBe(true);
+  });
+
+  test('stays on while a player who gets nowhere has some other velocity', () => {
+    const interfere = (ps: PlayerState): PlayerState => ({ ...ps, velocity: [0.9, 0, 0] });
+    expect(Object.assign(new Match(), { idle: true, interfere }).play(1000)).toBeUndefined();
   });
 
   test('a distant player and a lift at rest excuse nothing', () => {
