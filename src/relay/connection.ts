@@ -2,8 +2,9 @@ import { ClientEnd, detectFraming, printable, ServerEnd, tokenize } from '../q3p
 import { Downstream } from './downstream';
 import type { Admission } from './handshake';
 import { Match } from './match';
-import { type Context, earliest } from './types';
+import { type Context, DEFAULT_MAX_PACKETS, earliest } from './types';
 import { Upstream } from './upstream';
+import { ServerMeter, type Vitals } from './vitals';
 
 /** Before the first gamestate we have renumbered nothing, and can still step aside. */
 const UNREADABLE_BEFORE_STEPPING_ASIDE = 3;
@@ -24,6 +25,7 @@ export class Connection {
   open = true;
   /** Made when the game's first datagram has shown the framing. */
   private legs: Legs | undefined;
+  private readonly meter = new ServerMeter();
   private gameSequence = 0;
   private unreadable = 0;
   private sawGamestate = false;
@@ -36,6 +38,11 @@ export class Connection {
 
   get deadline(): number | undefined {
     return earliest(this.legs?.upstream.deadline, this.match?.deadline);
+  }
+
+  vitals(now: number): Vitals {
+    const { maxPackets = DEFAULT_MAX_PACKETS } = this.context.options;
+    return { ...this.meter.read(now), maxPackets, mesh: this.match?.vitals() };
   }
 
   fromClient(datagram: Buffer, now: number): void {
@@ -55,6 +62,7 @@ export class Connection {
     const heard = message.serverId === downstream.serverId;
     if (heard) downstream.hold.noteGamestateArrived();
     upstream.forward(message, downstream.acks.translate(message.messageAck), heard, now);
+    if (heard) this.meter.fromClient(message, now);
     if (heard) this.inMatch(now, (match) => match.fromClient(message, inOrder, now));
     if (message.commands.some(({ text }) => text === 'disconnect')) this.end('The game has left the server.', now);
   }
@@ -69,6 +77,7 @@ export class Connection {
     const { sequence, message } = arrival;
     this.sawGamestate ||= message.gamestate !== undefined;
     if (message.snapshot) this.context.counters.realSnapshots++;
+    this.meter.fromServer(message, now);
     const deferred = this.inMatch(now, (match) => match.fromServer(message, now)) ?? false;
     this.legs.downstream.accept(sequence, message, deferred);
     this.inMatch(now, (match) => match.tick(now));

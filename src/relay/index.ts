@@ -8,3 +8,4 @@ export {
   type View,
   VIEWS,
 } from './types';
+export type { MeshVitals, Vitals } from './vitals';

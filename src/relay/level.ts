@@ -50,6 +50,13 @@ export class Level implements Stage {
     return this.mesh.isMeshed(slot);
   }
 
+  maxGainFor(shotDelayMs: number): number {
+    const { view = 'balanced' } = this.context.options;
+    const refusesRewind = this.rules.hitTest === 'rewound' && this.userinfo.get('cg_delag') === '0';
+    const hitTest = refusesRewind ? 'last-frame' : this.rules.hitTest;
+    return maxGainMs(view, { hitTest, serverFrameMs: this.rules.serverFrameMs, shotDelayMs });
+  }
+
   setMap(map: GameMap): void {
     this.collision = map.collision;
     this.predictor = new Predictor(map.collision, this.rules.physics);
@@ -95,15 +102,13 @@ export class Level implements Stage {
   }
 
   private updateView({ serverTime, ps }: Snapshot): void {
-    const { view = 'balanced', maxPackets = DEFAULT_MAX_PACKETS } = this.context.options;
+    const { maxPackets = DEFAULT_MAX_PACKETS } = this.context.options;
     const delay = clamp(serverTime - ps.commandTime, 0, 1000);
     const previous = this.commandDelay ?? delay;
     this.commandDelay = previous + 0.1 * clamp(delay - previous, -40, 40);
     // The usercmd in a snapshot has waited half a packet on average. A shot waits for none.
     const shotDelayMs = this.commandDelay - 500 / maxPackets;
-    const refusesRewind = this.rules.hitTest === 'rewound' && this.userinfo.get('cg_delag') === '0';
-    const hitTest = refusesRewind ? 'last-frame' : this.rules.hitTest;
-    this.maxGainMs = maxGainMs(view, { hitTest, serverFrameMs: this.rules.serverFrameMs, shotDelayMs });
+    this.maxGainMs = this.maxGainFor(shotDelayMs);
     this.smoothClients = atoi(this.userinfo.get('cg_smoothClients')) !== 0;
   }
 }

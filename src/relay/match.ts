@@ -18,6 +18,7 @@ import { eyeOf, isActive, isPlaying, teleportBitOf } from './snapshots';
 import { type TokenFacts, TokenPolicy } from './token-policy';
 import { type Context, earliest } from './types';
 import type { Userinfo } from './userinfo';
+import type { MeshVitals } from './vitals';
 
 /** The mesh's side of one connection: it follows what the server says, and keeps token, links and level in step. */
 export class Match {
@@ -43,6 +44,7 @@ export class Match {
       {
         send: (datagram, to, hops) => {
           counters.meshPacketsSent++;
+          counters.bytes.toPeers += datagram.length;
           out.toPeer(datagram, to, hops);
         },
         suspectMapping: () => out.suspectMapping?.(),
@@ -58,6 +60,18 @@ export class Match {
 
   peers(): PeerStatus[] {
     return this.mesh.peers();
+  }
+
+  vitals(): MeshVitals {
+    const { level, roster, ownSlot } = this;
+    const inserts =
+      level && !level.rules.synchronous && !roster.spectators.has(ownSlot) && this.downstream.hold.possible;
+    return {
+      objection: this.map === 'missing' ? 'the map could not be loaded' : this.tokenPolicy.lastReason,
+      names: new Map([...roster.colouredNames].filter(([slot]) => slot !== ownSlot)),
+      peers: this.peers(),
+      maxGainMs: (shotDelayMs) => (inserts ? level.maxGainFor(shotDelayMs) : 0),
+    };
   }
 
   fromClient(message: ClientMessage, inOrder: boolean, now: number): void {
@@ -81,8 +95,10 @@ export class Match {
 
   fromPeer(datagram: Buffer, from: Endpoint, now: number): string | undefined {
     const refusal = this.mesh.receive(datagram, from, now);
-    if (refusal === undefined) this.level?.timeline.advance(now);
-    return refusal;
+    if (refusal !== undefined) return refusal;
+    this.context.counters.bytes.fromPeers += datagram.length;
+    this.level?.timeline.advance(now);
+    return undefined;
   }
 
   mapLoaded(request: MapRequest, map: GameMap | undefined, now: number): void {

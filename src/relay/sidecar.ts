@@ -4,6 +4,7 @@ import { isConnectionless } from '../q3proto';
 import { Connection } from './connection';
 import { Handshake } from './handshake';
 import { type Context, Counters, earliest, type SidecarOptions, type SidecarOutput } from './types';
+import type { Vitals } from './vitals';
 
 /**
  * Everything between one game and its server. It opens no socket and reads no clock.
@@ -21,7 +22,11 @@ export class Sidecar {
   private opaque = false;
 
   constructor(options: SidecarOptions, out: SidecarOutput) {
-    this.context = { options, out, counters: this.counters };
+    const toServer = (datagram: Buffer): void => {
+      this.counters.bytes.toServer += datagram.length;
+      out.toServer(datagram);
+    };
+    this.context = { options, out: { ...out, toServer }, counters: this.counters };
     this.handshake = new Handshake(this.context);
   }
 
@@ -37,6 +42,10 @@ export class Sidecar {
     return this.connection?.match?.peers() ?? [];
   }
 
+  vitals(now: number): Vitals | undefined {
+    return this.connection?.open ? this.connection.vitals(now) : undefined;
+  }
+
   fromClient(datagram: Buffer, now: number): void {
     if (isConnectionless(datagram)) this.handshake.fromClient(datagram, now);
     else if (this.connection) this.connection.fromClient(datagram, now);
@@ -45,6 +54,7 @@ export class Sidecar {
   }
 
   fromServer(datagram: Buffer, now: number): void {
+    this.counters.bytes.fromServer += datagram.length;
     if (isConnectionless(datagram)) {
       const accepted = this.handshake.fromServer(datagram);
       if (!accepted) return;

@@ -22,7 +22,7 @@ export interface TokenFacts {
 
 /** Decides whether our userinfo carries a token, and tells the player why when it does not. */
 export class TokenPolicy {
-  private lastReason: string | undefined;
+  lastReason: string | undefined;
 
   constructor(
     private readonly userinfo: Userinfo,

@@ -63,6 +63,8 @@ export class Counters {
   /** Client frames in which a living, meshed peer was in the snapshot, by where its position came from. */
   peerFramesFromMesh = 0;
   peerFramesFromServer = 0;
+  /** Of UDP payload. From peers, only what was of use. */
+  readonly bytes = { toServer: 0, fromServer: 0, toPeers: 0, fromPeers: 0 };
   /** Datagrams that were dropped, by source and reason. */
   readonly dropped = new Map<string, number>();
 

@@ -1,0 +1,14 @@
+import type { HostAndPort } from '../relay/shell';
+import type { StatusSource } from './monitor';
+import type { StatusServer } from './server';
+
+export { DELAY_MS, SAMPLE_MS, StatusModel } from './model';
+export { Monitor, type StatusSource } from './monitor';
+export type { StatusServer } from './server';
+export type { Lag, Name, Peer, Status, Totals } from './types';
+
+/** Rejects with the cause if it cannot listen. HTTP and the metrics cost memory, and are loaded only here. */
+export async function serveStatus(at: HostAndPort, source: StatusSource): Promise<StatusServer> {
+  const { listen } = await import('./server.js');
+  return listen(at, source);
+}

@@ -1,0 +1,42 @@
+import type { Endpoint } from '../mesh';
+import type { Sidecar } from '../relay';
+import { formatEndpoint, type Host } from '../relay/shell';
+import { SAMPLE_MS, StatusModel } from './model';
+import type { Status } from './types';
+
+/** Where statuses come from. A listener is called at once, and then every second. */
+export interface StatusSource {
+  watch(listener: (status: Status) => void): void;
+}
+
+/** Samples a host by a timer of its own, so that nobody who asks can choose the moment. */
+export class Monitor implements StatusSource {
+  status: Status;
+  private readonly listeners: ((status: Status) => void)[] = [];
+  private readonly timer: NodeJS.Timeout;
+
+  constructor(host: Host, server: Endpoint) {
+    const model = new StatusModel(formatEndpoint(server));
+    const sample = (): Status => model.sample(sidecarInUse(host), performance.now());
+    this.status = sample();
+    this.timer = setInterval(() => {
+      this.status = sample();
+      for (const listener of this.listeners) listener(this.status);
+    }, SAMPLE_MS).unref();
+  }
+
+  watch(listener: (status: Status) => void): void {
+    this.listeners.push(listener);
+    listener(this.status);
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+  }
+}
+
+/** A game that has crashed is still connected, so this takes the one that spoke last. */
+function sidecarInUse({ seats }: Host): Sidecar | undefined {
+  const connected = [...seats.values()].filter(({ sidecar }) => sidecar.connected);
+  return connected.sort((a, b) => b.lastHeard - a.lastHeard).at(0)?.sidecar;
+}
