@@ -25,7 +25,7 @@ const MAPS = Object.keys(FEATURES_OF);
 const FRAME_RATES = [125, 125, 60, 250];
 const HORIZON_MS = 150;
 const VISIT_MS = 1200;
-/** PREDICTION_VISITS=20 makes a longer run, and prints its figures. */
+/** Set PREDICTION_VISITS for a longer run that prints its figures. */
 const VISITS = Number(process.env.PREDICTION_VISITS ?? 8);
 
 const terrains = new Map<string, Terrain>();
@@ -216,7 +216,7 @@ function brawl(random: Random): Script {
 
 test('the self-check stays on through a rocket fight with bots and 3% loss', () =>
   withPlayers(async (lab, join) => {
-    const map = 'oa_dm7';
+    const [map] = MAPS;
     const { collision } = terrains.get(map)!.map;
     const relay = lab.relay();
     const servers = await Promise.all(
