@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Visibility } from '../../src/frontier';
-import { Mesh, type Endpoint, type PeerStatus, type Pose, type Sighting, type Vec3 } from '../../src/mesh';
+import { Mesh, type Endpoint, type PeerStatus, type Pose, type Room, type Sighting, type Vec3 } from '../../src/mesh';
 
 export const SERVER: Endpoint = { address: '198.51.100.1', port: 27960 };
 export const CELL_WIDTH = 1000;
@@ -35,6 +35,7 @@ export interface Datagram {
   data: Buffer;
   from: Endpoint;
   to: Endpoint;
+  hops?: number;
 }
 
 /** Runs actions in the order of their virtual times. */
@@ -65,6 +66,13 @@ export class Clock {
   }
 }
 
+export interface JoinOptions {
+  endpoint?: Endpoint;
+  advertise?: Endpoint[];
+  server?: Endpoint;
+  room?: Room;
+}
+
 export class Player {
   readonly mesh: Mesh;
   readonly poses: { slot: number; pose: Pose; at: number }[] = [];
@@ -72,22 +80,25 @@ export class Player {
   readonly drops: string[] = [];
   origin: Vec3 = [500, 0, 0];
   teleportBit = false;
+  onSuspicion = () => {};
   private wakeAt = Infinity;
 
   constructor(
     private readonly network: Network,
     readonly slot: number,
     public endpoint: Endpoint,
-    options: { advertise?: Endpoint[]; server?: Endpoint; seed: string },
+    options: JoinOptions & { seed: string },
   ) {
     this.mesh = new Mesh(
       {
         server: options.server ?? SERVER,
         addresses: options.advertise ?? [endpoint],
+        room: options.room,
         random: seededBytes(options.seed),
       },
       {
-        send: (data, to) => network.send(data, this.endpoint, to),
+        send: (data, to, hops) => network.send(data, this.endpoint, to, hops),
+        suspectMapping: () => this.onSuspicion(),
         pose: (slot, pose, at) => this.poses.push({ slot, pose, at }),
         peerChanged: (status) => this.statuses.push({ ...status, at: network.now }),
       },
@@ -153,7 +164,7 @@ export class Network extends Clock {
     this.random = seededRandom(seed);
   }
 
-  join(slot: number, options: { endpoint?: Endpoint; advertise?: Endpoint[]; server?: Endpoint } = {}): Player {
+  join(slot: number, options: JoinOptions = {}): Player {
     const endpoint = options.endpoint ?? { address: `203.0.113.${slot + 1}`, port: 27962 };
     const player = new Player(this, slot, endpoint, { ...options, seed: `${this.seed} ${this.joined++}` });
     this.players.push(player);
@@ -174,10 +185,10 @@ export class Network extends Clock {
     for (const player of this.players) player.setRoster(this.roster);
   }
 
-  send(data: Buffer, from: Endpoint, to: Endpoint): void {
-    const datagram = { at: this.now, data, from, to };
+  send(data: Buffer, from: Endpoint, to: Endpoint, hops?: number): void {
+    const datagram = { at: this.now, data, from, to, hops };
     this.sent.push(datagram);
-    if (this.blocks(datagram) || this.random() < this.conditions.loss) return;
+    if (hops || this.blocks(datagram) || this.random() < this.conditions.loss) return;
     this.after(this.conditions.delay + this.conditions.jitter * this.random() + this.holds(datagram), () => {
       this.players.find(({ endpoint }) => same(endpoint, to))?.receive(data, from);
     });

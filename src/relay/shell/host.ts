@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Endpoint, Room } from '../../mesh';
+import { type Endpoint, type Room, scopeOf } from '../../mesh';
 import { isConnectionless } from '../../q3proto';
 import { Counters, type SidecarEvent, type View } from '../types';
 import { formatEndpoint, type HostAndPort, isWildcard } from './address';
@@ -31,6 +31,7 @@ export interface HostOptions {
   readonly roots: readonly string[];
   readonly view?: View;
   readonly maxPackets?: number;
+  readonly offload?: boolean;
 }
 
 export interface HostObserver {
@@ -115,13 +116,14 @@ export class Host {
 
   private seat(game: Endpoint): Seat | undefined {
     if (!this.makeRoom()) return undefined;
-    const { server, listen, room, roots, view, maxPackets } = this.options;
+    const { server, listen, room, roots, view, maxPackets, offload } = this.options;
     const { mesh, observer, localAddress } = this;
     const seat = new Seat({
       options: {
         server,
         view,
         maxPackets,
+        offload,
         mesh: mesh !== undefined,
         meshAddresses: this.meshAddresses(),
         room,
@@ -147,7 +149,10 @@ export class Host {
     const { options, publicAddress, localAddress, sourceIPv6 } = this;
     if (options.advertise) return [options.advertise];
     const own = this.mesh?.addresses(sourceIPv6 ? [localAddress, sourceIPv6] : [localAddress]) ?? [];
-    return publicAddress ? [publicAddress, ...own] : own;
+    // Nobody else would call a loopback address, and tokens share the server's configstrings.
+    const local = scopeOf(options.server.address) === 'loopback';
+    const useful = own.filter(({ address }) => local || scopeOf(address) !== 'loopback');
+    return publicAddress ? [publicAddress, ...useful] : useful;
   }
 
   private notePublicAddress(address: Endpoint): void {
