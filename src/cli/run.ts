@@ -40,6 +40,7 @@ interface RunFlags {
   readonly gamePath?: string[];
   readonly view: View;
   readonly maxPackets: number;
+  readonly offload?: boolean;
   readonly record?: string;
 }
 
@@ -87,6 +88,7 @@ export function register(program: Command): void {
       numberParser(10, 1000),
       DEFAULT_MAX_PACKETS,
     )
+    .option('--offload', 'ask the server for half its snapshots while the mesh carries the players in sight')
     .option('--record <file>', 'write the match to a new pcap file, without passwords')
     .action(run);
 }
@@ -142,6 +144,7 @@ async function hostOptions(serverAddress: HostAndPort, flags: RunFlags): Promise
     roots: searchRoots(flags.gamePath),
     view: flags.view,
     maxPackets: flags.maxPackets,
+    offload: flags.offload,
   };
 }
 

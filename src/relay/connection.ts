@@ -111,7 +111,7 @@ export class Connection {
   close(now: number): void {
     const match = this.match;
     this.match = undefined;
-    this.admission.userinfo.token = undefined;
+    this.admission.userinfo.token = this.admission.userinfo.snaps = undefined;
     try {
       match?.close(now);
     } catch {

@@ -1,13 +1,14 @@
 import type { Collision, GameMap } from '../bsp';
 import type { Mesh } from '../mesh';
 import { Predictor } from '../movement';
-import { atoi, type ClientMessage, type Snapshot, type Usercmd, type Vec3 } from '../q3proto';
+import { atoi, type ClientMessage, type EntityState, type Snapshot, type Usercmd, type Vec3 } from '../q3proto';
 import type { Downstream } from './downstream';
+import { type Carriage, Offload } from './offload';
 import { Scene, type Stage } from './scene/scene';
 import { maxGainMs } from './scene/view';
 import type { ServerRules } from './server-rules';
 import { poseOf } from './sightings';
-import { eyeOf } from './snapshots';
+import { eyeOf, isLivingPlayer, withEntities } from './snapshots';
 import { Timeline } from './timeline/timeline';
 import { type Context, DEFAULT_MAX_PACKETS } from './types';
 import type { Userinfo } from './userinfo';
@@ -20,6 +21,7 @@ export class Level implements Stage {
   collision: Collision | undefined;
   maxGainMs = 0;
   smoothClients = false;
+  private readonly offload: Offload | undefined;
   private predictor: Predictor | undefined;
   private basis: Snapshot | undefined;
   /** A snapshot's time minus that of the last usercmd of ours in it. */
@@ -34,6 +36,7 @@ export class Level implements Stage {
     private readonly context: Context,
   ) {
     downstream.backlog.earlyMissiles = rules.hitTest !== 'live';
+    this.offload = context.options.offload ? new Offload(userinfo) : undefined;
     this.scene = new Scene(this, context.counters);
     this.timeline = new Timeline(downstream, this.scene, context.counters);
   }
@@ -67,13 +70,27 @@ export class Level implements Stage {
     this.timeline.noteClientPacket(message, inOrder, now);
   }
 
-  /** `meshing`: we have a token out, and somebody else has too. */
-  fromServer(snapshot: Snapshot, meshing: boolean, now: number): void {
+  /** `company`: how many of the other players have a token out, while we have one. */
+  fromServer(snapshot: Snapshot, company: 'none' | 'some' | 'all', now: number): void {
     this.basis = snapshot;
     this.checkPrediction(snapshot);
     this.updateView(snapshot);
     this.scene.noteSnapshot(snapshot);
-    this.timeline.noteSnapshot(snapshot, meshing && !this.rules.synchronous, now);
+    this.timeline.noteSnapshot(snapshot, company !== 'none' && !this.rules.synchronous, now);
+    if (!this.offload) return;
+    this.offload.update(this.carriageOf(snapshot, company === 'all', now), this.snapshotIntervalMs, now);
+    this.timeline.plain.thinned = this.offload.thinning;
+  }
+
+  private carriageOf(snapshot: Snapshot, allHaveTokens: boolean, now: number): Carriage {
+    const { inserting, plain } = this.timeline;
+    const players = snapshot.entities.filter(isLivingPlayer);
+    // With nobody in sight, the next to come round the corner must be a peer.
+    const allMeshed = players.length === 0 ? allHaveTokens : players.every(({ number }) => this.isMeshed(number));
+    if (!inserting || !allMeshed) return 'needs-server';
+    const gains = (player: EntityState): boolean =>
+      this.scene.offersGain(withEntities(snapshot, [player]), now + plain.offset!, plain.offset!);
+    return players.every(gains) ? 'all-from-mesh' : 'mesh-is-late';
   }
 
   private publish(usercmds: readonly Usercmd[], now: number): void {

@@ -147,7 +147,7 @@ export class Match {
 
   private noteSnapshot(snapshot: Snapshot, now: number): void {
     const { ps, serverTime } = snapshot;
-    const { spectators, tokens } = this.roster;
+    const { names, spectators, tokens } = this.roster;
     this.mesh.observe(
       {
         serverTime,
@@ -161,7 +161,8 @@ export class Match {
       now,
     );
     const others = tokens.size - (tokens.has(this.ownSlot) ? 1 : 0);
-    this.level?.fromServer(snapshot, this.tokenPolicy.carrying && others > 0, now);
+    const company = !this.tokenPolicy.carrying || others === 0 ? 'none' : others + 1 < names.size ? 'some' : 'all';
+    this.level?.fromServer(snapshot, company, now);
   }
 
   private updateToken(now: number): void {

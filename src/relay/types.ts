@@ -18,6 +18,8 @@ export interface SidecarOptions {
   readonly view?: View;
   /** Packets a second to the server, shots aside. */
   readonly maxPackets?: number;
+  /** Ask the server for fewer snapshots while the mesh carries the players in sight. */
+  readonly offload?: boolean;
   /** Turns the `cl_guid` that the game made for our address into that of a direct connection, if it can. */
   readonly directGuid?: (guid: string) => string | undefined;
 }

@@ -15,8 +15,10 @@ export class Userinfo {
   readonly guidIsForeign: boolean;
   private readonly guid: { readonly ofGame: string; readonly direct: string | undefined };
   private ofGame: string;
-  private tokenTold: CarriedToken | undefined;
+  private told: Pick<Userinfo, 'token' | 'snaps'> = { token: undefined, snaps: undefined };
   token: CarriedToken | undefined;
+  /** In place of the game's own. */
+  snaps: number | undefined;
 
   constructor(connectInfo: string, directGuid: ((guid: string) => string | undefined) | undefined) {
     const ofGame = infoGet(connectInfo, 'cl_guid');
@@ -33,9 +35,9 @@ export class Userinfo {
     this.ofGame = info;
   }
 
-  /** The server holds another token than we want it to. */
+  /** The server holds another userinfo than we want it to. */
   get stale(): boolean {
-    return this.token !== this.tokenTold;
+    return this.token !== this.told.token || this.snaps !== this.told.snaps;
   }
 
   /** A command is filtered where `connect` is not, so ours would spoil a password that has a `%` in it. */
@@ -46,8 +48,9 @@ export class Userinfo {
 
   /** The command that tells the server. The caller must send it. */
   takeCommand(): string {
-    const token = (this.tokenTold = this.token);
-    const info = this.withDirectGuid(this.ofGame);
+    const { token, snaps } = this;
+    this.told = { token, snaps };
+    const info = this.withDirectGuid(snaps === undefined ? this.ofGame : infoSet(this.ofGame, 'snaps', String(snaps)));
     return `userinfo "${token && this.canCarry(token) ? carrying(info, token) : info}"`;
   }
 

@@ -17,6 +17,8 @@ const NATURAL_TRAIL_MS = 3;
 export class PlainClock {
   /** The usual time between two real snapshots. */
   intervalMs = 50;
+  /** We have asked for fewer snapshots than the game would get, so their spacing says nothing. */
+  thinned = false;
   /** Server time minus our time, as snapshots arrive. */
   private arrivalOffset: number | undefined;
   /** How far the game draws behind that, beyond one interval. */
@@ -39,7 +41,7 @@ export class PlainClock {
   /** `gameOffset` is given only while the game sets its clock by real snapshots. */
   noteSnapshot(serverTime: number, gameOffset: number | undefined, now: number): void {
     this.noteArrival(serverTime - now);
-    if (this.lastTime !== undefined && serverTime > this.lastTime) {
+    if (this.lastTime !== undefined && serverTime > this.lastTime && !this.thinned) {
       this.intervals = [...this.intervals.slice(-8), serverTime - this.lastTime];
       this.intervalMs = this.intervals.toSorted((a, b) => a - b)[(this.intervals.length - 1) >> 1];
     }

@@ -58,7 +58,8 @@ export class Timeline {
     if (!isPlaying(snapshot.ps) || !(this.inserting ? this.canGoOn(now) : this.canStart())) return this.stop();
 
     if (allowed && scene.offersGain(snapshot, plain.offset! + now, plain.offset!)) this.lastWanted = now;
-    const lingering = this.inserting && allowed && now - this.lastWanted < LINGER_MS;
+    // With fewer real snapshots and none of ours, the game would set its clock back.
+    const lingering = this.inserting && allowed && (plain.thinned || now - this.lastWanted < LINGER_MS);
     if (this.lastWanted === now || lingering || (this.inserting && scene.busy)) this.inserting = true;
     else this.stop();
   }
