@@ -17,6 +17,7 @@ import {
   STUN_PORT,
   stunServerFor,
 } from '../relay/shell';
+import { Monitor, serveStatus } from '../status';
 import { makeLogger } from './log';
 import { addressParser, gamePathOption, numberParser, searchRoots, viewOption } from './options';
 import { tuneForLightLoad } from './tuning';
@@ -42,6 +43,7 @@ interface RunFlags {
   readonly maxPackets: number;
   readonly offload?: boolean;
   readonly record?: string;
+  readonly status?: HostAndPort;
 }
 
 export function register(program: Command): void {
@@ -90,6 +92,7 @@ export function register(program: Command): void {
     )
     .option('--offload', 'ask the server for half its snapshots while the mesh carries the players in sight')
     .option('--record <file>', 'write the match to a new pcap file, without passwords')
+    .option('--status <host:port>', 'serve the status page, its JSON and /metrics', addressParser({ anyPort: true }))
     .action(run);
 }
 
@@ -99,20 +102,24 @@ async function run(server: HostAndPort, flags: RunFlags): Promise<void> {
   const log = makeLogger();
   const observer: HostObserver = { log: (level, message) => log.log(level, message) };
   const host = await Host.open(options, observer);
-  const recorder = await record(flags.record, observer).catch((error: Error) => {
+  const giveUp = (error: Error): never => {
     host.close();
     throw error;
-  });
+  };
+  const recorder = await record(flags.record, observer).catch(giveUp);
+  const page = flags.status && (await serveStatus(flags.status, new Monitor(host, options.server)).catch(giveUp));
   const stopped = new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, resolve);
   });
 
   log.info(`Ready. In the game's console, type: /connect ${formatEndpoint(host.gameAddress)}`);
   if (options.mesh !== false) log.info(options.room ? ROOM_NOTICE : PRIVACY_NOTICE);
+  if (page) log.info(`Status page: ${page.url}`);
   void greet(options, log);
 
   await stopped;
   host.close();
+  await page?.close();
   logDrops(host, log);
   await recorder?.close();
 }
