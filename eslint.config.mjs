@@ -58,6 +58,12 @@ const sansIo = {
   },
 };
 
+const inBrowser = 'AbortSignal document fetch getComputedStyle requestAnimationFrame ResizeObserver setTimeout uPlot';
+const statusPage = {
+  files: ['src/status/page/*.js'],
+  languageOptions: { globals: Object.fromEntries(inBrowser.split(' ').map((name) => [name, 'readonly'])) },
+};
+
 export default defineConfig(
   { ignores: ['dist', 'coverage'] },
   js.configs.recommended,
@@ -71,4 +77,5 @@ export default defineConfig(
   },
   layering,
   sansIo,
+  statusPage,
 );

@@ -3,8 +3,8 @@ import type { Lag, Peer } from './types';
 
 /** A game draws this far behind its snapshots, beyond one interval. */
 const TRAIL_MS = 3;
-/** A pose waits for the watcher's next frame. This is for 125 frames a second. */
-const FRAME_WAIT_MS = 5;
+/** The usual 125 frames a second. */
+const FRAME_MS = 8;
 /** For less, the sidecar leaves a peer where the server has it. */
 const WORTHWHILE_GAIN_MS = 12;
 
@@ -12,14 +12,15 @@ const WORTHWHILE_GAIN_MS = 12;
 export function estimateLag(vitals: Vitals, peers: readonly Peer[]): Lag | null {
   const { pingMs, snapshotIntervalMs, maxPackets, mesh } = vitals;
   if (pingMs === undefined || snapshotIntervalMs === undefined) return null;
-  const shotDelayMs = pingMs + snapshotIntervalMs + TRAIL_MS;
-  // A usercmd also waits half a packet on average.
-  const serverMs = Math.round(shotDelayMs + 500 / maxPackets);
+  const behindMs = pingMs + snapshotIntervalMs + TRAIL_MS;
+  // On average a usercmd waits half a packet to leave, and a pose half a frame to be drawn.
+  const serverMs = Math.round(behindMs + 500 / maxPackets);
+  // A shot bears the time of the frame before.
+  const maxGainMs = mesh?.maxGainMs(behindMs + FRAME_MS) ?? 0;
 
-  const maxGainMs = mesh?.maxGainMs(shotDelayMs) ?? 0;
   const gains = peers
     .flatMap(({ meshed, roundTripMs }) => (meshed && roundTripMs !== null ? [roundTripMs] : []))
-    .map((roundTripMs) => Math.min(maxGainMs, serverMs - roundTripMs / 2 - FRAME_WAIT_MS))
+    .map((roundTripMs) => Math.min(maxGainMs, serverMs - (roundTripMs + FRAME_MS) / 2))
     .map((gain) => (gain < WORTHWHILE_GAIN_MS ? 0 : gain));
   if (gains.length === 0) return { serverMs, meshMs: null, gainMs: null };
   const gainMs = Math.round(gains.reduce((sum, gain) => sum + gain) / gains.length);

@@ -1,6 +1,6 @@
 import type { Status } from './types';
 
-const SAMPLES = 120;
+const SAMPLES = 121;
 
 const SERIES = {
   serverLagMs: ({ lag }) => lag?.serverMs,

@@ -1,0 +1,39 @@
+import type { Peer, Status, Totals } from '../../src/status';
+import { readName } from '../../src/status/name';
+
+const perSecond: Totals = {
+  bytesToServer: 3000,
+  bytesFromServer: 2500,
+  bytesToPeers: 9000,
+  bytesFromPeers: 8000,
+  meshPacketsSent: 125,
+  meshPacketsSaved: 375,
+  realSnapshots: 20,
+  insertedSnapshots: 105,
+  peerFramesFromMesh: 120,
+  peerFramesFromServer: 5,
+};
+
+export const peer = (slot: number, name: string, reason: string | null = null): Peer => ({
+  slot,
+  name: readName(name),
+  meshed: reason === null,
+  reason,
+  roundTripMs: reason === null ? 6 : null,
+});
+
+export const EXAMPLE: Status = {
+  connected: true,
+  server: {
+    address: '192.0.2.1:27960',
+    name: readName('^1Red ^7Arena'),
+    map: 'oa_dm1',
+    pingMs: 50,
+    snapshotIntervalMs: 50,
+  },
+  noMesh: null,
+  peers: [peer(1, '^2Sarge'), peer(2, 'a"} 1\\', 'it does not answer')],
+  others: [],
+  lag: { serverMs: 111, meshMs: 7, gainMs: 104 },
+  delayed: { delayMs: 30_000, totals: perSecond, perSecond },
+};
