@@ -1,10 +1,17 @@
 import { isIPv4, SocketAddress } from 'node:net';
 import { BoundedMap } from './bounded-map';
 
+const ipv4Texts = new BoundedMap<number, string>(1024);
 const ipv6Texts = new BoundedMap<string, string>(1024);
 
+/** Remembered, since a string that is used again need not be hashed again. */
 export function ipv4Text(address: number): string {
-  return `${address >>> 24}.${(address >> 16) & 255}.${(address >> 8) & 255}.${address & 255}`;
+  let text = ipv4Texts.get(address);
+  if (text === undefined) {
+    text = [24, 16, 8, 0].map((shift) => (address >> shift) & 255).join('.');
+    ipv4Texts.set(address, text);
+  }
+  return text;
 }
 
 /** In the short form that sockets report. */

@@ -1,6 +1,7 @@
 import { atoi, detectFraming, infoGet, type ChannelKeys, type Connectionless, type Direction } from '../q3proto';
 import { BoundedMap } from './bounded-map';
 import { flowKey, type Datagram, type Endpoint } from './datagram';
+import { FlowMap } from './flow-map';
 
 /** A client repeats its `connect` after 3 s. One that comes sooner is the same packet, captured twice. */
 const DUPLICATE_MS = 1000;
@@ -28,8 +29,8 @@ interface Handshake {
 
 interface Entry<Connection> {
   readonly connection: Connection;
-  /** A datagram has come since the last sweep. */
-  active: boolean;
+  /** How many sweeps had been made when its last datagram came. */
+  seenAtSweep: number;
   /** The server has accepted a new handshake between the same endpoints. */
   superseded: boolean;
 }
@@ -39,9 +40,6 @@ export interface Flow<Connection> {
   readonly direction: Direction;
 }
 
-const qportKey = (client: Endpoint, qport: number, server: Endpoint): string =>
-  flowKey({ address: client.address, port: qport & 0xffff }, server);
-
 /**
  * Sorts datagrams into connections by following their handshakes. `open` makes the caller's state for each, and
  * `expire` hears of one that has long been silent.
@@ -49,9 +47,10 @@ const qportKey = (client: Endpoint, qport: number, server: Endpoint): string =>
 export class ConnectionTable<Connection> {
   /** By the flow from client to server. */
   private readonly handshakes = new BoundedMap<string, Handshake>(MAX_HANDSHAKES);
-  private readonly flows = new Map<string, Flow<Connection>>();
+  private readonly flows = new FlowMap<Flow<Connection>>();
   /** A server knows a client by its address and qport, and follows it when a NAT changes its port. */
-  private readonly byQport = new Map<string, Entry<Connection>>();
+  private readonly byQport = new FlowMap<Entry<Connection>>();
+  private sweeps = 0;
   private sweptMs = 0;
 
   constructor(
@@ -61,8 +60,8 @@ export class ConnectionTable<Connection> {
 
   /** Takes each connectionless packet, and tells the connection that it belongs to, if any. */
   seeConnectionless({ from, to, timeMs }: Datagram, { command, args }: Connectionless): Flow<Connection> | undefined {
-    const key = flowKey(from, to);
     if (command === 'connect' && args.length > 0) {
+      const key = flowKey(from, to);
       const known = this.handshakes.get(key);
       if (known?.userinfo !== args[0] || Math.abs(timeMs - known.timeMs) > DUPLICATE_MS) {
         this.handshakes.set(key, { client: from, server: to, userinfo: args[0], timeMs, stage: 'asked' });
@@ -71,21 +70,21 @@ export class ConnectionTable<Connection> {
       const handshake = this.handshakes.get(flowKey(to, from));
       if (handshake?.stage === 'asked') {
         handshake.stage = 'accepted';
-        const old = this.flows.get(key);
+        const old = this.flows.get(from, to);
         if (old) old.entry.superseded = true;
       }
     }
-    return this.flows.get(key);
+    return this.flows.get(from, to);
   }
 
   /** Takes each other datagram. */
   seeSequenced(datagram: Datagram): Flow<Connection> | undefined {
     const { from, to, timeMs } = datagram;
     if (timeMs - this.sweptMs > IDLE_MS) this.forgetIdle(timeMs);
-    const known = this.flows.get(flowKey(from, to));
+    const known = this.flows.get(from, to);
     const current = known && !known.entry.superseded;
     const flow = current ? known : (this.start(datagram, known) ?? known ?? this.followPortChange(datagram));
-    if (flow) flow.entry.active = true;
+    if (flow) flow.entry.seenAtSweep = this.sweeps;
     return flow;
   }
 
@@ -101,33 +100,34 @@ export class ConnectionTable<Connection> {
     const [challenge, qport] = [atoi(infoGet(userinfo, 'challenge')), atoi(infoGet(userinfo, 'qport'))];
     const keys = { framing: detectFraming(payload, direction, challenge), challenge, qport };
     const connection = this.open({ client, server, userinfo, keys }, old?.entry.connection);
-    const entry = { connection, active: true, superseded: false };
-    this.byQport.set(qportKey(client, qport, server), entry);
+    const entry = { connection, seenAtSweep: this.sweeps, superseded: false };
+    this.byQport.set({ address: client.address, port: qport & 0xffff }, server, entry);
     this.route(client, server, entry);
-    return this.flows.get(flowKey(from, to));
+    return this.flows.get(from, to);
   }
 
   private followPortChange({ from, to, payload }: Datagram): Flow<Connection> | undefined {
-    const entry = payload.length < 6 ? undefined : this.byQport.get(qportKey(from, payload.readUInt16LE(4), to));
+    if (payload.length < 6) return undefined;
+    const entry = this.byQport.get({ address: from.address, port: payload.readUInt16LE(4) }, to);
     if (!entry) return undefined;
     this.route(from, to, entry);
-    return this.flows.get(flowKey(from, to));
+    return this.flows.get(from, to);
   }
 
   private route(client: Endpoint, server: Endpoint, entry: Entry<Connection>): void {
-    this.flows.set(flowKey(client, server), { entry, direction: 'to-server' });
-    this.flows.set(flowKey(server, client), { entry, direction: 'to-client' });
+    this.flows.set(client, server, { entry, direction: 'to-server' });
+    this.flows.set(server, client, { entry, direction: 'to-client' });
   }
 
+  /** Idle means silent from one sweep to the next, so that a jump of the capture's clock ends no connection. */
   private forgetIdle(timeMs: number): void {
-    for (const [key, { entry }] of this.flows) {
-      if (entry.active) continue;
-      this.flows.delete(key);
-      this.expire?.(entry.connection);
-    }
-    for (const [key, entry] of this.byQport) if (!entry.active) this.byQport.delete(key);
-    for (const { entry } of this.flows.values()) entry.active = false;
-    for (const entry of this.byQport.values()) entry.active = false;
+    const isIdle = ({ seenAtSweep }: Entry<Connection>): boolean => seenAtSweep < this.sweeps;
+    this.byQport.deleteWhere(isIdle);
+    this.flows.deleteWhere(({ entry }) => {
+      if (isIdle(entry)) this.expire?.(entry.connection);
+      return isIdle(entry);
+    });
+    this.sweeps++;
     this.sweptMs = timeMs;
   }
 }

@@ -1,5 +1,5 @@
 import type { Datagram } from './datagram';
-import { UDP } from './headers';
+import { UDP, UDP_AT } from './headers';
 import { readIp } from './ip';
 import { IpFragments } from './ip-fragments';
 import { ipOffset, isSupportedLinkType } from './link';
@@ -21,18 +21,19 @@ export class DatagramExtractor {
     const at = ipOffset(linkType, data);
     const part = at === undefined ? undefined : readIp(data, at);
     const udp = part && this.fragments.add(part, timeMs);
-    if (!udp || udp.length < UDP.span) return undefined;
+    if (!udp || udp.start + UDP.span > udp.end) return undefined;
 
-    const cut = udp.data.length < udp.length;
+    const { frame, start, end } = udp;
+    const cut = frame.length < end;
     this.counts.udpDatagrams++;
     if (cut) this.counts.cutDatagrams++;
-    if (udp.data.length < UDP.span) return undefined;
-    const header = UDP.decode(udp.data);
+    if (frame.length < start + UDP.span) return undefined;
+    const length = frame.readUInt16BE(start + UDP_AT.length);
     return {
       timeMs,
-      from: { address: udp.source, port: header.sourcePort },
-      to: { address: udp.destination, port: header.destinationPort },
-      payload: udp.data.subarray(UDP.span, header.length < UDP.span ? undefined : header.length),
+      from: { address: udp.source, port: frame.readUInt16BE(start + UDP_AT.sourcePort) },
+      to: { address: udp.destination, port: frame.readUInt16BE(start + UDP_AT.destinationPort) },
+      payload: frame.subarray(start + UDP.span, length < UDP.span ? end : Math.min(end, start + length)),
       cut,
     };
   }

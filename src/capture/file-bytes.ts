@@ -1,6 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { createGunzip } from 'node:zlib';
 
+/** Large reads save system calls. Small chunks let their packets die young, and bound what gzip can make of one. */
+const READ_BYTES = 256 << 10;
+const CHUNK_BYTES = 32 << 10;
+
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b, 0x08]);
 
 /** The content of a file in chunks, inflated if it is gzipped. */
@@ -14,10 +18,14 @@ export class FileBytes {
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Buffer> {
     let inflater: Inflater | undefined;
-    for await (const chunk of createReadStream(this.path) as AsyncIterable<Buffer>) {
-      if (this.position === 0 && GZIP_MAGIC.equals(chunk.subarray(0, GZIP_MAGIC.length))) inflater = new Inflater();
-      this.position += chunk.length;
-      yield* inflater ? await inflater.push(chunk) : [chunk];
+    for await (const bytes of createReadStream(this.path, { highWaterMark: READ_BYTES }) as AsyncIterable<Buffer>) {
+      if (this.position === 0 && GZIP_MAGIC.equals(bytes.subarray(0, GZIP_MAGIC.length))) inflater = new Inflater();
+      for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
+        const chunk = bytes.subarray(at, at + CHUNK_BYTES);
+        this.position += chunk.length;
+        if (inflater) yield* await inflater.push(chunk);
+        else yield chunk;
+      }
     }
     if (inflater) this.truncated = !(await inflater.end());
   }

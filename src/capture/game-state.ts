@@ -8,6 +8,7 @@ export class NewCommands {
   newest = 0;
 
   of(commands: readonly ReliableCommand[]): readonly ReliableCommand[] {
+    if (commands.length === 0) return commands;
     const fresh = commands.filter(({ number }) => number > this.newest);
     this.newest = fresh.at(-1)?.number ?? this.newest;
     return fresh;

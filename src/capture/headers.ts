@@ -1,6 +1,6 @@
 // The IP and UDP headers, for reading and writing.
 
-import { blob, struct, u16be, u32be, u8 } from 'buffer-layout';
+import { blob, struct, u16be, u32be, u8, type Structure } from 'buffer-layout';
 
 export const PROTOCOL_UDP = 17;
 
@@ -58,3 +58,11 @@ export const UDP = struct<{ sourcePort: number; destinationPort: number; length:
   u16be('length'),
   u16be('checksum'),
 ]);
+
+/** Where each field lies. Every packet has these headers, and decoding them whole took a tenth of `inspect`'s time. */
+export const IPV4_AT = offsetsOf(IPV4, ['length', 'id', 'flagsAndOffset', 'protocol', 'source', 'destination']);
+export const UDP_AT = offsetsOf(UDP, ['sourcePort', 'destinationPort', 'length']);
+
+function offsetsOf<T, Name extends keyof T & string>(layout: Structure<T>, names: Name[]): Record<Name, number> {
+  return Object.fromEntries(names.map((name) => [name, layout.offsetOf(name)])) as Record<Name, number>;
+}

@@ -19,9 +19,9 @@ export class IpFragments {
 
   /** Gives the whole datagram once its last missing piece is in. */
   add(part: UdpPart, timeMs: number): UdpPart | undefined {
-    const { source, destination, fragment } = part;
+    const { source, destination, frame, start, end, fragment } = part;
     if (!fragment) return part;
-    if (part.length === 0 || fragment.offset + part.length > MAX_BYTES) return undefined;
+    if (start === end || fragment.offset + end - start > MAX_BYTES) return undefined;
 
     const key = `${source} ${destination} ${fragment.id}`;
     let pending = this.pending.get(key);
@@ -30,7 +30,12 @@ export class IpFragments {
       this.pending.set(key, pending);
     }
     // A copy, so that a waiting piece does not hold on to its whole chunk of the file.
-    pending.pieces.set(fragment.offset, { ...part, data: Buffer.from(part.data) });
+    pending.pieces.set(fragment.offset, {
+      ...part,
+      frame: Buffer.from(frame.subarray(start, end)),
+      start: 0,
+      end: end - start,
+    });
 
     const whole = join(pending.pieces);
     if (whole) this.pending.delete(key);
@@ -43,10 +48,10 @@ function join(pieces: ReadonlyMap<number, UdpPart>): UdpPart | undefined {
   let length = 0;
   let cut = false;
   for (let piece = pieces.get(0); piece; piece = pieces.get(length)) {
-    if (!cut) captured.push(piece.data);
-    cut ||= piece.data.length < piece.length;
-    length += piece.length;
-    if (!piece.fragment?.more) return { ...piece, length, data: Buffer.concat(captured), fragment: undefined };
+    if (!cut) captured.push(piece.frame);
+    cut ||= piece.frame.length < piece.end;
+    length += piece.end;
+    if (!piece.fragment?.more) return { ...piece, frame: Buffer.concat(captured), end: length, fragment: undefined };
   }
   return undefined;
 }

@@ -1,13 +1,14 @@
 import { ipv4Text, ipv6Text } from './address';
-import { IPV4, IPV6, IPV6_EXTENSION, PROTOCOL_UDP } from './headers';
+import { IPV4, IPV4_AT, IPV6, IPV6_EXTENSION, PROTOCOL_UDP } from './headers';
 
 /** The part of an IP packet that is a UDP datagram, or a fragment of one. */
 export interface UdpPart {
   readonly source: string;
   readonly destination: string;
-  /** Bytes on the wire. `data` is shorter if the snap length cut it. */
-  readonly length: number;
-  readonly data: Buffer;
+  readonly frame: Buffer;
+  readonly start: number;
+  /** Beyond the frame if the snap length cut it. */
+  readonly end: number;
   readonly fragment: { readonly id: number; readonly offset: number; readonly more: boolean } | undefined;
 }
 
@@ -21,19 +22,21 @@ export function readIp(frame: Buffer, at: number): UdpPart | undefined {
 }
 
 function readIpv4(frame: Buffer, at: number): UdpPart | undefined {
-  const header = IPV4.decode(frame, at);
-  const start = at + (header.versionAndWords & 15) * 4;
+  const start = at + (frame[at] & 15) * 4;
+  const length = frame.readUInt16BE(at + IPV4_AT.length);
   // A network card that segments for the kernel leaves the length at 0.
-  const end = header.length === 0 ? frame.length : at + header.length;
-  if (header.protocol !== PROTOCOL_UDP || start < at + IPV4.span || start > end) return undefined;
-  const offset = (header.flagsAndOffset & 0x1fff) * 8;
-  const more = (header.flagsAndOffset & 0x2000) !== 0;
+  const end = length === 0 ? frame.length : at + length;
+  if (frame[at + IPV4_AT.protocol] !== PROTOCOL_UDP || start < at + IPV4.span || start > end) return undefined;
+  const flagsAndOffset = frame.readUInt16BE(at + IPV4_AT.flagsAndOffset);
+  const offset = (flagsAndOffset & 0x1fff) * 8;
+  const more = (flagsAndOffset & 0x2000) !== 0;
   return {
-    source: ipv4Text(header.source),
-    destination: ipv4Text(header.destination),
-    length: end - start,
-    data: frame.subarray(start, end),
-    fragment: more || offset > 0 ? { id: header.id, offset, more } : undefined,
+    source: ipv4Text(frame.readInt32BE(at + IPV4_AT.source)),
+    destination: ipv4Text(frame.readInt32BE(at + IPV4_AT.destination)),
+    frame,
+    start,
+    end,
+    fragment: more || offset > 0 ? { id: frame.readUInt16BE(at + IPV4_AT.id), offset, more } : undefined,
   };
 }
 
@@ -57,8 +60,9 @@ function readIpv6(frame: Buffer, at: number): UdpPart | undefined {
   return {
     source: ipv6Text(header.source),
     destination: ipv6Text(header.destination),
-    length: end - start,
-    data: frame.subarray(start, end),
+    frame,
+    start,
+    end,
     fragment,
   };
 }

@@ -1,4 +1,5 @@
 import { endpointText, PacketRedactor, redactCommand } from '../capture';
+import { readConnectionless } from '../q3proto';
 import type { Reading } from './inspect-reading';
 import type { ConnectionSummary, FileSummary, Report } from './inspect-summary';
 
@@ -42,8 +43,8 @@ export class MessageLines {
 
   private record(reading: Reading): object {
     if (reading.kind === 'connectionless') {
-      const { timeMs, from, to } = reading.datagram;
-      const packet = this.redactor.redact(reading.packet) ?? { command: 'unknown', args: [], body: '' };
+      const { timeMs, from, to, payload } = reading.datagram;
+      const packet = this.redactor.redact(readConnectionless(payload)) ?? { command: 'unknown', args: [], body: '' };
       return { kind: reading.kind, timeMs, from: endpointText(from), to: endpointText(to), ...packet };
     }
     const { kind, timeMs, connection, sequence, message } = reading;

@@ -1,14 +1,7 @@
 // Reads a capture or a demo as one stream of decoded messages.
 
-import { GameState, Observer, type CaptureFile, type Datagram, type Observation } from '../capture';
-import {
-  isConnectionless,
-  ProtocolError,
-  readConnectionless,
-  ServerPayloadDecoder,
-  type Connectionless,
-  type ServerMessage,
-} from '../q3proto';
+import { GameState, Observer, type CaptureFile, type Datagram, type DemoRecord, type Observation } from '../capture';
+import { isConnectionless, ProtocolError, ServerPayloadDecoder, type ServerMessage } from '../q3proto';
 
 /** The one connection of a demo. It has no endpoints and no clock, and only the server speaks. */
 export class DemoConnection extends GameState {
@@ -22,7 +15,7 @@ export class DemoConnection extends GameState {
 export type Reading =
   | Exclude<Observation, { kind: 'connectionless' }>
   | { kind: 'server'; connection: DemoConnection; timeMs?: undefined; sequence: number; message: ServerMessage }
-  | { kind: 'connectionless'; datagram: Datagram; packet: Connectionless };
+  | { kind: 'connectionless'; datagram: Datagram };
 
 export class MessageSource {
   private readonly observer = new Observer();
@@ -34,29 +27,37 @@ export class MessageSource {
     return [...this.file.warnings, ...this.observer.warnings];
   }
 
-  /** A batch decodes as it is iterated, so a reading's connection is in the state that this reading left it in. */
-  async *batches(): AsyncGenerator<Iterable<Reading>> {
-    if (this.file.format === 'demo') for await (const records of this.file.demoRecords()) yield this.fromDemo(records);
-    else for await (const datagrams of this.file.datagrams()) yield this.fromCapture(datagrams);
-  }
-
-  private *fromCapture(datagrams: readonly Datagram[]): Generator<Reading> {
-    for (const datagram of datagrams) {
-      const observation = this.observer.see(datagram);
-      if (observation && observation.kind !== 'connectionless') yield observation;
-      else if (!datagram.cut && isConnectionless(datagram.payload)) {
-        yield { kind: 'connectionless', datagram, packet: readConnectionless(datagram.payload) };
+  /** Calls `take` with each message as it is decoded, and after each batch yields the position in the file. */
+  async *read(take: (reading: Reading) => void): AsyncGenerator<number> {
+    const { file } = this;
+    if (file.format === 'demo') {
+      for await (const records of file.demoRecords()) {
+        this.readRecords(records, take);
+        yield file.position;
+      }
+    } else {
+      for await (const datagrams of file.datagrams()) {
+        this.readDatagrams(datagrams, take);
+        yield file.position;
       }
     }
   }
 
-  private *fromDemo(records: readonly { sequence: number; payload: Buffer }[]): Generator<Reading> {
+  private readDatagrams(datagrams: readonly Datagram[], take: (reading: Reading) => void): void {
+    for (const datagram of datagrams) {
+      const observation = this.observer.see(datagram);
+      if (observation && observation.kind !== 'connectionless') take(observation);
+      else if (!datagram.cut && isConnectionless(datagram.payload)) take({ kind: 'connectionless', datagram });
+    }
+  }
+
+  private readRecords(records: readonly DemoRecord[], take: (reading: Reading) => void): void {
     const { demo } = this;
     for (const { sequence, payload } of records) {
       try {
         const message = demo.take(demo.decoder.decode(sequence, payload));
         demo.bytes += payload.length;
-        yield { kind: 'server', connection: demo, sequence, message };
+        take({ kind: 'server', connection: demo, sequence, message });
       } catch (error) {
         if (!(error instanceof ProtocolError)) throw error;
         demo.unreadable++;

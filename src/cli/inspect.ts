@@ -33,13 +33,15 @@ export async function inspect(path: string, options: Options, stdout: Writable, 
   const progress = new Progress('Reading', lines && process.stdout.isTTY ? 0 : (await stat(path)).size);
 
   async function* output(): AsyncGenerator<string> {
-    for await (const batch of source.batches()) {
-      for (const reading of batch) {
-        summarizer.add(reading);
-        if (lines) yield lines.line(reading);
-      }
+    const pending: string[] = [];
+    const batches = source.read((reading) => {
+      summarizer.add(reading);
+      if (lines) pending.push(lines.line(reading));
+    });
+    for await (const position of batches) {
+      yield* pending.splice(0);
       for (const connection of summarizer.takeBacklog()) if (!lines) yield report.connection(connection);
-      progress.update(source.file.position);
+      progress.update(position);
     }
     progress.stop();
     for (const connection of summarizer.takeRest()) if (!lines) yield report.connection(connection);

@@ -11,6 +11,7 @@ const SHORT_FLOAT_BITS = 13;
 const SHORT_FLOAT_BIAS = 1 << (SHORT_FLOAT_BITS - 1);
 
 const asFloat = new Float32Array(1);
+const asChars = Buffer.alloc(Limit.bigStringChars);
 const asInt = new Int32Array(asFloat.buffer);
 
 /** Keeps the low bits that a width holds. A negative width extends the sign, and 32 bits are always signed. */
@@ -19,24 +20,28 @@ export function fitWidth(value: number, width: number): number {
 }
 
 export class BitReader {
-  /** Bits read so far. */
-  position = 0;
-  private readonly end: number;
+  /** The next `available` bits, from the low end. */
+  private window = 0;
+  private available = 0;
+  private next = 0;
 
-  constructor(private readonly data: Uint8Array) {
-    this.end = data.length * 8;
+  constructor(private readonly data: Uint8Array) {}
+
+  /** Bits read so far. */
+  get position(): number {
+    return this.next * 8 - this.available;
   }
 
   flag(): boolean {
-    const at = this.position;
-    this.skip(1);
-    return ((this.data[at >> 3] >> (at & 7)) & 1) === 1;
+    if (this.available === 0) this.refill();
+    return this.take(1) === 1;
   }
 
   byte(): number {
-    const entry = DECODING[this.peek() & ((1 << LONGEST_CODE) - 1)];
-    if (entry === 0) throw new ProtocolError('invalid Huffman code');
-    this.skip(entry >> 8);
+    if (this.available < LONGEST_CODE) this.refill();
+    const entry = DECODING[this.window & ((1 << LONGEST_CODE) - 1)];
+    if (entry === 0) fail('invalid Huffman code');
+    this.take(entry >> 8);
     return entry & 0xff;
   }
 
@@ -44,11 +49,8 @@ export class BitReader {
   int(width: number): number {
     const bits = width < 0 ? -width : width;
     const raw = bits & 7;
-    let value = 0;
-    if (raw > 0) {
-      value = this.peek() & ((1 << raw) - 1);
-      this.skip(raw);
-    }
+    if (this.available < raw) this.refill();
+    let value = this.take(raw);
     for (let shift = raw; shift < bits; shift += 8) value |= this.byte() << shift;
     return width < 0 ? fitWidth(value, width) : value;
   }
@@ -66,24 +68,34 @@ export class BitReader {
   }
 
   string(maxChars: number = Limit.stringChars): string {
-    const chars: number[] = [];
+    let length = 0;
     for (let char = this.byte(); char !== 0; char = this.byte()) {
-      if (chars.push(char) > maxChars) throw new ProtocolError(`string of over ${maxChars} characters`);
+      if (length === maxChars) fail(`string of over ${maxChars} characters`);
+      asChars[length++] = char;
     }
-    return filterText(String.fromCharCode(...chars));
+    return filterText(asChars.toString('latin1', 0, length));
   }
 
-  /** At least the next 17 bits. Bytes past the end read as zero, and `skip` refuses to consume them. */
-  private peek(): number {
-    const { data, position } = this;
-    const at = position >> 3;
-    return (data[at] | (data[at + 1] << 8) | (data[at + 2] << 16)) >> (position & 7);
+  private refill(): void {
+    const { data } = this;
+    let { window, available, next } = this;
+    for (; available <= 23 && next < data.length; available += 8) window |= data[next++] << available;
+    this.window = window;
+    this.available = available;
+    this.next = next;
   }
 
-  private skip(bits: number): void {
-    this.position += bits;
-    if (this.position > this.end) throw new ProtocolError('message ends too early');
+  private take(count: number): number {
+    const { window } = this;
+    this.window = window >> count;
+    if ((this.available -= count) < 0) fail('message ends too early');
+    return window & ((1 << count) - 1);
   }
+}
+
+/** Out of line, which keeps the readers small enough for V8 to inline. */
+function fail(reason: string): never {
+  throw new ProtocolError(reason);
 }
 
 export class BitWriter {

@@ -34,6 +34,7 @@ export class Configstrings {
 
   /** Takes any server command. Returns the index that it set, even if to the same text. */
   apply(command: string): number | undefined {
+    if (!command.includes('cs')) return undefined;
     const [name, index = '', ...words] = tokenize(command);
     if (name === 'cs') return this.set(atoi(index), words.join(' '));
     if (name === 'bcs0') this.pieces = { index: atoi(index), text: '' };

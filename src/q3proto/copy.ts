@@ -5,6 +5,10 @@ import type { EntityState, PlayerState, Trajectory, Usercmd } from './types';
 
 export type Draft<T> = { -readonly [Key in keyof T]: T[Key] };
 
+export function copyVector(from: readonly number[]): number[] {
+  return from.length === 3 ? [from[0], from[1], from[2]] : from.slice();
+}
+
 export function copyTrajectory(from: Trajectory): Draft<Trajectory> {
   return {
     trType: from.trType,

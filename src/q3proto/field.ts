@@ -1,5 +1,4 @@
-import { copyTrajectory, type Draft } from './copy';
-import type { Trajectory } from './types';
+import { copyTrajectory, copyVector, type Draft } from './copy';
 
 /** In place of a width. */
 export const FLOAT = 0;
@@ -13,49 +12,39 @@ type Path<T> = {
       : `${Key}.${Path<T[Key]>}`;
 }[keyof T & string];
 
-type Branch = Record<string | number, unknown>;
-
 /** One number within a record of type T. */
-export class Field<T> {
-  private readonly branches: readonly string[];
-  private readonly leaf: string | number;
-
-  /** `width` is in bits, and negative for a signed integer. */
-  constructor(
-    readonly path: string,
-    readonly width: number,
-  ) {
-    const keys = path.split('.');
-    const leaf = keys[keys.length - 1];
-    this.branches = keys.slice(0, -1);
-    this.leaf = /^\d/.test(leaf) ? Number(leaf) : leaf;
-  }
-
-  get(record: T): number {
-    let branch = record as Branch;
-    for (const key of this.branches) branch = branch[key] as Branch;
-    return branch[this.leaf] as number;
-  }
-
+export interface Field<T> {
+  readonly path: string;
+  /** In bits, and negative for a signed integer. */
+  readonly width: number;
+  readonly get: (record: T) => number;
   /** Sets the field in a shallow copy of `base`, first copying whatever on its path the two still share. */
-  set(draft: Draft<T>, base: T, value: number): void {
-    let branch = draft as Branch;
-    let shared = base as Branch;
-    for (const key of this.branches) {
-      shared = shared[key] as Branch;
-      const own = branch[key];
-      branch = (own === shared ? (branch[key] = copyBranch(shared)) : own) as Branch;
-    }
-    branch[this.leaf] = value;
-  }
+  readonly set: (draft: Draft<T>, base: T, value: number) => void;
 }
 
-function copyBranch(branch: unknown): unknown {
-  return Array.isArray(branch) ? branch.slice() : copyTrajectory(branch as Trajectory);
-}
-
+/**
+ * Compiles each path, which is always a literal of ours, into accessors. Code that walks the path by key is megamorphic,
+ * and was the largest cost in decoding.
+ */
 export function defineFields<T>(rows: readonly (readonly [Path<T>, number])[]): readonly Field<T>[] {
-  return rows.map(([path, width]) => new Field<T>(path, width));
+  return rows.map(([path, width]) => {
+    const steps = path.split('.').map((key) => (/^\d/.test(key) ? `[${key}]` : `.${key}`));
+    const unshare = steps.slice(1).map((next, depth) => {
+      const branch = steps.slice(0, depth + 1).join('');
+      const copy = next.startsWith('[') ? `copyVector(base${branch})` : `copyTrajectory(base${branch})`;
+      return `if (draft${branch} === base${branch}) draft${branch} = ${copy};`;
+    });
+    const leaf = steps.join('');
+    const get = compile<Field<T>['get']>(`(record) => record${leaf}`);
+    const set = compile<Field<T>['set']>(`(draft, base, value) => { ${unshare.join(' ')} draft${leaf} = value; }`);
+    return { path, width, get, set };
+  });
+}
+
+function compile<Accessor>(source: string): Accessor {
+  // eslint-disable-next-line @typescript-eslint/no-implied-eval
+  const link = new Function('copyTrajectory', 'copyVector', `return ${source}`) as (...copiers: unknown[]) => Accessor;
+  return link(copyTrajectory, copyVector);
 }
 
 /** How many fields a delta has to list: all up to the last one that differs. */

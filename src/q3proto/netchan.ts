@@ -37,6 +37,13 @@ const headerBytes = (framing: Framing, direction: Direction): number =>
   checksumOffset(direction) + (framing === 'checksum' ? 4 : 0);
 const ignored = (reason: IgnoredReason): Arrival => ({ kind: 'ignored', reason });
 
+/** At the usual few dozen bytes, a loop takes a fraction of the time of `Buffer.from` on a view. */
+function copyFrom(bytes: Buffer, start: number): Buffer {
+  const copy = Buffer.allocUnsafe(bytes.length - start);
+  for (let i = 0; i < copy.length; i++) copy[i] = bytes[start + i];
+  return copy;
+}
+
 function hasChecksum(datagram: Buffer, direction: Direction, challenge: number): boolean {
   const at = checksumOffset(direction);
   if (datagram.length < at + 4) return false;
@@ -92,7 +99,7 @@ export class Reassembler {
     if (this.sequence > 0 && sequence - this.sequence > MAX_SEQUENCE_GAP) return ignored('too-far-ahead');
     if (word & FRAGMENT_BIT) return this.receiveFragment(sequence, datagram.subarray(header));
     if (datagram.length - header > Limit.messageBytes) return ignored('too-long');
-    return this.complete(sequence, Buffer.from(datagram.subarray(header)));
+    return this.complete(sequence, copyFrom(datagram, header));
   }
 
   /** The last payload was no message, so its sequence number proves nothing either. */

@@ -42,7 +42,16 @@ const sameKey = (a: string, b: string): boolean => a.toLowerCase() === b.toLower
 
 /** The first value of a key in any letter case, or '' if there is none. */
 export function infoGet(info: string, key: string): string {
-  return infoEntries(info).find(([other]) => sameKey(other, key))?.[1] ?? '';
+  for (let start = info.startsWith('\\') ? 1 : 0; ;) {
+    const middle = info.indexOf('\\', start);
+    if (middle < 0) return '';
+    const end = info.indexOf('\\', middle + 1);
+    if (middle - start === key.length && sameKey(info.slice(start, middle), key)) {
+      return info.slice(middle + 1, end < 0 ? undefined : end);
+    }
+    if (end < 0) return '';
+    start = end + 1;
+  }
 }
 
 /** Replaces a key's value where it stands, or appends it. An empty value removes the key. */

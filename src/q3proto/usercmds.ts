@@ -32,8 +32,9 @@ export function readUsercmds(bits: BitReader, key: number): Usercmd[] {
     cmd.serverTime = bits.flag() ? (base.serverTime + bits.byte()) | 0 : bits.int(32);
     usercmds.push(cmd);
     if (!bits.flag()) continue;
-    for (const field of USERCMD_FIELDS) {
+    for (let i = 0; i < USERCMD_FIELDS.length; i++) {
       if (!bits.flag()) continue;
+      const field = USERCMD_FIELDS[i];
       const value = fitWidth(bits.int(field.width) ^ key ^ cmd.serverTime, field.width);
       field.set(cmd, base, Math.max(value, MIN_MOVE));
     }
