@@ -1,6 +1,6 @@
 // Installs and builds whatever is missing or stale, so that a fresh clone needs only `npm start` or `npm test`.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 
@@ -14,7 +14,9 @@ function run(command) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) run('npm ci --include=dev');
+const outdated = modified('node_modules/.package-lock.json') < modified('package-lock.json');
+// npm runs this file as `prepare`, and passes on its own settings, such as those of `npm install --global GIT_URL`.
+if (outdated || !existsSync('node_modules/typescript')) run('npm ci --include=dev --ignore-scripts --global=false');
 
 if (!process.argv.includes('--install-only')) {
   const sources = readdirSync('src', { recursive: true }).map((name) => join('src', name));

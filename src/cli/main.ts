@@ -3,8 +3,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import * as demo from './demo';
+import * as doctor from './doctor';
+import { readOptionsFromEnvironment } from './environment';
 import * as inspect from './inspect';
 import * as map from './map';
+import * as play from './play';
 import * as replay from './replay';
 import * as run from './run';
 
@@ -16,6 +19,13 @@ const oneLine = (text: string): string =>
     .trim()
     .replace(/\s*\n\s*/g, ' ')}\n`;
 
+/** `/connect HOST` that is pasted without quotes arrives as two words. */
+function withoutConnect(args: string[]): string[] {
+  const [command, word = '', next = '-'] = args;
+  const pasted = ['play', 'run', 'doctor'].includes(command) && /^[/\\]?connect$/i.test(word) && !next.startsWith('-');
+  return pasted ? args.toSpliced(1, 1) : args;
+}
+
 async function main(): Promise<void> {
   const manifest = readFileSync(join(__dirname, '../../package.json'), 'utf8');
   const { version, description } = JSON.parse(manifest) as Record<string, string>;
@@ -24,8 +34,9 @@ async function main(): Promise<void> {
     .version(version)
     .configureOutput({ outputError: (text, write) => write(oneLine(text)) })
     .exitOverride();
-  for (const command of [run, inspect, replay, map, demo]) command.register(program);
-  await program.parseAsync();
+  for (const command of [play, run, doctor, inspect, replay, map, demo]) command.register(program);
+  program.commands.forEach(readOptionsFromEnvironment);
+  await program.parseAsync(withoutConnect(process.argv.slice(2)), { from: 'user' });
 }
 
 // A reader that has seen enough, such as `head`, is no failure.

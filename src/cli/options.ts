@@ -1,10 +1,13 @@
 import { homedir } from 'node:os';
-import { InvalidArgumentError, Option } from 'commander';
+import { Argument, InvalidArgumentError, Option } from 'commander';
 import { defaultRoots } from '../bsp';
 import { VIEWS } from '../relay';
-import { type HostAndPort, parseAddress } from '../relay/shell';
+import { DEFAULT_STUN, type HostAndPort, parseAddress, STUN_PORT } from '../relay/shell';
 
 /** Parsers and options that several commands share. */
+
+const SERVER_PORT = 27960;
+const DEFAULT_LISTEN = '127.0.0.1:27961';
 
 export function addressParser(rules: { defaultPort?: number; anyPort?: boolean }): (text: string) => HostAndPort {
   return (text) => {
@@ -25,6 +28,32 @@ export function numberParser(low: number, high: number): (text: string) => numbe
     return value;
   };
 }
+
+export const serverArgument = (): Argument =>
+  new Argument('<server>', 'a name or address, with or without a port, or a pasted /connect or link').argParser(
+    addressParser({ defaultPort: SERVER_PORT }),
+  );
+
+export const listenOption = (): Option =>
+  new Option('--listen <host:port>', 'where the game connects')
+    .argParser(addressParser({ anyPort: true }))
+    .default(parseAddress(DEFAULT_LISTEN), DEFAULT_LISTEN);
+
+export const meshOption = (): Option =>
+  new Option('--mesh <host:port>', 'where to bind for peers; by default any address and a free port').argParser(
+    addressParser({ anyPort: true }),
+  );
+
+export const stunOption = (): Option =>
+  new Option(
+    '--stun <host:port>',
+    `who tells us our public address; by default ${DEFAULT_STUN.host}, if the game server is public`,
+  ).argParser(addressParser({ defaultPort: STUN_PORT }));
+
+export const noStunOption = (): Option => new Option('--no-stun', 'ask no STUN server');
+
+export const gameOption = (): Option =>
+  new Option('--game <program>', "the game's program, by name or path, or its folder; by default it is looked for");
 
 export const viewOption = (): Option =>
   new Option('--view <view>', 'the moment at which peers are drawn').choices(VIEWS).default('balanced');

@@ -1,0 +1,12 @@
+// Prints where each client of a demo or capture was, as CSV.
+//
+//     node tracks.mjs FILE
+
+import console from 'node:console';
+import { argv } from 'node:process';
+import { readSnapshots } from 'q3mesh';
+
+console.log('connection,serverTime,x,y,z');
+for await (const { connection, serverTime, players } of readSnapshots(argv[2], { onWarning: console.error })) {
+  console.log([connection, serverTime, ...players[0].origin.map(Math.round)].join(','));
+}

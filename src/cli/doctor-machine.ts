@@ -1,0 +1,104 @@
+// What `doctor` checks on the player's own machine.
+
+import { realpathSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { Endpoint } from '../mesh';
+import { checkStun, formatEndpoint, type HostAndPort, stunServerFor } from '../relay/shell';
+import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
+import { findGames, foldersOf, namedGame, NO_GAME, NO_GAME_ADVICE } from './games';
+import { thisMachine } from './machine';
+import { searchRoots } from './options';
+import { portTrouble } from './ports';
+
+const OLDEST_NODE = 20;
+
+export function checkNode(version: string): Finding {
+  return Number.parseInt(version) >= OLDEST_NODE
+    ? ok('node', `Node ${version}`)
+    : failure('node', `Node ${version} is too old.`, `Install Node ${OLDEST_NODE} or newer.`);
+}
+
+/** Looks where `play` would. `name` is that of `--game`. */
+export function examineInstallation(
+  name: string | undefined,
+  gamePaths: readonly string[],
+  machine = thisMachine,
+): { games: string[]; roots: string[]; findings: Finding[] } {
+  let games: string[] = [];
+  let game: Finding | undefined;
+  try {
+    games = name === undefined ? findGames(machine, gamePaths) : [namedGame(machine, name)];
+  } catch (error) {
+    game = failure('game', (error as Error).message, "Give --game the path of the game's program.");
+  }
+  const beside = games.flatMap((path) => foldersOf(machine, realpathSync(path), []));
+  const roots = [...new Set(searchRoots([...gamePaths, ...beside]).map((root) => resolve(root)))];
+  const withMaps = roots
+    .flatMap((root) => [root, ...machine.namesIn(root).map((child) => join(root, child))])
+    .filter((folder) => machine.namesIn(folder).some((child) => /\.(pk3|pk3dir|bsp)$|^maps$/i.test(child)));
+  const withQkey = roots.flatMap((root) => [root, dirname(root)]).find((at) => machine.namesIn(at).includes('qkey'));
+
+  game ??= checkGame(games, withMaps.length > 0);
+  return { games, roots, findings: [game, checkMaps([...new Set(withMaps)]), checkQkey(withQkey)] };
+}
+
+function checkGame(games: readonly string[], hasFiles: boolean): Finding {
+  if (games.length > 0) return ok('game', games.join(', '));
+  return hasFiles
+    ? warning('game', NO_GAME, `${NO_GAME_ADVICE} Or use q3mesh run, and start the game yourself.`)
+    : failure('game', NO_GAME, NO_GAME_ADVICE);
+}
+
+function checkMaps(folders: readonly string[]): Finding {
+  return folders.length > 0
+    ? ok('maps', `In ${folders.join(', ')}`)
+    : warning(
+        'maps',
+        'Cannot find any maps, and without the map there is no mesh.',
+        'Give --game-path the folder that holds baseq3 or baseoa.',
+      );
+}
+
+function checkQkey(folder: string | undefined): Finding {
+  return folder !== undefined
+    ? ok('qkey', join(folder, 'qkey'))
+    : warning(
+        'qkey',
+        'Cannot find the qkey file, without which servers see another cl_guid than usual.',
+        'The game makes it on its first start. If you have played before, give its folder with --game-path.',
+      );
+}
+
+export async function checkPorts(
+  { listen, mesh }: { listen: HostAndPort; mesh?: HostAndPort },
+  listenIsDefault: boolean,
+): Promise<Finding> {
+  const forPeers = mesh && (await portTrouble(mesh, 'for peers'));
+  if (forPeers) return failure('ports', forPeers, 'Give --mesh another address, or leave it out.');
+  const forGame = await portTrouble(listen, 'for the game');
+  if (!forGame) return ok('ports', `${formatEndpoint({ address: listen.host, port: listen.port })} is free.`);
+  return listenIsDefault
+    ? warning('ports', forGame, 'q3mesh play takes a free port by itself. Give q3mesh run another with --listen.')
+    : failure('ports', forGame, 'Give --listen another address.');
+}
+
+/** Asks STUN only where `run` would. */
+export async function checkPublicAddress(
+  setting: HostAndPort | false | undefined,
+  gameServer: Endpoint | undefined,
+): Promise<Finding> {
+  const server = gameServer ? stunServerFor(setting, gameServer) : setting;
+  if (!server) {
+    const advice = setting === false ? 'Leave out --no-stun' : 'Name a public game server, or give --stun HOST';
+    return skipped('stun', 'Not checked.', `${advice} to check it.`);
+  }
+  return checkStun(server).then(
+    ({ mapped }) => ok('stun', `Your public address is ${mapped.address}.`),
+    (error: Error) =>
+      warning(
+        'stun',
+        `${error.message} Behind a router you could mesh with few players.`,
+        'Name another server with --stun, or forward a port and give it with --mesh and --advertise.',
+      ),
+  );
+}

@@ -1,0 +1,166 @@
+// What `doctor` learns from a server without joining it.
+
+import { loadMap } from '../bsp';
+import { isReadableProtocol } from '../capture/demo';
+import type { Endpoint } from '../mesh';
+import { atoi, Configstring, Configstrings, infoGet, printable } from '../q3proto';
+import { DEFAULT_MAX_PACKETS, type View } from '../relay';
+import { maxGainMs } from '../relay/scene/view';
+import { type ServerRules, serverRules } from '../relay/server-rules';
+import { formatEndpoint, type HostAndPort, queryServer, resolve } from '../relay/shell';
+import type { Lag } from '../status';
+import { estimateLag } from '../status/estimate';
+import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
+import { gameFor, runsOpenArena } from './games';
+
+const PINGS = 3;
+const STOCK_MODS = ['baseq3', 'baseoa', 'missionpack'];
+/** At the stock `snaps 20`. */
+const SNAPSHOT_INTERVAL_MS = 50;
+/** Two players in one region. */
+const PEER_ROUND_TRIP_MS = 10;
+
+interface Player {
+  readonly roots: readonly string[];
+  /** Those that `play` would choose from. */
+  readonly games: readonly string[];
+  readonly view: View;
+}
+
+export async function examineServer(
+  address: HostAndPort,
+  player: Player,
+): Promise<{ endpoint?: Endpoint; findings: Finding[] }> {
+  const endpoint = await resolve(address).catch((error: Error) => error);
+  if (endpoint instanceof Error) {
+    return { findings: [failure('server', endpoint.message, 'Check its spelling, and your connection.')] };
+  }
+  const at = formatEndpoint(endpoint);
+  const answer = await ping(endpoint);
+  if (!answer) {
+    const advice = 'Check the address and the port, that the server is up, and that no firewall blocks UDP.';
+    return { endpoint, findings: [failure('server', `The server ${at} does not answer.`, advice)] };
+  }
+
+  const { info, pingMs } = answer;
+  const rules = rulesOf(info);
+  const greeting = `${at} is "${printable(infoGet(info, 'sv_hostname'))}", with a ping of ${pingMs} ms.`;
+  const findings = [
+    atoi(infoGet(info, 'g_needpass'))
+      ? warning('server', `${greeting} It needs a password.`, "Type it in the game's console: /password PASSWORD")
+      : ok('server', greeting),
+    checkProtocol(info),
+    checkMod(info, player.games),
+    await checkMap(rules, player.roots),
+    checkLagCompensation(rules),
+    rules.optedOut
+      ? warning('opt-out', 'The admin has turned q3mesh off.', 'It will only relay here. Play as usual.')
+      : ok('opt-out', 'The admin has not turned q3mesh off.'),
+  ];
+  const obstacle = findings.find(({ check, status }) => status !== 'ok' && ['map', 'opt-out'].includes(check));
+  const gain = obstacle
+    ? skipped('gain', 'None, as there would be no mesh.', `See "${obstacle.check}" above.`)
+    : checkGain(rules, pingMs, player.view);
+  return { endpoint, findings: [...findings, gain] };
+}
+
+/** The least of a few, since a server answers only between its frames, and a query may have been repeated. */
+async function ping(server: Endpoint): Promise<{ info: string; pingMs: number } | undefined> {
+  let best: { info: string; pingMs: number } | undefined;
+  for (let n = 0; n < PINGS; n++) {
+    const start = performance.now();
+    const info = await queryServer(server);
+    if (info === undefined) break;
+    best = { info, pingMs: Math.min(Math.round(performance.now() - start), best?.pingMs ?? Infinity) };
+  }
+  return best;
+}
+
+/** Only a player gets the systeminfo, but many servers repeat `sv_fps` and `fs_game` in their serverinfo. */
+function rulesOf(info: string): ServerRules {
+  const configstrings = new Configstrings();
+  configstrings.reset({
+    configstrings: new Map([Configstring.SERVERINFO, Configstring.SYSTEMINFO].map((index) => [index, info])),
+    baselines: new Map(),
+    serverCommandSequence: 0,
+    clientNum: 0,
+    checksumFeed: 0,
+  });
+  return serverRules(configstrings);
+}
+
+function checkProtocol(info: string): Finding {
+  const protocol = atoi(infoGet(info, 'protocol') || infoGet(info, 'com_protocol'));
+  if (isReadableProtocol(protocol)) return ok('protocol', `Protocol ${protocol}`);
+  return protocol === 0
+    ? warning('protocol', 'The server names no protocol.', 'Try it: what q3mesh cannot read, it passes on as it is.')
+    : failure(
+        'protocol',
+        `Protocol ${protocol} is not that of Quake III 1.32 or OpenArena.`,
+        'Join this server directly, with the game that it is made for.',
+      );
+}
+
+function checkMod(info: string, games: readonly string[]): Finding {
+  const mod = printable(infoGet(info, 'gamename')) || 'unnamed';
+  if (games.length > 0 && !gameFor(games, info)) {
+    const needed = runsOpenArena(info) ? 'OpenArena' : 'Quake III';
+    return warning(
+      'mod',
+      `${mod} seems to need ${needed}, which was not found.`,
+      'Install it, or name it with --game.',
+    );
+  }
+  return STOCK_MODS.includes(mod.toLowerCase())
+    ? ok('mod', `${mod}, whose physics q3mesh knows.`)
+    : warning(
+        'mod',
+        `The mod ${mod} may have its own physics.`,
+        'Just play. If it has, the log says so, and peers see you through the server.',
+      );
+}
+
+function checkMap({ map }: ServerRules, roots: readonly string[]): Promise<Finding> {
+  return loadMap(map, roots).then(
+    ({ source }) => ok('map', source),
+    (error: Error) => warning('map', error.message, 'Let the game download it, or give its folder with --game-path.'),
+  );
+}
+
+function checkLagCompensation({ hitTest }: ServerRules): Finding {
+  return hitTest === 'rewound'
+    ? warning(
+        'lag-compensation',
+        'On: shots are tested against the picture of the plain game, so by default q3mesh keeps to that picture.',
+        'With --view fresh you see peers sooner, but must aim behind them with instant weapons.',
+      )
+    : ok('lag-compensation', 'Off, so a fresher picture is also better to aim at.');
+}
+
+function checkGain(rules: ServerRules, pingMs: number, view: View): Finding {
+  const { serverMs, gainMs } = lagToExpect(rules, pingMs, view);
+  const peer = `a player with q3mesh and your ping, at a round trip of ${PEER_ROUND_TRIP_MS} ms from you`;
+  if (gainMs) return ok('gain', `About ${gainMs} of ${serverMs} ms of display lag, for ${peer}.`);
+  const freshMs = lagToExpect(rules, pingMs, 'fresh').gainMs;
+  return warning('gain', `None with --view ${view}.`, `--view fresh would gain about ${freshMs} of ${serverMs} ms.`);
+}
+
+/** By the model of the live line and the status page. */
+function lagToExpect(rules: ServerRules, pingMs: number, view: View): Lag {
+  const vitals = {
+    hostname: undefined,
+    map: undefined,
+    pingMs,
+    snapshotIntervalMs: Math.max(SNAPSHOT_INTERVAL_MS, rules.serverFrameMs),
+    maxPackets: DEFAULT_MAX_PACKETS,
+    offload: undefined,
+    mesh: {
+      objection: undefined,
+      names: new Map(),
+      peers: [],
+      maxGainMs: (shotDelayMs: number) => maxGainMs(view, { ...rules, shotDelayMs }),
+    },
+  };
+  const peer = { slot: 0, name: { text: '', runs: [] }, meshed: true, reason: null, roundTripMs: PEER_ROUND_TRIP_MS };
+  return estimateLag(vitals, [peer])!;
+}

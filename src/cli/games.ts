@@ -1,0 +1,101 @@
+// Finds the installed games, and the folders in which they keep their maps and their qkey.
+
+import { posix, win32 } from 'node:path';
+import { defaultRoots } from '../bsp';
+import { infoGet } from '../q3proto';
+import type { Machine } from './machine';
+
+/** Best first. The last is Debian's launcher, and id's own program. */
+const ENGINES = ['quake3e', 'quake3e-vulkan', 'ioquake3', 'openarena', 'quake3'];
+/** A Flatpak's prefix, an engine, and the processor that it was built for. Servers and libraries do not match. */
+const PROGRAM =
+  /^(?:org\.ioquake3\.|ws\.openarena\.)?(.+?)(?:[._](?:x86_64|x64|x86|i386|arm64|aarch64|ub2?))?(?:\.exe)?$/;
+const FOLDER_CVARS = /^fs_(home|homedata|homeconfig|homestate|base|app|steam|gog)path$/i;
+
+export const NO_GAME = 'Cannot find ioquake3, OpenArena or Quake3e.';
+export const NO_GAME_ADVICE = 'Install one, or name its program or folder with --game.';
+
+const pathsOn = ({ platform }: Machine): typeof posix => (platform === 'win32' ? win32 : posix);
+
+/** The programs of all games, the best first. `gamePaths` are searched before the usual places. */
+export function findGames(machine: Machine, gamePaths: readonly string[]): string[] {
+  const { resolve } = pathsOn(machine);
+  const folders = [...gamePaths.map((folder) => resolve(folder)), ...usualFolders(machine)];
+  return [...new Set(folders.flatMap((folder) => gamesIn(machine, folder)))];
+}
+
+/** The program that the user means by a path, a folder, or a name on the PATH. Throws if there is none. */
+export function namedGame(machine: Machine, name: string): string {
+  const { basename, resolve } = pathsOn(machine);
+  const places = basename(name) === name ? [...usualFolders(machine), '.'] : ['.'];
+  const spellings = machine.platform === 'win32' ? [`${name}.exe`, name] : [name];
+  const paths = places.flatMap((folder) => spellings.map((spelling) => resolve(folder, spelling)));
+  const game = paths.find((path) => machine.isProgram(path)) ?? paths.flatMap((path) => gamesIn(machine, path)).at(0);
+  if (game === undefined) throw new Error(`--game ${name} is neither a program nor a folder with a game in it.`);
+  return game;
+}
+
+/** The first game that can join the server, if one can. */
+export function gameFor(games: readonly string[], serverinfo: string): string | undefined {
+  return games.find((game) => isOpenArena(game) === runsOpenArena(serverinfo));
+}
+
+export const isOpenArena = (game: string): boolean => /openarena/i.test(game);
+
+/** Its mods change `gamename`, but keep its settings. */
+export function runsOpenArena(serverinfo: string): boolean {
+  const names = ['gamename', 'com_gamename', 'version'].map((key) => infoGet(serverinfo, key));
+  return /baseoa|openarena|\+oa\b/i.test(names.join(' ')) || infoGet(serverinfo, 'g_instantgib') !== '';
+}
+
+/** Where a game keeps its files, beyond the usual places: where its arguments say, and beside its program. */
+export function foldersOf(machine: Machine, game: string, args: readonly string[]): string[] {
+  const { dirname, join, resolve } = pathsOn(machine);
+  const homes = dirname(defaultRoots(machine.platform, machine.env, machine.home)[0]);
+  const named = args.flatMap((word, at) => {
+    const [cvar, value] = args.slice(at + 1);
+    if (word !== '+set' || !value) return [];
+    if (FOLDER_CVARS.test(cvar)) return [resolve(workingFolder(machine, game), value)];
+    return cvar.toLowerCase() === 'com_homepath' ? [join(homes, value)] : [];
+  });
+  const aroundBundle = /^(.*)\/[^/]+\.app\/Contents\/MacOS\//.exec(game)?.[1];
+  return [...named, dirname(game), ...(aroundBundle ? [aroundBundle] : [])];
+}
+
+/** On Windows a game starts in its own folder, as from its shortcut: older ones look for their files there. */
+export const workingFolder = (machine: Machine, game: string): string =>
+  machine.platform === 'win32' ? win32.dirname(game) : '.';
+
+function usualFolders(machine: Machine): string[] {
+  const { platform, env, home } = machine;
+  const { delimiter, isAbsolute, join } = pathsOn(machine);
+  const onPath = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  const flatpaks = ['/var/lib', join(home, '.local/share')].map((folder) => join(folder, 'flatpak/exports/bin'));
+  const launchers: Partial<Record<string, string[]>> = {
+    win32: [],
+    darwin: ['/Applications', join(home, 'Applications')],
+  };
+  return [
+    ...onPath,
+    ...(launchers[platform] ?? ['/usr/games', '/usr/local/games', ...flatpaks]),
+    ...defaultRoots(platform, env, home),
+  ];
+}
+
+function gamesIn(machine: Machine, folder: string): string[] {
+  const { join } = pathsOn(machine);
+  if (/\.app$/i.test(folder)) return gamesIn(machine, join(folder, 'Contents/MacOS'));
+  const names = machine.namesIn(folder);
+  const engineOf = (name: string): string | undefined => PROGRAM.exec(name.toLowerCase().replace(/\.app$/, ''))?.[1];
+  // A game that is unzipped holds the programs of every system. In reverse, x86_64 comes before x86 and i386.
+  return ENGINES.flatMap((engine) =>
+    names
+      .filter((name) => engineOf(name) === engine)
+      .sort()
+      .reverse(),
+  )
+    .filter((name) => /\.exe$/i.test(name) === (machine.platform === 'win32'))
+    .filter((name) => !/\.app$/i.test(name) || machine.platform === 'darwin')
+    .map((name) => join(folder, name))
+    .flatMap((path) => (/\.app$/i.test(path) ? gamesIn(machine, path) : machine.isProgram(path) ? [path] : []));
+}

@@ -1,0 +1,76 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { Room } from '../mesh';
+import { DEFAULT_MAX_PACKETS, type View } from '../relay';
+import { formatEndpoint, type HostAndPort, type HostOptions, resolve, stunServerFor } from '../relay/shell';
+import { type LogFlags, logOptions } from './log';
+import {
+  addressParser,
+  gamePathOption,
+  listenOption,
+  meshOption,
+  noStunOption,
+  numberParser,
+  searchRoots,
+  stunOption,
+  viewOption,
+} from './options';
+
+/** What `run` and `play` both take. */
+export interface SessionFlags extends LogFlags {
+  readonly listen: HostAndPort;
+  readonly mesh?: HostAndPort | false;
+  readonly advertise?: HostAndPort;
+  readonly stun?: HostAndPort | false;
+  readonly room?: string;
+  readonly gamePath?: string[];
+  readonly view: View;
+  readonly maxPackets: number;
+  readonly offload?: boolean;
+  readonly record?: string;
+  readonly status?: HostAndPort;
+}
+
+export function addSessionFlags(command: Command): Command {
+  command
+    .addOption(listenOption())
+    .addOption(meshOption())
+    .option('--no-mesh', 'only relay: no token, no peers')
+    .option('--advertise <host:port>', 'the one address that peers are told', addressParser({}))
+    .addOption(stunOption())
+    .addOption(noStunOption())
+    .option('--room <secret>', 'mesh only with those who have this secret, and hide our address from the rest')
+    .addOption(gamePathOption())
+    .addOption(viewOption())
+    .addOption(
+      new Option('--max-packets <n>', 'packets a second to the server, shots aside')
+        .argParser(numberParser(10, 1000))
+        .default(DEFAULT_MAX_PACKETS),
+    )
+    .option('--offload', 'ask the server for half its snapshots while the mesh carries the players in sight')
+    .option('--record <file>', 'write the match to a new pcap file, without passwords')
+    .option('--status <host:port>', 'serve the status page, its JSON and /metrics', addressParser({ anyPort: true }));
+  for (const option of logOptions()) command.addOption(option);
+  return command;
+}
+
+export async function hostOptions(serverAddress: HostAndPort, flags: SessionFlags): Promise<HostOptions> {
+  // An unset shell variable must not make a private address public.
+  if (flags.room === '') throw new InvalidArgumentError('The secret in --room or Q3MESH_ROOM is empty.');
+  const server = await resolve(serverAddress);
+  const listen = await resolve(flags.listen);
+  if (formatEndpoint(server) === formatEndpoint(listen)) {
+    throw new Error(`The server and --listen are both ${formatEndpoint(listen)}. Give --listen another port.`);
+  }
+  return {
+    server,
+    listen,
+    mesh: flags.mesh && (await resolve(flags.mesh)),
+    advertise: flags.advertise && (await resolve(flags.advertise)),
+    stun: stunServerFor(flags.stun, server),
+    room: flags.room === undefined ? undefined : await Room.fromSecret(flags.room),
+    roots: searchRoots(flags.gamePath),
+    view: flags.view,
+    maxPackets: flags.maxPackets,
+    offload: flags.offload,
+  };
+}
