@@ -88,10 +88,7 @@ export async function checkPublicAddress(
   gameServer: Endpoint | undefined,
 ): Promise<Finding> {
   const server = gameServer ? stunServerFor(setting, gameServer) : setting;
-  if (!server) {
-    const advice = setting === false ? 'Leave out --no-stun' : 'Name a public game server, or give --stun HOST';
-    return skipped('stun', 'Not checked.', `${advice} to check it.`);
-  }
+  if (!server) return skipped('stun', 'Not checked.', 'To check it, name a public game server, or give --stun HOST.');
   return checkStun(server).then(
     ({ mapped }) => ok('stun', `Your public address is ${mapped.address}.`),
     (error: Error) =>

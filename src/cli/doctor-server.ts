@@ -153,7 +153,7 @@ function lagToExpect(rules: ServerRules, pingMs: number, view: View): Lag {
     pingMs,
     snapshotIntervalMs: Math.max(SNAPSHOT_INTERVAL_MS, rules.serverFrameMs),
     maxPackets: DEFAULT_MAX_PACKETS,
-    offload: undefined,
+    offload: false,
     mesh: {
       objection: undefined,
       names: new Map(),
