@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { Room } from '../mesh';
+import { Room, UPLOAD_KBIT } from '../mesh';
 import { DEFAULT_MAX_PACKETS, type View } from '../relay';
 import { formatEndpoint, type HostAndPort, type HostOptions, resolve, stunServerFor } from '../relay/shell';
 import { type LogFlags, logOptions } from './log';
@@ -25,6 +25,7 @@ export interface SessionFlags extends LogFlags {
   readonly gamePath?: string[];
   readonly view: View;
   readonly maxPackets: number;
+  readonly maxUpload: number;
   readonly offload?: boolean;
   readonly record?: string;
   readonly status?: HostAndPort;
@@ -45,6 +46,12 @@ export function addSessionFlags(command: Command): Command {
       new Option('--max-packets <n>', 'packets a second to the server, shots aside')
         .argParser(numberParser(10, 1000))
         .default(DEFAULT_MAX_PACKETS),
+    )
+    .option(
+      '--max-upload <kbit>',
+      'the most to send in any second, headers and game included',
+      numberParser(UPLOAD_KBIT.lowest, 1e6),
+      UPLOAD_KBIT.default,
     )
     .option('--offload', 'ask the server for half its snapshots while the mesh carries the players in sight')
     .option('--record <file>', 'write the match to a new pcap file, without passwords')
@@ -71,6 +78,7 @@ export async function hostOptions(serverAddress: HostAndPort, flags: SessionFlag
     roots: searchRoots(flags.gamePath),
     view: flags.view,
     maxPackets: flags.maxPackets,
+    maxUpload: flags.maxUpload,
     offload: flags.offload,
   };
 }

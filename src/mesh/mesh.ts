@@ -51,6 +51,8 @@ export class Mesh {
     private readonly out: MeshOutput,
   ) {
     const send: MeshOutput['send'] = (datagram, to, hops) => {
+      if (options.uplink?.admits(datagram.length) === false) return;
+      options.uplink?.charge(datagram.length, to);
       this.counters.packetsSent++;
       this.counters.bytesSent += datagram.length;
       out.send(datagram, to, hops);
@@ -138,13 +140,12 @@ export class Mesh {
     if (!frame) return;
 
     const moved = this.moveTo(eye, pose.teleportBit, now);
+    const audience: Peer[] = [];
     for (const { peer } of this.seats.values()) {
       if (peer?.isBehindFrontier) this.counters.framesSilent++;
-      else if (peer?.sendPose(frame, pose.origin, now)) {
-        this.counters.posesSent++;
-        this.dueAt = Math.min(this.dueAt, peer.deadline);
-      }
+      else if (peer?.mayHavePose(pose.origin, now)) audience.push(peer);
     }
+    this.sendPose(frame, pose.origin, audience, now);
     if (moved) this.updateAll(now);
   }
 
@@ -172,6 +173,17 @@ export class Mesh {
     this.seats.clear();
     this.dueAt = Infinity;
     this.closed = true;
+  }
+
+  private sendPose(frame: Buffer, origin: Vec3, audience: Peer[], now: number): void {
+    for (const { interest } of audience) interest.accrue(origin, now);
+    for (const peer of audience.sort((a, b) => b.interest.credit - a.interest.credit)) {
+      if (this.options.uplink?.admitsPose() === false) return;
+      peer.link.send(frame, now);
+      peer.interest.credit = 0;
+      this.counters.posesSent++;
+      this.dueAt = Math.min(this.dueAt, peer.deadline);
+    }
   }
 
   private receiveData(datagram: Buffer, from: Endpoint, now: number): DropReason | undefined {
@@ -233,9 +245,12 @@ export class Mesh {
 
   private update(seat: Seat | undefined, now: number): void {
     if (!seat?.peer) return;
-    seat.peer.update(now);
-    this.dueAt = Math.min(this.dueAt, seat.peer.deadline);
-    const { reason } = seat.peer;
+    const { peer } = seat;
+    const { uplink } = this.options;
+    if (!uplink) peer.update(now);
+    else if (now >= uplink.upkeepReadyAt) uplink.upkeep(() => peer.update(now));
+    this.dueAt = Math.min(this.dueAt, Math.max(peer.deadline, uplink?.upkeepReadyAt ?? -Infinity));
+    const { reason } = peer;
     if (reason === seat.reason) return;
     seat.reason = reason;
     this.out.peerChanged(statusOf(seat));

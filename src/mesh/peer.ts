@@ -1,5 +1,6 @@
 import { Disclosure, LastSeen, type Rations, type Whereabouts } from './disclosure';
 import { NO_MAP, writeNote } from './frames';
+import { Interest } from './interest';
 import { Judge, type Verdict } from './judge';
 import { Link, TIMEOUT_MS, type LinkUser } from './link';
 import type { Identity } from './packets';
@@ -42,6 +43,7 @@ export interface SlotRecord {
 /** One other sidecar. After any call that may change something, the owner calls `update`. */
 export class Peer implements LinkUser {
   readonly link: Link;
+  readonly interest = new Interest();
   private judge = new Judge();
   private seen = new LastSeen();
   /** Present while both play on the same map over a working link. */
@@ -113,11 +115,8 @@ export class Peer implements LinkUser {
     if (this.judge.wantsRoundTrip) this.link.measure(now);
   }
 
-  /** False if the rules withhold it. */
-  sendPose(frame: Buffer, origin: Vec3, now: number): boolean {
-    if (!this.disclosure?.allowsPose(origin, now)) return false;
-    this.link.send(frame, now);
-    return true;
+  mayHavePose(origin: Vec3, now: number): boolean {
+    return this.disclosure?.allowsPose(origin, now) ?? false;
   }
 
   /** Returns the pose to be shown, if the packet has one. */
@@ -131,6 +130,7 @@ export class Peer implements LinkUser {
     if (this.record.verdict) return 'distrusted';
     const refusal = this.judge.claim(frames.pose, now);
     this.record.verdict ??= this.judge.verdict;
+    if (!refusal) this.interest.notePose(frames.pose, now);
     return refusal ?? frames.pose;
   }
 

@@ -1,4 +1,5 @@
 import type { Room } from './room';
+import type { Uplink } from './uplink';
 
 export type Vec3 = readonly [number, number, number];
 
@@ -63,6 +64,8 @@ export interface MeshOptions {
   /** Ours, for the token. */
   readonly addresses: readonly Endpoint[];
   readonly room?: Room;
+  /** Shared with the game's packets, and advanced by its owner before each call. Without it there is no limit. */
+  readonly uplink?: Uplink;
   /** All keys come from here, so a seeded run repeats exactly. */
   readonly random: (bytes: number) => Buffer;
 }

@@ -25,7 +25,7 @@ export class Connection {
   open = true;
   /** Made when the game's first datagram has shown the framing. */
   private legs: Legs | undefined;
-  private readonly meter = new ServerMeter();
+  private readonly meter = new ServerMeter((ms) => this.context.uplink.notePing(ms));
   private gameSequence = 0;
   private unreadable = 0;
   private sawGamestate = false;
@@ -41,8 +41,8 @@ export class Connection {
   }
 
   vitals(now: number): Vitals {
-    const { maxPackets = DEFAULT_MAX_PACKETS } = this.context.options;
-    return { ...this.meter.read(now), maxPackets, mesh: this.match?.vitals() };
+    const { maxPackets = DEFAULT_MAX_PACKETS, offload = false } = this.context.options;
+    return { ...this.meter.read(now), maxPackets, offload, mesh: this.match?.vitals() };
   }
 
   fromClient(datagram: Buffer, now: number): void {

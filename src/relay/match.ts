@@ -37,10 +37,10 @@ export class Match {
     private readonly userinfo: Userinfo,
     private readonly context: Context,
   ) {
-    const { options, out, counters } = context;
+    const { options, out, counters, uplink } = context;
     this.tokenPolicy = new TokenPolicy(userinfo, context);
     this.mesh = new Mesh(
-      { server: options.server, addresses: options.meshAddresses, random: options.random, room: options.room },
+      { server: options.server, addresses: options.meshAddresses, random: options.random, room: options.room, uplink },
       {
         send: (datagram, to, hops) => {
           counters.meshPacketsSent++;

@@ -1,5 +1,5 @@
 import type { GameMap, MapRequest } from '../bsp';
-import type { Endpoint, PeerStatus } from '../mesh';
+import { type Endpoint, type PeerStatus, Uplink } from '../mesh';
 import { isConnectionless } from '../q3proto';
 import { Connection } from './connection';
 import { Handshake } from './handshake';
@@ -22,11 +22,13 @@ export class Sidecar {
   private opaque = false;
 
   constructor(options: SidecarOptions, out: SidecarOutput) {
+    const uplink = new Uplink(options.maxUpload);
     const toServer = (datagram: Buffer): void => {
       this.counters.bytes.toServer += datagram.length;
+      uplink.charge(datagram.length, options.server);
       out.toServer(datagram);
     };
-    this.context = { options, out: { ...out, toServer }, counters: this.counters };
+    this.context = { options, out: { ...out, toServer }, counters: this.counters, uplink };
     this.handshake = new Handshake(this.context);
   }
 
@@ -47,6 +49,7 @@ export class Sidecar {
   }
 
   fromClient(datagram: Buffer, now: number): void {
+    this.context.uplink.advance(now);
     if (isConnectionless(datagram)) this.handshake.fromClient(datagram, now);
     else if (this.connection) this.connection.fromClient(datagram, now);
     else if (this.opaque) this.context.out.toServer(datagram);
@@ -54,6 +57,7 @@ export class Sidecar {
   }
 
   fromServer(datagram: Buffer, now: number): void {
+    this.context.uplink.advance(now);
     this.counters.bytes.fromServer += datagram.length;
     if (isConnectionless(datagram)) {
       const accepted = this.handshake.fromServer(datagram);
@@ -67,27 +71,32 @@ export class Sidecar {
 
   /** Returns why the datagram was of no use, if it was not. The caller counts that: it may have other takers. */
   fromPeer(datagram: Buffer, from: Endpoint, now: number): string | undefined {
+    this.context.uplink.advance(now);
     if (!this.connection?.match) return 'not-in-a-match';
     return this.connection.inMatch(now, (match) => match.fromPeer(datagram, from, now));
   }
 
   /** `map` is undefined if it could not be loaded. */
   mapLoaded(request: MapRequest, map: GameMap | undefined, now: number): void {
+    this.context.uplink.advance(now);
     this.connection?.inMatch(now, (match) => match.mapLoaded(request, map, now));
   }
 
   setMeshAddresses(meshAddresses: readonly Endpoint[], now: number): void {
+    this.context.uplink.advance(now);
     this.context.options = { ...this.context.options, meshAddresses };
     this.connection?.inMatch(now, (match) => match.setAddresses(meshAddresses, now));
   }
 
   tick(now: number): void {
+    this.context.uplink.advance(now);
     this.handshake.tick(now);
     this.connection?.tick(now);
   }
 
   /** Tells the server, the peers and the game that we are leaving. */
   close(now: number): void {
+    this.context.uplink.advance(now);
     this.connection?.leave(now);
     this.connection = undefined;
   }

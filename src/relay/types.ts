@@ -1,5 +1,5 @@
 import type { MapRequest } from '../bsp';
-import type { Endpoint, Room } from '../mesh';
+import type { Endpoint, Room, Uplink } from '../mesh';
 
 export const VIEWS = ['balanced', 'aim', 'fresh'] as const;
 /** The moment at which meshed peers are drawn: see timeline/view.ts. */
@@ -18,6 +18,8 @@ export interface SidecarOptions {
   readonly view?: View;
   /** Packets a second to the server, shots aside. */
   readonly maxPackets?: number;
+  /** The most that is sent in any second, in kbit, headers and the game's own packets included. */
+  readonly maxUpload?: number;
   /** Ask the server for fewer snapshots while the mesh carries the players in sight. */
   readonly offload?: boolean;
   /** Turns the `cl_guid` that the game made for our address into that of a direct connection, if it can. */
@@ -81,6 +83,7 @@ export interface Context {
   options: SidecarOptions;
   readonly out: SidecarOutput;
   readonly counters: Counters;
+  readonly uplink: Uplink;
 }
 
 export function earliest(...deadlines: (number | undefined)[]): number | undefined {

@@ -28,7 +28,8 @@ export class Upstream {
   private unsent: Usercmd[] = [];
   private recentlySent: (readonly Usercmd[])[] = [];
   private newestTime = -Infinity;
-  private header = { serverId: 0, messageAck: 0 };
+  private serverId = 0;
+  private messageAck = 0;
   private nextTurn = -Infinity;
 
   constructor(
@@ -46,24 +47,21 @@ export class Upstream {
   /** `messageAck` is in the server's numbering. `heard`: the message has the serverId that the server expects. */
   forward(message: ClientMessage, messageAck: number, heard: boolean, now: number): void {
     const { serverId, usercmds, voice } = message;
-    const sameServerId = serverId === this.header.serverId;
-    this.header = { serverId, messageAck };
-    const hasCommands = this.queueCommands(message, heard, now);
-
     const lastTime = usercmds.at(-1)?.serverTime;
-    if (lastTime === undefined || lastTime <= this.newestTime || !sameServerId) {
-      // Time stands still or starts anew, as when a map loads. The server needs such a packet as it is.
-      if (usercmds.length > 0) this.restartFrom(usercmds);
-      this.send(now, voice);
-      return;
-    }
+    // Unless time stands still or starts anew, as when a map loads. The server needs such a packet as it is.
+    const goesOn = lastTime !== undefined && lastTime > this.newestTime && serverId === this.serverId;
+    const fresh = goesOn ? usercmds.filter((cmd) => cmd.serverTime > this.newestTime) : usercmds;
+    const mergeable = goesOn && this.unsent.length + fresh.length <= Limit.usercmdsPerPacket;
+    if (!mergeable && this.unsent.length > 0) this.send(now);
+    if (!goesOn) this.recentlySent = [];
 
-    const fresh = usercmds.filter((cmd) => cmd.serverTime > this.newestTime);
-    if (this.unsent.length + fresh.length > Limit.usercmdsPerPacket) this.send(now);
+    this.serverId = serverId;
+    this.messageAck = messageAck;
+    this.newestTime = lastTime ?? this.newestTime;
     this.unsent.push(...fresh);
-    this.newestTime = lastTime;
+    const hasCommands = this.queueCommands(message, heard, now);
     const shoots = fresh.some((cmd) => cmd.buttons & Button.ATTACK);
-    if (shoots || hasCommands || voice.length > 0 || now >= this.nextTurn - EARLY_MS) this.send(now, voice);
+    if (!goesOn || shoots || hasCommands || voice.length > 0 || now >= this.nextTurn - EARLY_MS) this.send(now, voice);
   }
 
   tick(now: number): void {
@@ -92,19 +90,14 @@ export class Upstream {
     return texts.length > 0;
   }
 
-  private restartFrom(usercmds: readonly Usercmd[]): void {
-    const first = usercmds[0].serverTime;
-    const earlier = this.unsent.filter((cmd) => cmd.serverTime < first);
-    this.unsent = [...earlier, ...usercmds];
-    this.recentlySent = [];
-    this.newestTime = usercmds[usercmds.length - 1].serverTime;
-  }
-
   private send(now: number, voice: readonly ClientVoice[] = []): void {
-    const usercmds =
-      this.unsent.length === 0 ? [] : [...this.recentlySent.flat(), ...this.unsent].slice(-Limit.usercmdsPerPacket);
-    for (const datagram of this.end.send({ ...this.header, usercmds, voice })) this.context.out.toServer(datagram);
-    this.recentlySent = [...this.recentlySent, this.unsent].slice(-COPIES);
+    const { serverId, messageAck, unsent, recentlySent } = this;
+    const all: Usercmd[] = [];
+    if (unsent.length > 0) for (const batch of [...recentlySent, unsent]) all.push(...batch);
+    const usercmds = all.slice(-Limit.usercmdsPerPacket);
+    for (const datagram of this.end.send({ serverId, usercmds, messageAck, voice }))
+      this.context.out.toServer(datagram);
+    if (recentlySent.push(unsent) > COPIES) recentlySent.shift();
     this.unsent = [];
     // An early packet borrows from the next turn, so that the mean rate holds. A shot does not.
     const borrowed = Math.max(0, this.nextTurn - now);

@@ -3,19 +3,21 @@ import { type ClientMessage, Configstring, infoGet, PmFlag, type ServerMessage, 
 import { isActive } from './snapshots';
 
 const PING_WINDOW_MS = 1000;
-const INTERVAL_WINDOW_MS = 30_000;
 /** With `pmove_fixed` the server rounds a usercmd's time up by less than this. */
 const MAX_ROUNDING_MS = 33;
 const MAX_UNANSWERED = 256;
 
-/** What may be shown of a connection while its match runs. Nothing here follows who sees whom. */
+/** A connection as the status reads it. Who is in sight changes only how often a round trip is timed. */
 export interface Vitals {
   /** Both as the server sent them, and not safe to print. */
   readonly hostname: string | undefined;
   readonly map: string | undefined;
   readonly pingMs: number | undefined;
+  /** The shortest on this map. */
   readonly snapshotIntervalMs: number | undefined;
   readonly maxPackets: number;
+  /** Snapshots, which time the ping, come at a rate that follows who is in sight. */
+  readonly offload: boolean;
   /** Absent while the connection is a plain relay. */
   readonly mesh: MeshVitals | undefined;
 }
@@ -64,10 +66,12 @@ class RecentMinimum {
  */
 export class ServerMeter {
   private readonly ping = new RecentMinimum(PING_WINDOW_MS);
-  private readonly interval = new RecentMinimum(INTERVAL_WINDOW_MS);
+  private intervalMs: number | undefined;
   private unanswered: { readonly commandTime: number; readonly at: number }[] = [];
   private lastServerTime = Infinity;
   private serverinfo: string | undefined;
+
+  constructor(private readonly onPing: (ms: number) => void) {}
 
   fromClient({ usercmds }: ClientMessage, now: number): void {
     const commandTime = usercmds.at(-1)?.serverTime;
@@ -80,26 +84,30 @@ export class ServerMeter {
       this.serverinfo = gamestate.configstrings.get(Configstring.SERVERINFO);
       this.unanswered = [];
       this.lastServerTime = Infinity;
+      this.intervalMs = undefined;
     }
     if (snapshot && isActive(snapshot)) this.noteSnapshot(snapshot, now);
   }
 
-  read(now: number): Omit<Vitals, 'maxPackets' | 'mesh'> {
+  read(now: number): Omit<Vitals, 'maxPackets' | 'offload' | 'mesh'> {
     const { serverinfo } = this;
     return {
       hostname: serverinfo && infoGet(serverinfo, 'sv_hostname'),
       map: serverinfo && infoGet(serverinfo, 'mapname'),
       pingMs: this.ping.at(now),
-      snapshotIntervalMs: this.interval.at(now),
+      snapshotIntervalMs: this.intervalMs,
     };
   }
 
   private noteSnapshot({ serverTime, ps }: Snapshot, now: number): void {
-    if (serverTime > this.lastServerTime) this.interval.add(serverTime - this.lastServerTime, now);
+    const intervalMs = serverTime - this.lastServerTime;
+    if (intervalMs > 0) this.intervalMs = Math.min(intervalMs, this.intervalMs ?? Infinity);
     this.lastServerTime = serverTime;
     if (ps.pm_flags & PmFlag.FOLLOW) return;
     const answered = this.unanswered.findLastIndex(({ commandTime }) => commandTime <= ps.commandTime);
     const last = this.unanswered.splice(0, answered + 1).at(-1);
-    if (last && ps.commandTime - last.commandTime < MAX_ROUNDING_MS) this.ping.add(now - last.at, now);
+    if (!last || ps.commandTime - last.commandTime >= MAX_ROUNDING_MS) return;
+    this.ping.add(now - last.at, now);
+    this.onPing(now - last.at);
   }
 }

@@ -1,6 +1,6 @@
 export { brawler } from './brawler';
 export type { Participant, ParticipantOptions } from './participant';
-export type { Route } from './route';
+export { HEADER_BYTES, type Route } from './route';
 export type { SeatOptions } from './seat';
 export type { ServerOptions } from './server/options';
 export type { NamedMap, Server } from './server/server';

@@ -31,6 +31,7 @@ export interface HostOptions {
   readonly roots: readonly string[];
   readonly view?: View;
   readonly maxPackets?: number;
+  readonly maxUpload?: number;
   readonly offload?: boolean;
 }
 
@@ -116,13 +117,14 @@ export class Host {
 
   private seat(game: Endpoint): Seat | undefined {
     if (!this.makeRoom()) return undefined;
-    const { server, listen, room, roots, view, maxPackets, offload } = this.options;
+    const { server, listen, room, roots, view, maxPackets, maxUpload, offload } = this.options;
     const { mesh, observer, localAddress } = this;
     const seat = new Seat({
       options: {
         server,
         view,
         maxPackets,
+        maxUpload,
         offload,
         mesh: mesh !== undefined,
         meshAddresses: this.meshAddresses(),

@@ -1,0 +1,100 @@
+import { QueueDetector } from './queue-detector';
+import type { Endpoint } from './types';
+
+/** In kbit/s. The lowest holds the game's own packets and one peer at 125 fps. */
+export const UPLOAD_KBIT = { lowest: 160, default: 1000 } as const;
+
+const START_KBIT = 400;
+/** In one second, while peers want more than they get: before the first queue is seen, and after it. */
+const GROWTH = { first: 1.5, later: 1.04 };
+const CUT_TO = 0.75;
+/** The queue must drain and the ping must show that, before it counts again. */
+const BETWEEN_CUTS_MS = 600;
+
+/** Shares of a second's limit: what may be saved up, owed for answers, and owed for the game's own packets. */
+const SHARE = { savings: 0.02, answers: 0.03, game: 0.02 };
+const MIN_SHARE_BYTES = 1000;
+/** Keep-alives to 63 peers fall due together, and must not crowd out the poses. */
+const UPKEEP_SHARE = 0.3;
+
+/**
+ * All that we send, as one token bucket. The game's packets are only charged, and never wait. Link upkeep goes next,
+ * and poses get what is left. The bucket fills more slowly than the limit by all that it can hold or owe, so no second
+ * exceeds the limit. It fills more slowly still when the ping to the server shows a queue.
+ */
+export class Uplink {
+  private readonly queue = new QueueDetector();
+  private readonly savings: number;
+  private readonly debt: number;
+  /** Rates are in bytes a millisecond. */
+  private readonly maxRate: number;
+  private readonly minRate: number;
+  private rate: number;
+  private level = 0;
+  private at = -Infinity;
+  private upkeepAt = -Infinity;
+  private cutAt = -Infinity;
+  private wantedMore = false;
+  private lastPingAt: number | undefined;
+
+  constructor(limitKbit: number = UPLOAD_KBIT.default) {
+    const limit = limitKbit * 125;
+    const part = (share: number): number => Math.max(MIN_SHARE_BYTES, share * limit);
+    this.savings = part(SHARE.savings);
+    this.debt = part(SHARE.answers);
+    this.maxRate = (limit - this.savings - this.debt - part(SHARE.game)) / 1000;
+    this.minRate = Math.min(this.maxRate, UPLOAD_KBIT.lowest / 8);
+    this.rate = Math.min(this.maxRate, START_KBIT / 8);
+  }
+
+  /** When links may next send what is due on their timers. */
+  get upkeepReadyAt(): number {
+    return Math.max(this.upkeepAt, this.at + (-this.debt / 2 - this.level) / this.rate);
+  }
+
+  /** Call it before any of the others. */
+  advance(now: number): void {
+    this.level = Math.min(this.savings, this.level + (now - this.at) * this.rate);
+    this.at = now;
+  }
+
+  charge(payloadBytes: number, to: Endpoint): void {
+    this.level -= payloadBytes + (to.address.includes(':') ? 48 : 28);
+  }
+
+  /** Runs `attend`, which may send, and spaces the next such call by how much it did. */
+  upkeep(attend: () => void): void {
+    const before = this.level;
+    attend();
+    if (this.level === before) return;
+    const earliest = this.at - this.savings / this.rate;
+    this.upkeepAt = Math.max(this.upkeepAt, earliest) + (before - this.level) / (UPKEEP_SHARE * this.rate);
+  }
+
+  /** Whether a mesh packet of any kind may go. One that may not is lost, which links expect. */
+  admits(payloadBytes: number): boolean {
+    return this.level - payloadBytes > -this.debt;
+  }
+
+  admitsPose(): boolean {
+    this.wantedMore ||= this.level <= 0;
+    return this.level > 0;
+  }
+
+  /** From a usercmd leaving the game to the snapshot that shows it run. */
+  notePing(ms: number): void {
+    const { at } = this;
+    const seconds = Math.min(at - (this.lastPingAt ?? at), BETWEEN_CUTS_MS) / 1000;
+    this.lastPingAt = at;
+    if (this.queue.note(ms, seconds)) {
+      if (at - this.cutAt < BETWEEN_CUTS_MS) return;
+      // With nothing left to give up, the queue is not ours: the route has changed.
+      if (this.rate === this.minRate) this.queue.accept();
+      this.rate = Math.max(this.minRate, this.rate * CUT_TO);
+      this.cutAt = at;
+    } else if (this.wantedMore) {
+      this.rate = Math.min(this.maxRate, this.rate * GROWTH[this.cutAt === -Infinity ? 'first' : 'later'] ** seconds);
+    }
+    this.wantedMore = false;
+  }
+}
