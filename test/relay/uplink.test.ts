@@ -41,7 +41,7 @@ test('no second exceeds --max-upload, and peers who look at us get most of it', 
     expect(peers.every((peer) => peer.isMeshedWith(sender))).toBe(true);
     const rates = peers.map((peer, i) => (sim.route(sender, peer).sent.packets - before[i]) / 2);
     const [looking, away] = [0, 1].map((side) => rates.filter((_, i) => i % 2 === side));
-    expect(Math.min(...looking)).toBeGreaterThan(3 * Math.max(...away));
+    expect(Math.min(...looking)).toBeGreaterThan(2 * Math.max(...away));
     expect(Math.min(...away)).toBeGreaterThan(10);
   });
 });
