@@ -1,39 +1,16 @@
-import { createSocket, type RemoteInfo, type Socket } from 'node:dgram';
+import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { Random } from '../../src/lab/random';
 import { readConnectionless, writeConnectionless } from '../../src/q3proto';
-import { Cli, runCli } from '../support/cli';
+import { runCli } from '../support/cli';
+import { at, bound, folderWith, mockServer, startCli } from './fixtures';
 
-const cleanups: (() => unknown)[] = [];
-afterEach(() => Promise.all(cleanups.splice(0).map((cleanup) => cleanup())));
-
-async function bound(): Promise<Socket> {
-  const socket = createSocket('udp4').bind(0, '127.0.0.1');
-  cleanups.push(() => socket.close());
-  await once(socket, 'listening');
-  return socket;
-}
-
-const at = (socket: Socket) => `127.0.0.1:${socket.address().port}`;
-
-/** Answers each connectionless packet by naming its command. */
-async function echoingServer(): Promise<Socket> {
-  const server = await bound();
-  server.on('message', (datagram, from: RemoteInfo) => {
-    const { command } = readConnectionless(datagram);
-    const answer =
-      command === 'getstatus' ? 'statusResponse\n\\sv_hostname\\^1Red\x1b[2J\\mapname\\m' : `print\n${command}`;
-    server.send(writeConnectionless(answer), from.port, from.address);
-  });
-  return server;
-}
+const echoingServer = () => mockServer({ sv_hostname: '^1Red\x1b[2J', mapname: 'm' });
 
 async function start(server: string, ...args: string[]) {
-  const cli = new Cli(['run', server, '--listen', '127.0.0.1:0', '--no-stun', ...args]);
-  cleanups.push(() => cli.stop('SIGKILL'));
+  const cli = startCli(['run', server, '--listen', '127.0.0.1:0', '--no-stun', ...args]);
   return { cli, port: Number((await cli.logged(/\/connect 127\.0\.0\.1:(\d+)/))[1]) };
 }
 
@@ -82,10 +59,7 @@ describe('any other failure gets one line and status 1', () => {
   test('a sidecar that would talk to itself', () => failsWith(/both 127\.0\.0\.1:27961/, '127.0.0.1:27961'));
 
   test('a recording that would overwrite a file', async () => {
-    const folder = mkdtempSync(join(tmpdir(), 'q3mesh-'));
-    cleanups.push(() => rmSync(folder, { recursive: true }));
-    const file = join(folder, 'kept.pcap');
-    writeFileSync(file, 'precious');
+    const file = join(folderWith({ 'kept.pcap': 'precious' }), 'kept.pcap');
     await failsWith(/kept\.pcap.*exists/, at(await bound()), '--listen', '127.0.0.1:0', '--record', file);
     expect(readFileSync(file, 'utf8')).toBe('precious');
   });
@@ -124,4 +98,55 @@ test('counts and drops stray datagrams on both ports, and logs no password', asy
   expect(cli.stderr).toMatch(/dropped: .*\d+ \(game: stranger\)/);
   expect(cli.stderr).toMatch(/dropped: .*\d+ \(mesh: not-in-a-match\)/);
   expect(cli.stderr).not.toContain('hunter2');
+});
+
+test('takes an address that was pasted without quotes', async () => {
+  const server = at(await echoingServer());
+  const cli = startCli(['run', '/CONNECT', server, '--listen', ' 127.0.0.1:0 ', '--no-stun']);
+  expect((await cli.logged(/(\S+) is "Red/))[1]).toBe(server);
+});
+
+test('logs JSON, and only from the level that is asked for', async () => {
+  const flags = ['--listen', '127.0.0.1:0', '--no-stun', '--log-format', 'json', '--log-level', 'warn'];
+  const cli = startCli(['run', at(await bound()), ...flags]);
+  await cli.logged(/does not answer.*\n/);
+  expect(await cli.stop()).toBe(0);
+  expect(JSON.parse(cli.stderr)).toEqual({
+    level: 'warn',
+    message: expect.stringContaining('does not answer'),
+    timestamp: expect.stringMatching(/^\d{4}-.*Z$/),
+  });
+});
+
+describe('variables', () => {
+  const logWith = async (env: Record<string, string>, ...args: string[]) => {
+    const base = { Q3MESH_LISTEN: '127.0.0.1:0', Q3MESH_NO_STUN: '1' };
+    const cli = startCli(['run', at(await echoingServer()), ...args], { ...base, ...env });
+    await cli.logged(/playing/);
+    return cli.stderr;
+  };
+
+  test.each(['play', 'run', 'doctor', 'inspect', 'replay', 'map'])('each option of %s has one', async (command) => {
+    const entries = (await runCli(command, '--help')).stdout.split(/^ {2}(?=-)/m).slice(1, -1);
+    expect(entries.length).toBeGreaterThan(1);
+    for (const entry of entries) {
+      expect(entry).toContain(`Q3MESH_${/^--(\S+)/.exec(entry)![1].toUpperCase().replaceAll('-', '_')})`);
+    }
+  });
+
+  test('a switch is off with 0', async () => {
+    expect(await logWith({ Q3MESH_NO_MESH: '1' })).not.toContain('token');
+    expect(await logWith({ Q3MESH_NO_MESH: '0' })).toContain('token');
+  });
+
+  test('the game path is a list, and the command line wins', async () => {
+    const env = { Q3MESH_GAME_PATH: ['one', 'two'].join(delimiter), Q3MESH_LOG_LEVEL: 'debug' };
+    expect(await logWith(env)).toContain('looked for in: one, two, ');
+    expect(await logWith(env, '--game-path', 'three')).toMatch(/looked for in: three, (?!one)/);
+  });
+
+  test('a wrong value names its variable', async () => {
+    const cli = startCli(['run', '127.0.0.1', '--no-stun'], { Q3MESH_VIEW: 'best' });
+    expect([await cli.exited, cli.stderr]).toEqual([2, expect.stringMatching(/^q3mesh: .*Q3MESH_VIEW.*\n$/)]);
+  });
 });

@@ -1,0 +1,63 @@
+import { Writable } from 'node:stream';
+import { liveLine } from '../../src/cli/live-line';
+import { Terminal } from '../../src/cli/terminal';
+import { type Status, StatusModel } from '../../src/status';
+
+describe('the live line', () => {
+  const idle = new StatusModel('192.0.2.1:27960').sample(undefined, 0);
+  const named = (text: string) => ({ text, runs: [] });
+  const peer = (meshed: boolean) => ({ slot: 1, name: named('bob'), meshed, reason: null, roundTripMs: 6 });
+  const playing: Status = {
+    ...idle,
+    connected: true,
+    server: { ...idle.server, name: named('The Longest Yard, all day'), pingMs: 52 },
+    peers: [peer(true), peer(false)],
+    lag: { serverMs: 113, meshMs: 20, gainMs: 93 },
+  };
+
+  test.each<[Status, string]>([
+    [idle, '192.0.2.1:27960 | waiting for the game'],
+    [playing, 'The Longest Yard, all day | ping 52 ms | peers meshed 1/2 | about 93 ms gained'],
+    [{ ...playing, peers: [] }, 'The Longest Yard, all day | ping 52 ms | nobody else has q3mesh'],
+    [{ ...playing, noMesh: 'no map' }, 'The Longest Yard, all day | ping 52 ms | no mesh: no map'],
+  ])('says what matters: %#', (status, line) => expect(liveLine(status, 100)).toBe(line));
+
+  test('shortens the name first, and always fits', () => {
+    expect(liveLine(playing, 69)).toBe('The Longest Yard | ping 52 ms | peers meshed 1/2 | about 93 ms gained');
+    for (let width = 0; width < 90; width++) expect(liveLine(playing, width).length).toBeLessThanOrEqual(width);
+  });
+});
+
+describe('the terminal', () => {
+  /** The rows that a terminal would show. */
+  const rowsOf = (output: string) =>
+    output.split('\n').map((row) =>
+      row
+        .split('\r')
+        .reduce((under, over) => over + under.slice(over.length))
+        .trimEnd(),
+    );
+
+  test('keeps one line below the log, and leaves only the log behind', async () => {
+    let output = '';
+    const screen = new Writable({ write: (chunk, _, done) => ((output += chunk), done()) });
+    const terminal = new Terminal(screen, { columns: 40 });
+    terminal.show('a rather long live line');
+    terminal.write('first\n');
+    terminal.show('short');
+    expect(rowsOf(output)).toEqual(['first', 'short']);
+
+    output += '^C';
+    await terminal.endLiveLine();
+    terminal.show('too late');
+    terminal.write('end\n');
+    expect(rowsOf(output)).toEqual(['first', 'end', '']);
+  });
+
+  test('queues no live lines while it is paused', () => {
+    const paused = new Writable({ write: () => {} });
+    const terminal = new Terminal(paused, {});
+    for (let second = 0; second < 100; second++) terminal.show(`ping ${second}`);
+    expect(paused.writableLength).toBe('ping 0'.length);
+  });
+});
