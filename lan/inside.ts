@@ -3,7 +3,8 @@
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { writeFile, writeFileSync } from 'node:fs';
+import { getPriority } from 'node:os';
 import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -94,6 +95,8 @@ function publish(outside: Socket, target: { address: string; port: number }): vo
   });
 }
 
+// Where Linux shares the processor out by session, `nice` would not reach beyond this new one.
+writeFile('/proc/self/autogroup', String(getPriority()), () => {});
 process.on('message', (order: Order, socket) => {
   if ('publish' in order) return publish(socket as Socket, order.publish);
   up(order.start).catch((error: Error) => {

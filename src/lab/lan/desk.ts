@@ -52,8 +52,8 @@ export class Desk {
   }
 
   /** Gives the port. */
-  async open(port: number = Port.desk): Promise<number> {
-    await once(this.listener.listen(port, '0.0.0.0'), 'listening');
+  async open({ address, port }: Endpoint = { address: '0.0.0.0', port: Port.desk }): Promise<number> {
+    await once(this.listener.listen(port, address), 'listening');
     return (this.listener.address() as AddressInfo).port;
   }
 
@@ -76,14 +76,14 @@ export class Desk {
 /** A connection to a desk. Ask one thing at a time. */
 export class Visit {
   /** Resolves when the host has gone. */
-  readonly ended: Promise<unknown>;
+  readonly ended: Promise<void>;
   private readonly lines: AsyncIterator<string, undefined>;
 
   private constructor(
     private readonly socket: Socket,
     private readonly label: string,
   ) {
-    this.ended = new Promise((resolve) => socket.once('close', resolve));
+    this.ended = new Promise((resolve) => socket.once('close', () => resolve()));
     this.lines = createInterface(socket)[Symbol.asyncIterator]();
   }
 
@@ -92,9 +92,8 @@ export class Visit {
     const signal = AbortSignal.timeout(OPENING_MS);
     const visits: Visit[] = [];
     for (const host of hosts) {
-      const replicas = await lookup(host, { all: true, family: 4 }).catch((error: Error) => {
-        throw new Error(`No ${host} is running.`, { cause: error });
-      });
+      // A service that is scaled to nothing has no name.
+      const replicas = await lookup(host, { all: true, family: 4 }).catch(() => []);
       for (const address of new Set(replicas.map(({ address }) => address))) {
         visits.push(await Visit.to(host, { address, port: Port.desk }, signal));
       }
@@ -135,8 +134,8 @@ export class Visit {
 
   private async ask<Answer>(question: string): Promise<Answer | null> {
     this.socket.write(`${question}\n`);
-    const line = await this.lines.next().catch(() => undefined);
-    if (line?.value === undefined) throw new Error(`${this.label} has left the match.`);
+    const line = await Promise.race([this.lines.next().catch(() => {}), this.ended]);
+    if (!line?.value) throw new Error(`${this.label} has left the match.`);
     return JSON.parse(line.value) as Answer | null;
   }
 }

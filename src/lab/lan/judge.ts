@@ -25,6 +25,7 @@ export const judge: Role = async (service, hosts) => {
   service.statusIfStopped = 1;
   // A host stays until it has had a visit, so this comes before anything else that can fail.
   const visits = await Visit.all(hosts);
+  service.defer(() => visits.forEach((visit) => visit.leave()));
   const patience = AbortSignal.timeout(1000 * numberSetting('WAIT_SECONDS', 1, 120));
   const measureMs = 1000 * numberSetting('MEASURE_SECONDS', 2, 180);
   const file = join(textSetting('CAPTURE_FOLDER'), 'lan.pcap');
