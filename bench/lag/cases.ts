@@ -45,6 +45,12 @@ const short = { delayMs: 10 };
 const speed = { group: 'speed', trial: steady, toServer: usual } as const;
 const network = { group: 'network', trial: steady } as const;
 const fault = { group: 'faults', through: 'sidecar', toServer: usual, toPeer: near } as const;
+const nearMesh = {
+  ...speed,
+  through: 'sidecar',
+  toPeer: near,
+  targets: [...lagAtMost(0.2, 'plain'), smooth, small],
+} as const;
 
 export const CASES: readonly Case[] = [
   { ...speed, name: 'plain', through: 'nothing' },
@@ -56,19 +62,25 @@ export const CASES: readonly Case[] = [
     clientCvars: { snaps: 125, cl_maxpackets: 125, rate: 90000 },
   },
   { ...speed, name: 'forwarder', through: 'forwarder' },
-  {
-    ...speed,
-    name: 'mesh-3ms',
-    through: 'sidecar',
-    toPeer: near,
-    targets: [...lagAtMost(0.2, 'plain'), smooth, small],
-  },
+  { ...nearMesh, name: 'mesh-3ms' },
+  { ...nearMesh, name: 'mesh-3ms-status', statusPage: true },
   {
     ...speed,
     name: 'mesh-25ms',
     through: 'sidecar',
     toPeer: usual,
     targets: [...lagAtMost(0.75, 'plain-tuned'), smooth, small],
+  },
+
+  {
+    ...nearMesh,
+    name: 'mesh-offload',
+    offload: true,
+    targets: [
+      ...lagAtMost(0.5, 'plain'),
+      smooth,
+      { figure: 'serverBytesPerSecond', relative: { times: 0.65, baseline: 'plain' } },
+    ],
   },
 
   { ...network, name: 'plain-lossy', through: 'nothing', toServer: rough },

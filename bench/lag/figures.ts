@@ -16,6 +16,7 @@ export const FIGURES = {
   peerDelayMs: { label: 'peer delay ms', digits: 2, combine: mean },
 
   packetsPerSecond: { label: 'packets/s up', digits: 1, combine: mean },
+  serverBytesPerSecond: { label: 'bytes/s down', digits: 0, combine: mean },
   evenUsercmdPercent: { label: '8 ms usercmds %', digits: 1, combine: mean },
   clientCpuPercent: { label: 'client CPU %', digits: 1, combine: mean },
   proxyCpuPercent: { label: 'proxy CPU %', digits: 1, combine: mean },

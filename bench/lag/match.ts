@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Conditions } from '../../src/lab/net';
 import type { Client, Cvars, Lab, Program, Route, Server, Sidecar } from '../../test/support/engine';
 import { FACE_TO_FACE } from '../../test/support/engine';
+import { openStatusPage } from './status-page';
 
 export interface Setup {
   /** What each game connects to. */
@@ -12,6 +13,9 @@ export interface Setup {
   readonly toPeer?: Conditions;
   readonly serverCvars?: Cvars;
   readonly clientCvars?: Cvars;
+  /** Each sidecar serves its status page, and somebody has it open. */
+  readonly statusPage?: boolean;
+  readonly offload?: boolean;
 }
 
 export interface Player {
@@ -48,7 +52,9 @@ export async function startMatch(lab: Lab, setup: Setup, seed: number): Promise<
       return { forwarder, client: await lab.client({ ...options, via, cvars: { cl_lanForcePackets: 1 } }) };
     }
     const meshRoute = await relay.route(port, setup.toPeer ?? {});
-    const sidecar = await lab.sidecar({ name, server, via: serverRoute, meshPort: port, advertise: meshRoute });
+    const args = [...(setup.statusPage ? ['--status', '127.0.0.1:0'] : []), ...(setup.offload ? ['--offload'] : [])];
+    const sidecar = await lab.sidecar({ name, server, via: serverRoute, meshPort: port, advertise: meshRoute, args });
+    if (setup.statusPage) await openStatusPage(sidecar);
     return { sidecar, meshRoute, client: await lab.client({ ...options, via: sidecar }) };
   };
 

@@ -4,6 +4,8 @@ import { type Figures, mean } from './figures';
 import type { Match, Player } from './match';
 
 const FRAME_MS = 8;
+/** IPv4 and UDP. */
+const HEADER_BYTES = 28;
 
 /** The capture of a match. It is all that the lag figures rest on. */
 export class Traffic {
@@ -34,7 +36,7 @@ export class Traffic {
     return recording.levels[0];
   }
 
-  /** What the server gets from a player. */
+  /** What passes between a player and the server. */
   upstream({ client }: Player, { fromMs, toMs }: Window): Figures {
     const { port } = this.match.server;
     const [connection, recording] = [...this.recordings.byConnection].find(
@@ -45,12 +47,17 @@ export class Traffic {
       ({ from, timeMs }) => from.port === connection.client.port && inWindow(timeMs),
     );
 
+    const bytesDown = this.datagrams
+      .filter(({ to, timeMs }) => to.port === connection.client.port && inWindow(timeMs))
+      .reduce((sum, { payload }) => sum + payload.length + HEADER_BYTES, 0);
+
     const { usercmds } = recording.levels[0];
     const first = usercmds.findIndex(({ sentMs }) => inWindow(sentMs));
     const last = usercmds.findLastIndex(({ sentMs }) => inWindow(sentMs));
     const times = usercmds.slice(first, last + 1).map(({ usercmd }) => usercmd.serverTime);
     return {
       packetsPerSecond: (1000 * packets.length) / (toMs - fromMs),
+      serverBytesPerSecond: (1000 * bytesDown) / (toMs - fromMs),
       evenUsercmdPercent: mean(times.slice(1).map((time, i) => (time - times[i] === FRAME_MS ? 100 : 0))),
     };
   }
