@@ -46,6 +46,21 @@ describe('a burst of commands that nearly fills the ring', () => {
       expect(watcher.commands.filter((text) => text.startsWith('print'))).toEqual(burst);
     });
   });
+
+  // A long systeminfo makes each of the sidecar's own take four places in the ring.
+  test.each([
+    ['restartMap', 57],
+    ['changeMap', 60],
+  ] as const)('is followed by %s', (event, count) => {
+    bothWays({ seed: 0, server: { systeminfo: { sv_pakNames: filler(3000) } } }, (sim) => {
+      const { mover, watcher } = startDuel(sim, LIGHT);
+      for (const text of burst.slice(0, count)) sim.server.broadcast(text);
+      sim.run(20);
+      sim.server[event]();
+      sim.run(1000);
+      expectPlaying(sim, mover, watcher);
+    });
+  });
 });
 
 test('players keep joining until the configstrings are all but full', () => {
@@ -109,6 +124,18 @@ test("the sidecar's own userinfo swallows no chat", () => {
   });
   expect(plain).toHaveLength(12);
   expect(meshed).toEqual(plain);
+});
+
+test("the sidecar's own userinfo swallows no chat when loss has held it up", () => {
+  bothWays({ seed: 6 }, (sim) => {
+    const { mover, watcher } = startDuel(sim, LIGHT);
+    sim.server.setServerinfo({ q3mesh: '0' });
+    watcher.routes.up.change({ cut: true });
+    sim.after(400, () => watcher.routes.up.restore());
+    sim.after(600, () => watcher.game.command('say hello'));
+    sim.run(2500);
+    expect(mover.commands).toContain('chat "watcher: hello"');
+  });
 });
 
 test.each(['openarena', 'baseq3'] as const)("an %s server's time is near 2^31", (game) => {

@@ -1,20 +1,18 @@
-import { Button, EntityFlag, EntityType } from '../../q3proto';
+import { Button, EntityFlag, EntityType, type Vec3 } from '../../q3proto';
 import { Arena, arenaRoute } from '../arena';
 import { followWaypoints, type Frame, lookAt, randomInput, respawning, type Script } from '../player';
 import type { Random } from '../random';
+import { within } from './game/vector';
 
-/** The hall comes up most, so that players meet. */
-const GOALS = [
-  ...Array.from({ length: 6 }, () => Arena.rooms.hall),
-  ...Object.values(Arena.rooms),
-  Arena.lift,
-  Arena.jumpPad,
-  Arena.teleporter,
-  Arena.pool,
-];
+const PLACES = [...Object.values(Arena.rooms), Arena.lift, Arena.jumpPad, Arena.teleporter, Arena.pool, Arena.step];
+const NEARBY = 1200;
 
-/** Plays on the arena: walks its rooms, rides its machines, fools about, and fires rockets at whoever it sees. */
-export function brawler(random: Random): Script {
+/**
+ * Plays on the arena: walks about, rides its machines, and fires rockets at whoever it sees. It keeps coming back to
+ * `haunt`, so that those who share one meet often.
+ */
+export function brawler(random: Random, haunt: Vec3 = Arena.rooms.hall): Script {
+  const nearby = PLACES.filter((place) => within(place, haunt, NEARBY));
   let activity: Script = () => ({});
   let changeAt = -Infinity;
   let teleportBit = 0;
@@ -25,8 +23,10 @@ export function brawler(random: Random): Script {
       teleportBit = ps.eFlags & EntityFlag.TELEPORT_BIT;
       // No route leads off the ledge.
       const fights = ps.origin[2] >= Arena.ledge[2] || (opponentIn(frame) !== undefined && random.chance(0.7));
-      activity = fights ? fight(random) : followWaypoints(arenaRoute(ps.origin, random.pick(GOALS)));
-      changeAt = now + random.between(1000, 6000);
+      activity = fights
+        ? fight(random)
+        : followWaypoints(arenaRoute(ps.origin, random.pick(random.chance(0.85) ? nearby : PLACES)));
+      changeAt = now + random.between(1000, 4000);
     }
     return activity(frame);
   });

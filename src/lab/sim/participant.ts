@@ -23,7 +23,7 @@ export interface ParticipantOptions extends Omit<PlayerOptions, 'random' | 'fram
   readonly link?: Conditions;
   /** `false`: this one plays plainly in any run. */
   readonly sidecar?: SeatOptions | false;
-  /** Where the player enters each level. */
+  /** Where the player spawns. */
   readonly start?: Place;
   /** How much faster this machine's clock runs than the server's, in millionths. */
   readonly driftPpm?: number;

@@ -1,7 +1,9 @@
+import { Arena } from '../arena';
 import type { Conditions } from '../net';
 import { Random } from '../random';
 import { brawler } from './brawler';
 import { FAULTS } from './faults';
+import { add } from './game/vector';
 import { Simulation, type SimulationOptions } from './simulation';
 
 const MATCH_MS = 60_000;
@@ -62,9 +64,11 @@ function play(seed: number, sidecars: boolean): { sim: Simulation; story: { at: 
   const sim = new Simulation(options);
   const story = [{ at: 0, text: JSON.stringify(options) }];
 
-  for (const name of ['a', 'b']) {
+  const haunt = random.pick([Arena.rooms.hall, Arena.rooms.yard]);
+  for (const [i, name] of ['a', 'b'].entries()) {
     const settings = {
       name,
+      start: { origin: add(haunt, [0, i === 0 ? -80 : 80, 0]), yaw: 0 },
       fps: random.pick([30, 30, 60, 60, 60, 125]),
       link: linkOf(random, random.between(5, 80)),
       loadMs: random.between(100, 3000),
@@ -72,10 +76,10 @@ function play(seed: number, sidecars: boolean): { sim: Simulation; story: { at: 
       userinfo: { snaps: '40' },
       sidecar: { timerMs: random.pick([1, 1, 15.6]), view: random.pick(['balanced', 'aim', 'fresh'] as const) },
     };
-    sim.join({ ...settings, script: brawler(random.fork(name)) });
+    sim.join({ ...settings, script: brawler(random.fork(name), haunt) });
     story.push({ at: 0, text: JSON.stringify(settings) });
   }
-  sim.server.addBot('bot', brawler(random.fork('bot')));
+  sim.server.addBot('bot', brawler(random.fork('bot'), haunt));
 
   for (let at = random.between(...FAULT_GAP_MS); at < MATCH_MS - CALM_MS; at += random.between(...FAULT_GAP_MS)) {
     const [fault, player] = [random.pick(Object.keys(FAULTS)), random.pick(sim.players)];

@@ -47,6 +47,8 @@ export class Avatar {
   ps: Draft<PlayerState> = copyPlayerState(EMPTY_PLAYERSTATE);
   usercmd: Usercmd = EMPTY_USERCMD;
   spectating = false;
+  /** Where the player spawns while nobody stands there. */
+  home: Place | undefined;
   following: number | undefined;
   diedAt = -Infinity;
   /** Server frames since the last usercmd. */

@@ -69,13 +69,13 @@ export class Level {
   }
 
   /** Also for a player who is in the level already, and changes sides. */
-  enter(slot: number, spectating: boolean, usercmd: Usercmd, place?: Place): Avatar {
+  enter(slot: number, spectating: boolean, usercmd: Usercmd, home: Place | undefined): void {
     const avatar = (this.avatars[slot] ??= new Avatar(slot));
     avatar.usercmd = usercmd;
     avatar.spectating = spectating;
     avatar.following = undefined;
-    this.spawn(avatar, place);
-    return avatar;
+    avatar.home = home;
+    this.spawn(avatar);
   }
 
   leave(slot: number): void {
@@ -146,12 +146,12 @@ export class Level {
     return { ps, entities: entities.slice(0, Limit.entitiesPerSnapshot) };
   }
 
-  private spawn(avatar: Avatar, place?: Place): void {
+  private spawn(avatar: Avatar): void {
     const { spawns } = this.fixtures;
-    const free = spawns.filter(
-      ({ origin }) => !this.avatars.some((it) => it?.alive && within(it.ps.origin, origin, 64)),
-    );
-    avatar.spawn(place ?? this.random.pick(free.length > 0 ? free : spawns), this.time);
+    const isFree = ({ origin }: Place): boolean =>
+      !this.avatars.some((other) => other?.alive && other !== avatar && within(other.ps.origin, origin, 64));
+    const choices = [avatar.home ? [avatar.home] : [], spawns].map((places) => places.filter(isFree));
+    avatar.spawn(this.random.pick(choices.find(({ length }) => length > 0) ?? spawns), this.time);
     if (avatar.alive) this.effects.announce(Event.TELEPORT_IN, avatar.ps.origin, this.time);
   }
 

@@ -1,5 +1,4 @@
 import { Configstring, EMPTY_USERCMD, infoGet, Team, tokenize, type Usercmd } from '../../../q3proto';
-import type { Place } from '../game/fixtures';
 import type { Server } from './server';
 
 /** The keys of a player's configstring, and the userinfo keys that they are copied from. */
@@ -36,8 +35,7 @@ export class Occupant {
   }
 
   enterLevel(usercmd: Usercmd = EMPTY_USERCMD): void {
-    const place: Place | undefined = this.server.starts.get(this.name);
-    this.server.level.enter(this.slot, this.spectating, usercmd, place);
+    this.server.level.enter(this.slot, this.spectating, usercmd, this.server.starts.get(this.name));
   }
 
   protected runGameCommand(text: string): void {

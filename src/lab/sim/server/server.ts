@@ -26,7 +26,7 @@ export interface NamedMap {
 export class Server {
   /** Everybody who was dropped or has left, and why. */
   readonly drops: { readonly name: string; readonly reason: string; readonly at: number }[] = [];
-  /** Where players enter each level, by name. Others get a spawn point. */
+  /** Where players spawn, by name. Others get one of the map's spawn points. */
   readonly starts = new Map<string, Place>();
   readonly fps: number;
   level!: Level;
