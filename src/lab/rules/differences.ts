@@ -11,6 +11,7 @@ import {
   type Vec3,
 } from '../../q3proto';
 
+const RAIL_TRAIL = EntityType.EVENTS + 53;
 const NONE: readonly string[] = [];
 const BLENDED = ['pos', 'apos'];
 const OF_A_PEER = [...BLENDED, 'angles2', 'solid'];
@@ -41,6 +42,8 @@ const isPlaced = ({ pos, apos }: EntityState): boolean => isSound(pos) && isSoun
 
 /** Each of the three functions below names the first field that differs and must not. */
 export function entityDifference(real: EntityState, shown: EntityState): string | undefined {
+  // A trail may start where its shooter is drawn.
+  if (real.eType === RAIL_TRAIL) return isFinite(shown.origin2) ? firstDifference(real, shown, ['origin2']) : 'origin2';
   const isPlayer = real.number < Limit.clients && real.eType === EntityType.PLAYER;
   // Whatever the game would blend between real snapshots has to be blended for it. The rest runs on absolute time.
   const isBlended = isPlayer || real.pos.trType === TrType.INTERPOLATE;

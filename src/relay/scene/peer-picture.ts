@@ -2,6 +2,7 @@ import { type Collision, Contents } from '../../bsp';
 import { copyEntity, type EntityState, type Vec3 } from '../../q3proto';
 import { teleportBitOf } from '../snapshots';
 import { add, clamp, length, scale, subtract, travel, ZERO } from '../vec';
+import { Contact } from './contact';
 import { pinned } from './server-picture';
 import { type Sample, Track } from './track';
 
@@ -47,6 +48,7 @@ interface Drawn {
  */
 export class PeerPicture {
   readonly track = new Track();
+  contact = new Contact();
   /** A pose has come since the last snapshot. */
   hasNewPose = false;
   private last: Drawn | undefined;
@@ -64,6 +66,7 @@ export class PeerPicture {
 
   /** The peer is not in the picture. When it comes back, there is nothing to blend from. */
   clear(): void {
+    if (this.last) this.contact = new Contact();
     this.last = undefined;
     this.offset = ZERO;
   }

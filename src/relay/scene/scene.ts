@@ -1,11 +1,10 @@
 import type { Collision } from '../../bsp';
 import type { Pose } from '../../mesh';
-import type { EntityState, Snapshot, Vec3 } from '../../q3proto';
+import { type EntityState, PmType, type Snapshot, type Vec3 } from '../../q3proto';
 import { entityOf, isLivingPlayer, isPlayer, liftOrigin, teleportBitOf, withEntities } from '../snapshots';
 import type { Backlog } from '../timeline/backlog';
 import type { Counters } from '../types';
 import { subtract } from '../vec';
-import { outOfOurWay } from './contact';
 import { Muzzles } from './muzzles';
 import { type Moment, PeerPicture } from './peer-picture';
 import { asPlainGameDraws, type Between, isInterpolated } from './server-picture';
@@ -107,7 +106,8 @@ export class Scene {
     const drawn = peer.draw(plain, usable, moment);
     if (usable) this.counters[peer.fromMesh ? 'peerFramesFromMesh' : 'peerFramesFromServer']++;
     if (drawn === plain) return plain;
-    return outOfOurWay(drawn, (entityOf(newest, plain.number) ?? plain).pos.trBase, this.stage.path);
+    const path = newest.ps.pm_type === PmType.NORMAL ? this.stage.path : [];
+    return peer.contact.resolve(drawn, (entityOf(newest, plain.number) ?? plain).pos.trBase, path, moment.stamp);
   }
 
   /** Every player has a picture, so that one who joins the mesh in full view blends in from it. */

@@ -8,7 +8,7 @@ import {
   TrType,
   type Vec3,
 } from '../../q3proto';
-import { entityOf, teleportBitOf } from '../snapshots';
+import { entityOf, isPlayer, teleportBitOf } from '../snapshots';
 import { clamp, lerp, lerpAngle, travel } from '../vec';
 
 /** The two real snapshots around the time being drawn. */
@@ -22,8 +22,8 @@ export interface Between {
 }
 
 /** The game blends these between snapshots. All others run on absolute time and need only copying. */
-export const isInterpolated = ({ number, pos }: EntityState): boolean =>
-  pos.trType === TrType.INTERPOLATE || (pos.trType === TrType.LINEAR_STOP && number < Limit.clients);
+export const isInterpolated = (entity: EntityState): boolean =>
+  entity.pos.trType === TrType.INTERPOLATE || (entity.pos.trType === TrType.LINEAR_STOP && isPlayer(entity));
 
 /** The entity of `world` where the plain game would draw it at `time`. */
 export function asPlainGameDraws(entity: EntityState, time: number, between: Between): EntityState {

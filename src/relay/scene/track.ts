@@ -29,6 +29,7 @@ interface Point {
 export class Track {
   private points: Point[] = [];
   private outliers = 0;
+  private intervals = [8, 8, 8, 8, 8];
   private intervalMs = 8;
   /** Our time minus the command time, as poses arrive. */
   private arrivalDelay = 0;
@@ -56,7 +57,9 @@ export class Track {
       // Limited steps: the burst after a stall says little about the usual delay.
       this.arrivalDelay += 0.05 * clamp(lateness, -10, 10);
       this.serverDelay += 0.02 * clamp(serverDelay - this.serverDelay, -20, 20);
-      this.intervalMs += 0.05 * (Math.min(elapsed, 2 * this.intervalMs) - this.intervalMs);
+      // The median follows a new rate within three poses, and takes no notice of a lost one.
+      this.intervals = [...this.intervals.slice(1), elapsed];
+      this.intervalMs = this.intervals.toSorted((a, b) => a - b)[this.intervals.length >> 1];
     }
     this.points.push({ pose, liftOrigin });
     while (this.points[0].pose.commandTime < pose.commandTime - HISTORY_MS) this.points.shift();
