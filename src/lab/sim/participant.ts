@@ -1,11 +1,10 @@
 import type { GameMap } from '../../bsp';
 import type { Endpoint } from '../../mesh';
-import type { SidecarEvent } from '../../relay';
+import type { Sidecar, SidecarEvent } from '../../relay';
 import { Recording } from '../lag';
 import type { Conditions } from '../net';
 import { type PlayerOptions, type PlayerOutput, ScriptedPlayer } from '../player';
 import type { Random } from '../random';
-import type { CheckedSidecar } from '../rules';
 import { type Agenda, Alarm } from './agenda';
 import { Clock } from './clock';
 import type { Place } from './game/fixtures';
@@ -96,7 +95,7 @@ export class Participant {
   }
 
   /** Undefined in a plain run. */
-  get sidecar(): CheckedSidecar | undefined {
+  get sidecar(): Sidecar | undefined {
     return this.seat?.core;
   }
 

@@ -1,6 +1,6 @@
 import type { GameMap } from '../../bsp';
 import type { Endpoint } from '../../mesh';
-import type { SidecarEvent, SidecarOptions } from '../../relay';
+import type { Sidecar, SidecarEvent, SidecarOptions, SidecarOutput } from '../../relay';
 import { CheckedSidecar } from '../rules';
 import { type Agenda, Alarm } from './agenda';
 import type { Clock } from './clock';
@@ -12,6 +12,8 @@ export interface SeatOptions extends Partial<Omit<SidecarOptions, 'server' | 'ra
   readonly timerMs?: number;
   /** What the sidecar finds on its disk under a map's name. By default the server's map. */
   readonly findMap?: (name: string) => GameMap | undefined;
+  /** Makes the core, in place of one that the rules checker watches. */
+  readonly core?: (options: SidecarOptions, out: SidecarOutput) => Sidecar;
 }
 
 export interface SeatWiring {
@@ -27,7 +29,7 @@ export interface SeatWiring {
 
 /** What the socket shell is to a real sidecar: it gives the core its datagrams, its timer and its maps. */
 export class Seat {
-  readonly core: CheckedSidecar;
+  readonly core: Sidecar;
   private readonly alarm: Alarm;
   private ended = false;
   private asleepUntil = 0;
@@ -39,20 +41,19 @@ export class Seat {
     const { agenda, toGame, toServer, toPeer, report, problem } = wiring;
     const findMap = options.findMap ?? wiring.findMap;
     this.alarm = new Alarm(agenda, () => this.act((now) => this.core.tick(now)));
-    this.core = new CheckedSidecar(
-      options,
-      {
-        toClient: toGame,
-        toServer,
-        toPeer,
-        report,
-        needMap: (request) =>
-          agenda.at(agenda.now + MAP_LOAD_MS, () => {
-            this.act((now) => this.core.mapLoaded(request, findMap(request.name), now));
-          }),
-      },
-      ({ rule, detail }) => problem(`broke the rule ${rule}: ${detail}`),
-    );
+    const out: SidecarOutput = {
+      toClient: toGame,
+      toServer,
+      toPeer,
+      report,
+      needMap: (request) =>
+        agenda.at(agenda.now + MAP_LOAD_MS, () => {
+          this.act((now) => this.core.mapLoaded(request, findMap(request.name), now));
+        }),
+    };
+    this.core =
+      options.core?.(options, out) ??
+      new CheckedSidecar(options, out, ({ rule, detail }) => problem(`broke the rule ${rule}: ${detail}`));
   }
 
   fromGame(datagram: Buffer): void {
