@@ -1,12 +1,14 @@
 // How late one real client sees another, with and without sidecars. The cases and their targets are in lag/cases.ts.
 
 import { join } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
 import { Random } from '../src/lab/random';
 import { withLab } from '../test/support/engine';
+import { count } from './arguments';
 import { type Case, select } from './lag/cases';
 import { combine, type Figures } from './lag/figures';
 import { startMatch } from './lag/match';
+import { plotLag } from './lag/plot';
 import { oneLine, tables, verdicts } from './lag/report';
 import { Traffic } from './lag/traffic';
 
@@ -16,6 +18,7 @@ interface Options {
   runs: number;
   seconds: number;
   keep?: string;
+  plot?: boolean;
 }
 
 /** The seed is the run's number, so that each case meets the same movement as its baseline. */
@@ -51,20 +54,17 @@ async function bench(options: Options): Promise<void> {
   const { text, missed } = verdicts(cases, results);
   const method = `Means of ${options.runs} runs of ${options.seconds} s. Of a fault's times and counts, the worst run.`;
   console.log(['', method, ...tables(results), text].join('\n\n'));
+  if (options.plot) plotLag(cases, results);
   if (missed > 0) process.exitCode = 1;
 }
 
-function count(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
-  return Number(text);
-}
-
 new Command('bench:lag')
-  .option('--case <names...>', 'cases, or the groups speed, network and faults (default: all)')
+  .option('--case <names...>', 'cases, or the groups speed, network, faults and distance (default: all)')
   .option('--no-baselines', 'leave out the cases that those are compared with')
   .option('--runs <n>', 'runs of each case', count, 3)
   .option('--seconds <n>', 'seconds measured in a run without a fault', count, 12)
   .option('--keep <folder>', 'keep captures and logs there')
+  .option('--plot', 'draw docs/lag.svg from the cases that were run')
   .action(bench)
   .parseAsync()
   .catch((error: Error) => {

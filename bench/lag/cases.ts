@@ -7,13 +7,13 @@ export interface Target {
   readonly figure: Figure;
   readonly atMost?: number;
   readonly under?: number;
-  /** At most `times` the same figure of another case. */
-  readonly relative?: { readonly times: number; readonly baseline: string };
+  /** At most `times` a figure, by default the same, of a case. */
+  readonly relative?: { readonly times: number; readonly baseline: string; readonly figure?: Figure };
 }
 
 export interface Case extends Setup {
   readonly name: string;
-  readonly group: 'speed' | 'network' | 'faults';
+  readonly group: 'speed' | 'network' | 'faults' | 'distance';
   readonly trial: Trial;
   readonly targets?: readonly Target[];
 }
@@ -49,20 +49,31 @@ const nearMesh = {
   ...speed,
   through: 'sidecar',
   toPeer: near,
-  targets: [...lagAtMost(0.2, 'plain'), smooth, small],
+  targets: [...lagAtMost(0.12, 'plain'), smooth, small],
 } as const;
+const tuned = { serverCvars: { sv_fps: 125 }, clientCvars: { snaps: 125, cl_maxpackets: 125, rate: 90000 } };
 
-export const CASES: readonly Case[] = [
+/** The lines of the plot. Each has its case at the usual distance, and one named after that for each other distance. */
+export const PLOTTED = {
+  plain: 'Plain game',
+  'plain-tuned': 'Server at sv_fps 125',
+  'mesh-3ms': 'q3mesh, peers 3 ms apart',
+};
+const OTHER_DISTANCES_MS = [10, 50, 100];
+
+const MAIN: readonly Case[] = [
   { ...speed, name: 'plain', through: 'nothing' },
-  {
-    ...speed,
-    name: 'plain-tuned',
-    through: 'nothing',
-    serverCvars: { sv_fps: 125 },
-    clientCvars: { snaps: 125, cl_maxpackets: 125, rate: 90000 },
-  },
+  { ...speed, ...tuned, name: 'plain-tuned', through: 'nothing' },
   { ...speed, name: 'forwarder', through: 'forwarder' },
-  { ...nearMesh, name: 'mesh-3ms' },
+  {
+    ...nearMesh,
+    name: 'mesh-3ms',
+    targets: [
+      ...nearMesh.targets,
+      { figure: 'proxyCpuPercent', relative: { times: 1, baseline: 'mesh-3ms', figure: 'clientCpuPercent' } },
+      { figure: 'packetsPerSecond', atMost: 63 },
+    ],
+  },
   { ...nearMesh, name: 'mesh-3ms-status', statusPage: true },
   {
     ...speed,
@@ -75,7 +86,7 @@ export const CASES: readonly Case[] = [
   {
     ...nearMesh,
     name: 'mesh-offload',
-    offload: true,
+    args: ['--offload'],
     targets: [
       ...lagAtMost(0.5, 'plain'),
       smooth,
@@ -92,14 +103,13 @@ export const CASES: readonly Case[] = [
     toPeer: rough,
     targets: [...lagAtMost(0.5, 'plain-lossy'), asSmoothAs('plain-lossy')],
   },
-  { ...network, name: 'plain-10ms', through: 'nothing', toServer: short },
   {
     ...network,
     name: 'mesh-slow',
     through: 'sidecar',
     toServer: short,
     toPeer: { delayMs: 140 },
-    targets: [...lagAtMost(1, 'plain-10ms'), asSmoothAs('plain-10ms')],
+    targets: [...lagAtMost(1, 'plain@10'), asSmoothAs('plain@10')],
   },
 
   { ...fault, name: 'cut-one-way', trial: cut('one'), targets: survivesCut },
@@ -111,6 +121,19 @@ export const CASES: readonly Case[] = [
     // Undisturbed: the watcher never waits for two server frames, and never loads the map again.
     targets: [meshed, { figure: 'longestGapMs', under: 100 }, { figure: 'gamestates', atMost: 1 }],
   },
+];
+
+export const CASES: readonly Case[] = [
+  ...MAIN,
+  ...MAIN.filter(({ name }) => name in PLOTTED).flatMap((each) =>
+    OTHER_DISTANCES_MS.map((delayMs): Case => ({
+      ...each,
+      name: `${each.name}@${delayMs}`,
+      group: 'distance',
+      toServer: { delayMs },
+      targets: [],
+    })),
+  ),
 ];
 
 /** The cases and groups that are named, or all if none is, with the baselines that their targets need. */

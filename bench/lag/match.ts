@@ -7,15 +7,16 @@ import { openStatusPage } from './status-page';
 export interface Setup {
   /** What each game connects to. */
   readonly through: 'nothing' | 'forwarder' | 'sidecar';
-  /** Each direction between a player and the server. */
-  readonly toServer: Conditions;
-  /** Each direction between the sidecars. */
+  /** Each direction between a player and the server. Without it there is no relay on that way. */
+  readonly toServer?: Conditions;
+  /** The same between the sidecars. */
   readonly toPeer?: Conditions;
   readonly serverCvars?: Cvars;
   readonly clientCvars?: Cvars;
   /** Each sidecar serves its status page, and somebody has it open. */
   readonly statusPage?: boolean;
-  readonly offload?: boolean;
+  /** More options for the sidecars. */
+  readonly args?: readonly string[];
 }
 
 export interface Player {
@@ -29,16 +30,17 @@ export interface Player {
 export interface Match {
   readonly setup: Setup;
   readonly server: Server;
-  readonly serverRoute: Route;
+  /** Where the players send what is for the server. */
+  readonly serverRoute: Pick<Route, 'address' | 'port'>;
   readonly mover: Player;
   readonly watcher: Player;
 }
 
 /** Two players at rest, face to face, and meshed if they have sidecars. */
-export async function startMatch(lab: Lab, setup: Setup, seed: number): Promise<Match> {
+export async function startMatch(lab: Lab, setup: Setup, seed = 1): Promise<Match> {
   const relay = lab.relay(seed);
   const server = await lab.server({ cvars: setup.serverCvars });
-  const serverRoute = await relay.route(server.port, setup.toServer);
+  const serverRoute = setup.toServer ? await relay.route(server.port, setup.toServer) : server;
 
   const startPlayer = async (name: string): Promise<Player> => {
     const options = { name, server, cvars: setup.clientCvars };
@@ -51,8 +53,8 @@ export async function startMatch(lab: Lab, setup: Setup, seed: number): Promise<
       const via = { address: `127.0.0.1:${port}` };
       return { forwarder, client: await lab.client({ ...options, via, cvars: { cl_lanForcePackets: 1 } }) };
     }
-    const meshRoute = await relay.route(port, setup.toPeer ?? {});
-    const args = [...(setup.statusPage ? ['--status', '127.0.0.1:0'] : []), ...(setup.offload ? ['--offload'] : [])];
+    const meshRoute = setup.toPeer && (await relay.route(port, setup.toPeer));
+    const args = [...(setup.statusPage ? ['--status', '127.0.0.1:0'] : []), ...(setup.args ?? [])];
     const sidecar = await lab.sidecar({ name, server, via: serverRoute, meshPort: port, advertise: meshRoute, args });
     if (setup.statusPage) await openStatusPage(sidecar);
     return { sidecar, meshRoute, client: await lab.client({ ...options, via: sidecar }) };

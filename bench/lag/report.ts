@@ -1,3 +1,4 @@
+import { align } from '../table';
 import type { Case, Target } from './cases';
 import { type Figure, FIGURES, type Figures, namesIn, show } from './figures';
 
@@ -6,7 +7,14 @@ export type Results = ReadonlyMap<string, Figures>;
 /** The columns of each table. It has a row for every case that has its first column. */
 const TABLES: readonly (readonly Figure[])[] = [
   ['reactionMs', 'displayLagMs', 'badPercent', 'keyChanges', 'serverDelayMs', 'peerDelayMs'],
-  ['packetsPerSecond', 'evenUsercmdPercent', 'clientCpuPercent', 'proxyCpuPercent', 'residentMiB'],
+  [
+    'packetsPerSecond',
+    'serverBytesPerSecond',
+    'evenUsercmdPercent',
+    'clientCpuPercent',
+    'proxyCpuPercent',
+    'residentMiB',
+  ],
   ['fallbackMs', 'recoveryMs', 'jumps', 'freezes'],
 ];
 
@@ -14,13 +22,6 @@ export function oneLine(figures: Figures): string {
   return namesIn(figures)
     .map((name) => `${FIGURES[name].label} ${show(name, figures[name])}`)
     .join(', ');
-}
-
-function align(rows: readonly (readonly string[])[], textColumns: number): string {
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  const pad = (cell: string, column: number): string =>
-    column < textColumns ? cell.padEnd(widths[column]) : cell.padStart(widths[column]);
-  return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
 
 export function tables(results: Results): string[] {
@@ -40,14 +41,14 @@ interface Verdict {
 
 function judge(name: string, { figure, atMost, under, relative }: Target, results: Results): Verdict {
   const value = results.get(name)?.[figure] ?? NaN;
-  const base = relative && results.get(relative.baseline)?.[figure];
+  const base = relative && results.get(relative.baseline)?.[relative.figure ?? figure];
   const limits: { text: string; met: boolean }[] = [];
   if (atMost !== undefined) limits.push({ text: `at most ${atMost}`, met: value <= atMost });
   if (under !== undefined) limits.push({ text: `under ${under}`, met: value < under });
   if (relative && base !== undefined) {
     const limit = relative.times * base;
     const ratio = base > 0 ? `; is ${(value / base).toFixed(3)}` : '';
-    const text = `at most ${show(figure, limit)} (${relative.times} of ${relative.baseline}${ratio})`;
+    const text = `at most ${show(figure, limit)} (${relative.times} of ${relative.figure ? FIGURES[relative.figure].label : relative.baseline}${ratio})`;
     limits.push({ text, met: value <= limit });
   }
   const outcome = limits.some(({ met }) => met) ? 'met' : relative && base === undefined ? 'no baseline' : 'MISSED';

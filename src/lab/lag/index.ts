@@ -3,6 +3,7 @@ export { drawnTrack } from './drawn';
 export type { DrawnFrame } from './drawn';
 export { framesOf } from './frames';
 export type { Frame } from './frames';
+export { handovers } from './handover';
 export { measureLag } from './measure';
 export type { Lag, Window } from './measure';
 export { Recording, Recordings } from './recording';

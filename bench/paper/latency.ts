@@ -1,0 +1,40 @@
+import { framesOf, handovers } from '../../src/lab/lag';
+import { sleep, withLab } from '../../test/support/engine';
+import { type Setup, startMatch } from '../lag/match';
+import { Traffic } from '../lag/traffic';
+
+/** Degrees a second: 4 in each frame, and half a turn in 360 ms. */
+const YAW_SPEED = 500;
+const MARGIN_MS = 1000;
+
+/** For each of the mover's frames, in ms. */
+export interface Samples {
+  readonly oneWay: number[];
+  readonly thereAndBack: number[];
+  readonly untilDrawn: number[];
+}
+
+/** Two real clients with no added delay turn on the spot. */
+export function sampleLatency(setup: Setup, measureMs: number): Promise<Samples> {
+  return withLab(async (lab) => {
+    const capture = await lab.capture();
+    const clientCvars = { cl_yawspeed: YAW_SPEED, ...setup.clientCvars };
+    const match = await startMatch(lab, { ...setup, clientCvars });
+    const players = [match.mover, match.watcher];
+    for (const { client } of players) client.tell('+left');
+    const fromMs = Date.now() + MARGIN_MS;
+    await sleep(measureMs + 2 * MARGIN_MS);
+
+    const traffic = await Traffic.read(await capture.finish(), match);
+    const [mover, watcher] = players.map((player) => traffic.atClient(player)[0]);
+    const [there, back] = [handovers(mover, watcher), handovers(watcher, mover)];
+    const frames = framesOf(mover.levels[0])
+      .map(({ timeMs }) => timeMs)
+      .filter((timeMs) => timeMs >= fromMs && timeMs < fromMs + measureMs);
+    return {
+      oneWay: frames.map((timeMs) => there.held(timeMs) - timeMs),
+      thereAndBack: frames.map((timeMs) => back.held(there.held(timeMs)) - timeMs),
+      untilDrawn: frames.map((timeMs) => there.drawn(timeMs) - timeMs),
+    };
+  });
+}
