@@ -1,6 +1,6 @@
+import { length, subtract } from '../../relay/vec';
 import type { DrawnFrame } from './drawn';
 import type { Point, Track } from './track';
-import { length, minus } from './vector';
 
 const EARLIEST_MS = -50;
 const LATEST_MS = 500;
@@ -16,7 +16,7 @@ const RUN_SPEED = 320;
 export function bestShift(points: readonly Point[], track: Track): number | undefined {
   const usable = points.filter(({ timeMs }) => track.covers(timeMs - LATEST_MS, timeMs - EARLIEST_MS));
   const misfit = (shift: number): number =>
-    usable.reduce((sum, { timeMs, origin }) => sum + length(minus(origin, track.at(timeMs - shift)!)) ** 2, 0);
+    usable.reduce((sum, { timeMs, origin }) => sum + length(subtract(origin, track.at(timeMs - shift)!)) ** 2, 0);
 
   let [best, low, high] = [EARLIEST_MS, EARLIEST_MS, LATEST_MS];
   let least = misfit(best);
@@ -49,11 +49,11 @@ export function badFrames(drawn: readonly DrawnFrame[], truth: Track, lagsMs: re
     const [before, frame] = [drawn[i - 1], drawn[i]];
     if (!frame.continues || !lagsMs.every((lag) => truth.covers(before.timeMs - lag, frame.timeMs - lag))) continue;
     const runStep = (RUN_SPEED * (frame.timeMs - before.timeMs)) / 1000;
-    const step = minus(frame.origin, before.origin);
+    const step = subtract(frame.origin, before.origin);
     const faults = lagsMs.map((lag) => {
-      const trueStep = minus(truth.at(frame.timeMs - lag)!, truth.at(before.timeMs - lag)!);
+      const trueStep = subtract(truth.at(frame.timeMs - lag)!, truth.at(before.timeMs - lag)!);
       if (length(step) < 0.05 * runStep && length(trueStep) > 0.5 * runStep) return freezes;
-      return length(minus(step, trueStep)) > 0.75 * runStep ? jumps : undefined;
+      return length(subtract(step, trueStep)) > 0.75 * runStep ? jumps : undefined;
     });
     judged++;
     if (!faults.includes(undefined)) faults[0]?.push(frame.timeMs);
@@ -71,7 +71,7 @@ export function settlingTime(points: readonly Point[], track: Track, shiftMs: nu
   let since: number | undefined;
   for (const { timeMs, origin } of points) {
     const expected = track.at(timeMs - shiftMs);
-    since = expected && length(minus(origin, expected)) <= CLOSE_UNITS ? (since ?? timeMs) : undefined;
+    since = expected && length(subtract(origin, expected)) <= CLOSE_UNITS ? (since ?? timeMs) : undefined;
     if (since !== undefined && timeMs - since >= STEADY_MS) return since;
   }
   return undefined;

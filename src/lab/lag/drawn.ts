@@ -1,9 +1,9 @@
 import { EntityFlag, EntityType, SnapFlag } from '../../q3proto';
 import type { EntityState, Snapshot } from '../../q3proto';
+import { lerp, travel } from '../../relay/vec';
 import { framesOf } from './frames';
 import type { Level, Recording } from './recording';
 import type { Point } from './track';
-import { mix, plus } from './vector';
 
 /** A living player as one frame of another player's client drew it. */
 export interface DrawnFrame extends Point {
@@ -63,9 +63,9 @@ type Drawn = Pick<DrawnFrame, 'origin' | 'newest'>;
 
 function interpolate(from: EntityState, to: EntityState, fraction: number): Drawn {
   if (!(fraction > 0)) return extrapolate(from, 0);
-  return { origin: mix(from.pos.trBase, to.pos.trBase, fraction), newest: to };
+  return { origin: lerp(from.pos.trBase, to.pos.trBase, fraction), newest: to };
 }
 
 function extrapolate(from: EntityState, ms: number): Drawn {
-  return { origin: plus(from.pos.trBase, from.pos.trDelta, ms / 1000), newest: from };
+  return { origin: travel(from.pos.trBase, from.pos.trDelta, ms), newest: from };
 }

@@ -1,10 +1,10 @@
 import type { PlayerState, Usercmd, Vec3 } from '../../q3proto';
+import { dot, length, scale, subtract } from '../../relay/vec';
 import type { DrawnFrame } from './drawn';
 import { framesOf } from './frames';
 import type { Level } from './recording';
 import { lastUpTo } from './track';
 import { OwnStates } from './truth';
-import { dot, length, minus, times } from './vector';
 
 /** Units a second: above the wobble of a velocity cut to whole units, and far below one frame's acceleration. */
 const VISIBLE_CHANGE = 4;
@@ -46,8 +46,8 @@ function* keyChanges(level: Level, calmMs: number): Generator<KeyChange> {
     if (!span) continue;
 
     const before = span.filter(({ commandTime }) => commandTime <= old.serverTime);
-    const turn = minus(wishOf(usercmd, before.at(-1)!), wishOf(old, before.at(-1)!));
-    const push = times(turn, 1 / length(turn));
+    const turn = subtract(wishOf(usercmd, before.at(-1)!), wishOf(old, before.at(-1)!));
+    const push = scale(turn, 1 / length(turn));
     const speeds = span.map(({ velocity }) => dot(velocity, push));
     const earlier = speeds.slice(0, before.length);
     const wasCalm = earlier.every((speed, n) => speed <= Math.min(...earlier.slice(0, n + 1)) + VISIBLE_CHANGE);

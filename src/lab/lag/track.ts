@@ -1,5 +1,5 @@
 import type { Vec3 } from '../../q3proto';
-import { mix } from './vector';
+import { lerp } from '../../relay/vec';
 
 export interface Point {
   readonly timeMs: number;
@@ -36,7 +36,7 @@ export class Track {
     const index = this.indexAt(timeMs);
     const [from, to] = [this.points[index], this.points.at(index + 1)];
     if (index < 0 || to?.stretch !== from.stretch) return undefined;
-    return mix(from.origin, to.origin, (timeMs - from.timeMs) / (to.timeMs - from.timeMs));
+    return lerp(from.origin, to.origin, (timeMs - from.timeMs) / (to.timeMs - from.timeMs));
   }
 
   /** Whether one stretch spans all of the time between the two. */

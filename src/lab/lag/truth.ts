@@ -1,10 +1,10 @@
 import { PmFlag, PmType } from '../../q3proto';
 import type { EntityState, PlayerState, Snapshot, Vec3 } from '../../q3proto';
+import { lerp, scale, subtract, travel } from '../../relay/vec';
 import { livingPlayer, restarted, teleported } from './drawn';
 import { framesOf } from './frames';
 import type { Level, Recording } from './recording';
 import { lastUpTo, Track } from './track';
-import { minus, mix, plus, times } from './vector';
 
 /** Over a longer gap between playerstates, the way from one to the other is a guess. */
 const LONGEST_GAP_MS = 250;
@@ -49,8 +49,8 @@ function leadsTo(before: Snapshot, after: Snapshot): boolean {
 function originBetween(from: PlayerState, to: PlayerState, commandTime: number): Vec3 {
   const gap = to.commandTime - from.commandTime;
   const t = (commandTime - from.commandTime) / gap;
-  const bend = minus(times(from.velocity, 1 - t), times(to.velocity, t));
-  return plus(mix(from.origin, to.origin, t * t * (3 - 2 * t)), bend, (t * (1 - t) * gap) / 1000);
+  const bend = subtract(scale(from.velocity, 1 - t), scale(to.velocity, t));
+  return travel(lerp(from.origin, to.origin, t * t * (3 - 2 * t)), bend, t * (1 - t) * gap);
 }
 
 /** Where a player was on its own screen: each frame shows the outcome of that frame's usercmd. */
