@@ -78,6 +78,7 @@ export class Connection {
     this.sawGamestate ||= message.gamestate !== undefined;
     if (message.snapshot) this.context.counters.realSnapshots++;
     this.meter.fromServer(message, now);
+    this.legs.upstream.noteCommandAck(message.commandAck, now);
     const deferred = this.inMatch(now, (match) => match.fromServer(message, now)) ?? false;
     this.legs.downstream.accept(sequence, message, deferred);
     this.inMatch(now, (match) => match.tick(now));
@@ -131,8 +132,9 @@ export class Connection {
     const keys = { challenge, qport, framing: detectFraming(firstDatagram, 'to-server', challenge) };
     const server = new ClientEnd(keys);
     const game = new ServerEnd(keys);
-    const upstream = new Upstream(server, userinfo, this.context);
-    return { server, game, upstream, downstream: new Downstream(game, this.context) };
+    const downstream = new Downstream(game, this.context);
+    const upstream = new Upstream(server, userinfo, this.context, () => downstream.floodProtects);
+    return { server, game, upstream, downstream };
   }
 
   private start(legs: Legs): void {

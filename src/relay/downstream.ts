@@ -49,6 +49,10 @@ export class Downstream {
     return this.end.sequence - this.end.messageAck;
   }
 
+  get floodProtects(): boolean {
+    return infoGet(this.configstrings.get(Configstring.SERVERINFO), 'sv_floodProtect') !== '0';
+  }
+
   /** With `deferred`, a message of ordinary play waits for the timeline. Any other goes out now. */
   accept(sequence: number, message: ServerMessage, deferred: boolean): void {
     const { snapshot, gamestate, downloads } = message;
@@ -61,21 +65,26 @@ export class Downstream {
     }
     this.serverSequence = sequence;
     for (const { text } of message.commands) this.commands.push(text);
+    this.hold.noteServerMessage(message.commands.length);
     this.voice.push(...message.voice);
 
     if (snapshot && ordinary) {
       this.backlog.push(snapshot, this.commands.splice(0));
-      if (!waits) this.flush();
+      if (waits) return;
+      // Not sooner: a gamestate frees the clock by itself, and may need all the room in its message.
+      this.hold.set(false);
+      this.flush();
     } else if (!waits) {
       this.queue(this.commands.splice(0));
       if (gamestate) this.restart(gamestate);
-      this.transmit({ gamestate, snapshot, downloads });
+      // In a lag spike our stamps run ahead of the server's, and the game checks an inactive snapshot's time too.
+      const restamped = snapshot && { ...snapshot, serverTime: Math.max(snapshot.serverTime, this.lastStamp) };
+      this.transmit({ gamestate, snapshot: restamped, downloads });
     }
   }
 
-  /** Sends every waiting snapshot as the plain game would have it, and gives the game its clock back. */
+  /** Sends every waiting snapshot as the plain game would have it. */
   flush(): void {
-    this.hold.set(false);
     while (this.backlog.next) {
       const commands = this.backlog.advance(true);
       this.send(this.backlog.compose(Math.max(this.backlog.world!.serverTime, this.lastStamp + 1)), commands);
@@ -91,6 +100,7 @@ export class Downstream {
   /** The game runs a command only when its clock reaches a snapshot that follows it. */
   disconnect(reason: string): void {
     this.flush();
+    this.hold.set(false);
     this.end.queueCommand(`disconnect "${reason}"`);
     this.transmit({ snapshot: this.backlog.world && this.backlog.compose(++this.lastStamp) });
   }

@@ -1,5 +1,6 @@
-/** The server's 1000 ms, and a margin for its frame length and for jitter. */
-const QUIET_MS = 1150;
+const FLOOD_MS = 1000;
+/** Covers the server's frame length, and jitter. */
+const MARGIN_MS = 150;
 const ENGINE_COMMANDS = /^(userinfo|disconnect|cp|vdr|voip|download|nextdl|stopdl|donedl)(\s|$)/;
 
 /**
@@ -8,8 +9,9 @@ const ENGINE_COMMANDS = /^(userinfo|disconnect|cp|vdr|voip|download|nextdl|stopd
  * the distance that the player gave them.
  */
 export class FloodSpacing {
-  private readonly waiting: { readonly text: string; readonly dueAt: number }[] = [];
-  private last = { typedAt: -Infinity, dueAt: -Infinity };
+  /** `gapMs` is the distance to keep from the one before. */
+  private readonly waiting: { readonly text: string; readonly gapMs: number }[] = [];
+  private last = { typedAt: -Infinity, releasedAt: -Infinity };
   private quietUntil = -Infinity;
 
   /** A command of ours would now come too close before one that is waiting. */
@@ -17,24 +19,41 @@ export class FloodSpacing {
     return this.waiting.length > 0;
   }
 
-  noteOwnCommand(now: number): void {
-    this.quietUntil = now + QUIET_MS;
+  /** The server's second begins when the command arrives, which loss can put off. */
+  noteOwnCommand(): void {
+    this.quietUntil = Infinity;
+  }
+
+  noteAllAcknowledged(now: number): void {
+    if (this.quietUntil === Infinity) this.quietUntil = now + FLOOD_MS;
   }
 
   /** Whether the game's command has to wait. If so, `takeDue` gives it back. */
   holds(text: string, now: number): boolean {
-    if (ENGINE_COMMANDS.test(text)) return false;
-    const distance = Math.min(QUIET_MS, now - this.last.typedAt);
-    const wasDelayed = this.last.dueAt > this.last.typedAt;
-    const dueAt = Math.max(now, this.quietUntil, wasDelayed ? this.last.dueAt + distance : now);
-    this.last = { typedAt: now, dueAt };
-    if (dueAt === now && !this.busy) return false;
-    this.waiting.push({ text, dueAt });
+    if (ENGINE_COMMANDS.test(text)) {
+      // It overtakes those that wait, and would swallow them as ours would.
+      if (this.busy) this.noteOwnCommand();
+      return false;
+    }
+    const distance = now - this.last.typedAt;
+    // One that is too close has nothing to lose, and a stream of them would otherwise never catch up.
+    const gapMs = distance < FLOOD_MS - MARGIN_MS ? 0 : Math.min(distance, FLOOD_MS + MARGIN_MS);
+    this.last.typedAt = now;
+    if (!this.busy && this.isDue(gapMs, now)) return false;
+    this.waiting.push({ text, gapMs });
     return true;
   }
 
   takeDue(now: number): string[] {
-    const notDue = this.waiting.findIndex(({ dueAt }) => dueAt > now);
-    return this.waiting.splice(0, notDue < 0 ? Infinity : notDue).map(({ text }) => text);
+    const due: string[] = [];
+    while (this.busy && this.isDue(this.waiting[0].gapMs, now)) {
+      due.push(this.waiting.shift()!.text);
+      this.last.releasedAt = now;
+    }
+    return due;
+  }
+
+  private isDue(gapMs: number, now: number): boolean {
+    return now >= Math.max(this.quietUntil, this.last.releasedAt + gapMs);
   }
 }

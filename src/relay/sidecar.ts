@@ -63,7 +63,9 @@ export class Sidecar {
       const accepted = this.handshake.fromServer(datagram);
       if (!accepted) return;
       this.connection?.close(now);
-      this.connection = this.opaque ? undefined : new Connection(accepted, this.context, () => this.becomeOpaque());
+      // A few damaged datagrams look like another protocol, so each connection gets its own chance.
+      this.opaque = false;
+      this.connection = new Connection(accepted, this.context, () => this.becomeOpaque());
     } else if (this.connection) this.connection.fromServer(datagram, now);
     else if (this.opaque) this.context.out.toClient(datagram);
     else this.counters.drop('server', 'not-connected');

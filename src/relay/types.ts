@@ -2,7 +2,7 @@ import type { MapRequest } from '../bsp';
 import type { Endpoint, Room, Uplink } from '../mesh';
 
 export const VIEWS = ['balanced', 'aim', 'fresh'] as const;
-/** The moment at which meshed peers are drawn: see timeline/view.ts. */
+/** The moment at which meshed peers are drawn: see scene/view.ts. */
 export type View = (typeof VIEWS)[number];
 
 export const DEFAULT_MAX_PACKETS = 63;

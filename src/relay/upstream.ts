@@ -31,11 +31,13 @@ export class Upstream {
   private serverId = 0;
   private messageAck = 0;
   private nextTurn = -Infinity;
+  private commandsQueued = 0;
 
   constructor(
     private readonly end: ClientEnd,
     private readonly userinfo: Userinfo,
     private readonly context: Context,
+    private readonly floodProtects: () => boolean,
   ) {
     this.intervalMs = 1000 / (context.options.maxPackets ?? DEFAULT_MAX_PACKETS);
   }
@@ -64,6 +66,10 @@ export class Upstream {
     if (!goesOn || shoots || hasCommands || voice.length > 0 || now >= this.nextTurn - EARLY_MS) this.send(now, voice);
   }
 
+  noteCommandAck(number: number, now: number): void {
+    if (number >= this.commandsQueued) this.spacing.noteAllAcknowledged(now);
+  }
+
   tick(now: number): void {
     if (now >= (this.deadline ?? Infinity)) this.send(now);
   }
@@ -77,16 +83,17 @@ export class Upstream {
   private queueCommands(message: ClientMessage, heard: boolean, now: number): boolean {
     const texts = this.spacing.takeDue(now);
     for (const { text } of message.commands) {
-      if (text.startsWith('userinfo ')) {
-        this.userinfo.setFromGame(tokenize(text)[1] ?? '');
-        texts.push(this.userinfo.takeCommand());
-      } else if (!this.spacing.holds(text, now)) texts.push(text);
+      if (this.spacing.holds(text, now)) continue;
+      const isUserinfo = text.startsWith('userinfo ');
+      if (isUserinfo) this.userinfo.setFromGame(tokenize(text)[1] ?? '');
+      texts.push(isUserinfo ? this.userinfo.takeCommand() : text);
     }
     if (heard && this.userinfo.stale && !this.spacing.busy) {
       texts.push(this.userinfo.takeCommand());
-      this.spacing.noteOwnCommand(now);
+      if (this.floodProtects()) this.spacing.noteOwnCommand();
     }
     for (const text of texts) this.end.queueCommand(text);
+    this.commandsQueued += texts.length;
     return texts.length > 0;
   }
 

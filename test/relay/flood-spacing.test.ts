@@ -11,7 +11,7 @@ test('holds nothing back unless we have spoken ourselves', () => {
 
 test("never holds back the engine's own commands", () => {
   const spacing = new FloodSpacing();
-  spacing.noteOwnCommand(0);
+  spacing.noteOwnCommand();
   expect(['disconnect', 'nextdl 3', 'cp 1 2', 'cpx'].map((text) => spacing.holds(text, 1))).toEqual([
     false,
     false,
@@ -25,7 +25,8 @@ test('after a command of ours, the server runs each that it would have run witho
     fc.property(fc.array(fc.integer({ min: 1, max: 2500 }), { minLength: 1, maxLength: 6 }), (gaps) => {
       const typed = gaps.map((_, i) => gaps.slice(0, i + 1).reduce((a, b) => a + b));
       const spacing = new FloodSpacing();
-      spacing.noteOwnCommand(0);
+      spacing.noteOwnCommand();
+      spacing.noteAllAcknowledged(0);
       const sent: [string, number][] = [];
       for (let now = 1; now < typed.at(-1)! + 2000; now++) {
         for (const text of spacing.takeDue(now)) sent.push([text, now]);
@@ -36,4 +37,15 @@ test('after a command of ours, the server runs each that it would have run witho
     }),
     { seed: 1, numRuns: 100 },
   );
+});
+
+test('a steady stream of commands catches up', () => {
+  const spacing = new FloodSpacing();
+  spacing.noteOwnCommand();
+  spacing.noteAllAcknowledged(0);
+  const held = [300, 600, 900, 1200, 1500].map((now) => {
+    spacing.takeDue(now);
+    return spacing.holds('score', now);
+  });
+  expect(held).toEqual([true, true, true, false, false]);
 });

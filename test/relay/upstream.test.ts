@@ -5,7 +5,7 @@ import { Userinfo } from '../../src/relay/userinfo';
 
 const keys = { framing: 'legacy', challenge: -77, qport: 5 } as const;
 
-function setUp(maxPackets?: number) {
+function setUp(maxPackets?: number, floodProtects = true) {
   const server = new ServerEnd(keys);
   const received: (ClientMessage & { at: number })[] = [];
   let clock = 0;
@@ -15,7 +15,7 @@ function setUp(maxPackets?: number) {
   };
   const userinfo = new Userinfo('\\name\\a\\color2\\5\\cl_guid\\OURS\\qport\\5', () => 'DIRECT');
   const context = { options: { maxPackets }, out: { toServer }, counters: new Counters() };
-  const upstream = new Upstream(new ClientEnd(keys), userinfo, context as never);
+  const upstream = new Upstream(new ClientEnd(keys), userinfo, context as never, () => floodProtects);
 
   const frame = (now: number, { buttons = 0, command = '', heard = true } = {}) => {
     for (; clock < now; clock++) upstream.tick(clock);
@@ -81,4 +81,12 @@ test('a token is added and withdrawn by a userinfo of our own, once the server h
     [20, 'userinfo "\\name\\a\\color2\\5 TOKEN\\cl_guid\\DIRECT"'],
     [60, 'userinfo "\\name\\a\\color2\\5\\cl_guid\\DIRECT"'],
   ]);
+});
+
+test.each([true, false])('a command waits behind our userinfo only under flood protection (%s)', (floodProtects) => {
+  const { frame, received, userinfo } = setUp(undefined, floodProtects);
+  userinfo.token = { key: 'color2', token: 'TOKEN' };
+  frame(0);
+  frame(20, { command: 'kill' });
+  expect(received[1].commands.map(({ text }) => text)).toEqual(floodProtects ? [] : ['kill']);
 });

@@ -4,6 +4,8 @@ import { Configstring, configstringCommands, type Configstrings, infoGet, infoSe
 const HELD_TIMESCALE = '1.0001';
 /** The server may add configstrings while ours is the longer one. */
 const SPARE_CHARS = 2000;
+/** The game is dropped when over 64 commands wait to be run, so ours keep away from a burst of the server's. */
+const BURST = 16;
 
 /**
  * The game nudges its clock by +1 or -2 ms in every frame that brings a snapshot. At one snapshot a frame no usercmd
@@ -13,6 +15,8 @@ const SPARE_CHARS = 2000;
 export class ClockHold {
   private everSent = false;
   private owesSysteminfo = false;
+  /** Of the server's commands. It halves with each message. */
+  private recentCommands = 0;
   held = false;
 
   /** `configstrings` are the server's, as far as they have been passed on to the game. */
@@ -30,11 +34,17 @@ export class ClockHold {
     );
   }
 
+  /** It may have to wait, so the caller asks again with each snapshot. */
   set(held: boolean): void {
-    // Our command must not come between the pieces of one of the server's. The caller asks again with each snapshot.
-    if (held === this.held || this.configstrings.assembling) return;
+    // Our command must not come between the pieces of one of the server's.
+    if (held === this.held || this.configstrings.assembling || this.recentCommands >= BURST) return;
+    if (held && !this.possible) return;
     this.send(held ? infoSet(this.systeminfo, 'timescale', HELD_TIMESCALE) : this.systeminfo);
     this.held = held;
+  }
+
+  noteServerMessage(commands: number): void {
+    this.recentCommands = (this.recentCommands >> 1) + commands;
   }
 
   /** The server's own systeminfo has replaced ours. */

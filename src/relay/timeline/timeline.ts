@@ -55,7 +55,8 @@ export class Timeline {
   noteSnapshot(snapshot: Snapshot, allowed: boolean, now: number): void {
     const { game, plain, scene } = this;
     plain.noteSnapshot(snapshot.serverTime, this.inserting ? undefined : game.offset, now);
-    if (!isPlaying(snapshot.ps) || !(this.inserting ? this.canGoOn(now) : this.canStart())) return this.stop();
+    const possible = isPlaying(snapshot.ps) && this.downstream.hold.possible;
+    if (!possible || !(this.inserting ? this.canGoOn(now) : this.canStart())) return this.stop();
 
     if (allowed && scene.offersGain(snapshot, plain.offset! + now, plain.offset!)) this.lastWanted = now;
     // With fewer real snapshots and none of ours, the game would set its clock back.
@@ -99,9 +100,9 @@ export class Timeline {
   }
 
   private canStart(): boolean {
-    const { backlog, hold, unacknowledged } = this.downstream;
+    const { backlog, unacknowledged } = this.downstream;
     const keepsUp = unacknowledged < MAX_UNACKNOWLEDGED / 2 && Math.abs(this.clockError) < MAX_ERROR_TO_START_MS;
-    return keepsUp && backlog.world !== undefined && hold.possible;
+    return keepsUp && backlog.world !== undefined;
   }
 
   private canGoOn(now: number): boolean {
