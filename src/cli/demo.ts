@@ -54,7 +54,7 @@ function demoText({ connections, pairs }: ReplayResult): string {
     'Check: all that the server said reaches each game once and in order',
     `  ${real} snapshots, ${violations} violations`,
     '',
-    'To play: q3mesh run SERVER. For all commands: q3mesh --help',
+    'To play: q3mesh play SERVER. For all commands: q3mesh --help',
     '',
   ].join('\n');
 }

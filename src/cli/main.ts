@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { CommanderError, InvalidArgumentError } from 'commander';
 import * as demo from './demo';
 import * as doctor from './doctor';
-import { readOptionsFromEnvironment } from './environment';
+import { CommandWithVariables } from './environment';
 import * as inspect from './inspect';
 import * as map from './map';
 import * as play from './play';
@@ -29,13 +29,12 @@ function withoutConnect(args: string[]): string[] {
 async function main(): Promise<void> {
   const manifest = readFileSync(join(__dirname, '../../package.json'), 'utf8');
   const { version, description } = JSON.parse(manifest) as Record<string, string>;
-  const program = new Command('q3mesh')
+  const program = new CommandWithVariables('q3mesh')
     .description(description)
     .version(version)
     .configureOutput({ outputError: (text, write) => write(oneLine(text)) })
     .exitOverride();
   for (const command of [play, run, doctor, inspect, replay, map, demo]) command.register(program);
-  program.commands.forEach(readOptionsFromEnvironment);
   await program.parseAsync(withoutConnect(process.argv.slice(2)), { from: 'user' });
 }
 

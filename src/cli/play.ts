@@ -30,12 +30,9 @@ async function play(server: HostAndPort, args: string[], flags: PlayFlags, comma
   if (games.length === 0) throw new Error(`${NO_GAME} ${NO_GAME_ADVICE}`);
 
   const folders = games.flatMap((game) => foldersOf(thisMachine, realpathSync(game), args));
-  const session = await Session.open(server, {
-    ...flags,
-    listen:
-      command.getOptionValueSource('listen') === 'default' ? await orFreePort(flags.listen, server) : flags.listen,
-    gamePath: [...new Set([...gamePath, ...folders])],
-  });
+  const mayMove = command.getOptionValueSource('listen') === 'default';
+  const listen = mayMove ? await orFreePort(flags.listen, server) : flags.listen;
+  const session = await Session.open(server, { ...flags, listen }, folders);
 
   let running: GameProcess | undefined;
   try {

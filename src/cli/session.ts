@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Logger } from 'winston';
 import type { Recorder } from '../capture';
 import { infoGet, printable } from '../q3proto';
@@ -30,6 +31,7 @@ export class Session {
   });
   private recorder: Recorder | undefined;
   private page: StatusServer | undefined;
+  private closed = false;
 
   private constructor(
     private readonly host: Host,
@@ -38,9 +40,10 @@ export class Session {
     readonly log: Logger,
   ) {}
 
-  /** Rejects with the cause, and then leaves nothing open. */
-  static async open(server: HostAndPort, flags: SessionFlags): Promise<Session> {
-    const options = await hostOptions(server, flags);
+  /** Rejects with the cause, and then leaves nothing open. `gameFolders` are searched after `--game-path`. */
+  static async open(server: HostAndPort, flags: SessionFlags, gameFolders: readonly string[] = []): Promise<Session> {
+    const { gamePath = [] } = flags;
+    const options = await hostOptions(server, { ...flags, gamePath: [...new Set([...gamePath, ...gameFolders])] });
     const terminal = flags.logFormat === 'text' ? Terminal.onStandardError() : undefined;
     const log = makeLogger(flags, terminal ?? process.stderr);
     const observer: HostObserver = { log: (level, message) => log.log(level, message) };
@@ -48,6 +51,7 @@ export class Session {
     try {
       await session.watch(flags.status);
       if (flags.record !== undefined) await session.record(flags.record, observer);
+      for (const path of gamePath) if (!existsSync(path)) log.warn(`--game-path ${path} does not exist.`);
       return session;
     } catch (error) {
       await session.close();
@@ -68,6 +72,7 @@ export class Session {
     log.debug(`Maps and the qkey are looked for in: ${options.roots.join(', ')}`);
 
     const info = await queryServer(options.server);
+    if (this.closed) return info;
     const at = formatEndpoint(options.server);
     if (info === undefined) log.warn(`The server ${at} does not answer. We will try again whenever the game does.`);
     else {
@@ -80,6 +85,7 @@ export class Session {
 
   /** Tells the server and the peers first. */
   async close(): Promise<void> {
+    this.closed = true;
     this.host.close();
     this.page?.close();
     this.logDrops();

@@ -100,6 +100,11 @@ test('counts and drops stray datagrams on both ports, and logs no password', asy
   expect(cli.stderr).not.toContain('hunter2');
 });
 
+test('warns of a game path that does not exist', async () => {
+  const { cli } = await start(at(await echoingServer()), '--game-path', join(folderWith(), 'qauke'));
+  expect(cli.stderr).toMatch(/warn +--game-path .*qauke does not exist/);
+});
+
 test('takes an address that was pasted without quotes', async () => {
   const server = at(await echoingServer());
   const cli = startCli(['run', '/CONNECT', server, '--listen', ' 127.0.0.1:0 ', '--no-stun']);
@@ -137,6 +142,10 @@ describe('variables', () => {
   test('a switch is off with 0', async () => {
     expect(await logWith({ Q3MESH_NO_MESH: '1' })).not.toContain('token');
     expect(await logWith({ Q3MESH_NO_MESH: '0' })).toContain('token');
+  });
+
+  test('an empty one is as none', async () => {
+    expect(await logWith({ Q3MESH_STATUS: '', Q3MESH_VIEW: '' })).not.toContain('Status page');
   });
 
   test('the game path is a list, and the command line wins', async () => {
