@@ -2,7 +2,7 @@ import type { HostAndPort } from '../relay/shell';
 import type { StatusSource } from './monitor';
 import type { StatusServer } from './server';
 
-export { DELAY_MS, SAMPLE_MS, StatusModel } from './model';
+export { SAMPLE_MS, StatusModel } from './model';
 export { Monitor, type StatusSource } from './monitor';
 export type { StatusServer } from './server';
 export type { Lag, Name, Peer, Status, Totals } from './types';

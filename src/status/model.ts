@@ -1,7 +1,6 @@
-import type { PeerStatus } from '../mesh';
-import { printable } from '../q3proto';
-import type { MeshVitals, Sidecar } from '../relay';
-import { DelayLine } from './delay-line';
+import { Limit, printable } from '../q3proto';
+import type { MeshVitals, Sidecar, Vitals } from '../relay';
+import { LateMeasurement } from './delay-line';
 import { estimateLag } from './estimate';
 import { readName } from './name';
 import { DelayedTotals } from './totals';
@@ -9,9 +8,9 @@ import type { Peer, Status } from './types';
 
 export const SAMPLE_MS = 1000;
 /** Whatever follows who sees whom is this old before anyone is told. */
-export const DELAY_MS = 30_000;
-/** Readings this far apart are as unlike each other whether the link was timed once a second or ten times. */
-const ROUND_TRIP_STEP_MS = 10_000;
+const DELAY_MS = 30_000;
+/** Readings this far apart are as unlike each other whether they were taken once a second or ten times. */
+const STEP_MS = 10_000;
 
 const whole = (ms: number | undefined): number | null => (ms === undefined ? null : Math.round(ms));
 
@@ -21,12 +20,14 @@ const whole = (ms: number | undefined): number | null => (ms === undefined ? nul
  */
 export class StatusModel {
   private readonly totals = new DelayedTotals(DELAY_MS);
-  private readonly links = new Map<number, { readonly firstMs: number; readonly line: DelayLine<number> }>();
+  /** By slot. A link is busier, and may be timed more often, while its peer is in sight. */
+  private readonly roundTrips = Array.from({ length: Limit.clients }, () => new LateMeasurement(DELAY_MS, STEP_MS));
+  private readonly ping = new LateMeasurement(DELAY_MS, STEP_MS);
 
   constructor(private readonly serverAddress: string) {}
 
   sample(sidecar: Sidecar | undefined, now: number): Status {
-    const vitals = sidecar?.vitals(now);
+    const vitals = this.withSafePing(sidecar?.vitals(now), now);
     const mesh = vitals?.mesh;
     const connected = sidecar?.connected ?? false;
     const peers = this.peersOf(mesh, now);
@@ -48,24 +49,21 @@ export class StatusModel {
     };
   }
 
-  private peersOf(mesh: MeshVitals | undefined, now: number): Peer[] {
-    const peers = mesh?.peers ?? [];
-    const timed = new Set(peers.filter(({ roundTripMs }) => roundTripMs !== undefined).map(({ slot }) => slot));
-    for (const slot of this.links.keys()) if (!timed.has(slot)) this.links.delete(slot);
-    return peers.map((peer) => ({
-      slot: peer.slot,
-      name: readName(mesh?.names.get(peer.slot) ?? ''),
-      meshed: peer.meshed,
-      reason: peer.reason ?? null,
-      roundTripMs: whole(this.roundTripOf(peer, now)),
-    }));
+  private withSafePing(vitals: Vitals | undefined, now: number): Vitals | undefined {
+    const pingMs = this.ping.pass(vitals?.pingMs, now);
+    return vitals?.offload ? { ...vitals, pingMs } : vitals;
   }
 
-  /** A link is busier and is timed more often while its peer is in sight. So all but its first reading are late too. */
-  private roundTripOf({ slot, roundTripMs }: PeerStatus, now: number): number | undefined {
-    if (roundTripMs === undefined) return undefined;
-    const link = this.links.get(slot) ?? { firstMs: roundTripMs, line: new DelayLine(DELAY_MS, ROUND_TRIP_STEP_MS) };
-    this.links.set(slot, link);
-    return link.line.pass(roundTripMs, now)?.value ?? link.firstMs;
+  private peersOf(mesh: MeshVitals | undefined, now: number): Peer[] {
+    const peers = mesh?.peers ?? [];
+    const live = new Map(peers.map(({ slot, roundTripMs }) => [slot, roundTripMs]));
+    const late = this.roundTrips.map((roundTrip, slot) => roundTrip.pass(live.get(slot), now));
+    return peers.map(({ slot, meshed, reason }) => ({
+      slot,
+      name: readName(mesh?.names.get(slot) ?? ''),
+      meshed,
+      reason: reason ?? null,
+      roundTripMs: whole(late[slot]),
+    }));
   }
 }

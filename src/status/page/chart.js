@@ -27,15 +27,16 @@ export function makeChart(box, { colours, unit, band = false }) {
     bands: band ? [{ series: [1, 2], fill: colour(colours[1], '22') }] : [],
     axes: [
       axis({
-        size: 26,
+        size: 28,
+        gap: 10,
         incrs: [30, 60],
         grid: { show: false },
         values: (_, ticks) => ticks.map((s) => (s === 0 ? 'now' : `−${-s} s`)),
       }),
       axis({
-        size: 62,
+        size: 56,
         grid: { stroke: colour('--line'), width: 1 },
-        values: (_, ticks) => ticks.map((value) => `${value}${unit}`),
+        values: (_, ticks) => ticks.map((value) => (value === 0 ? '' : `${value}${unit}`)),
       }),
     ],
   };
