@@ -16,4 +16,5 @@ npm pack --silent --pack-destination "$work"
 install tarball "$work"/q3mesh-*.tgz
 install git "git+file://$PWD#$(git rev-parse HEAD)"
 
-PACKAGE_INSTALLS="$work/tarball:$work/git" npm run test:engine -- --testPathPatterns package
+PACKAGE_INSTALLS="$work/tarball:$work/git" \
+  scripts/isolated.sh node_modules/.bin/jest --selectProjects engine --testMatch '**/package.check.ts'

@@ -1,10 +1,12 @@
+// Not named *.test.ts: scripts/check-package.sh runs it, after installs that need the network, which tests lack.
+
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLab } from '../support/engine';
 
-/** Folders into which `npm run test:package` has installed the package. That needs the network, which we lack here. */
 const INSTALLS = process.env.PACKAGE_INSTALLS?.split(':');
+if (!INSTALLS) throw new Error('Run this with scripts/check-package.sh.');
 const ROOT = join(__dirname, '../..');
 
 const TYPED_USE = `import { loadMap, readSnapshots, type Vec3 } from 'q3mesh';
@@ -14,7 +16,7 @@ for await (const { playerState } of readSnapshots('x')) map.cellAt(playerState.o
 map.cellAt('here');
 `;
 
-(INSTALLS ? describe : describe.skip).each(INSTALLS ?? ['npm run test:package'])('installed by %s', (cwd) => {
+describe.each(INSTALLS)('installed by %s', (cwd) => {
   const q3mesh = join(cwd, 'node_modules/.bin/q3mesh');
   const output = (program: string, ...args: string[]) => execFileSync(program, args, { cwd, encoding: 'utf8' });
 
