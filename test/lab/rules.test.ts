@@ -318,3 +318,12 @@ describe('the rule checker', () => {
     expect(checker.violations).toBe(1);
   });
 });
+
+test('a peer who is not solid for a moment has not thereby ducked ahead of time', () => {
+  const [standing, ducked] = [peer(), peer({ solid: 45 })];
+  const play = bench()
+    .real(snapshot(50, [standing]), snapshot(100, [ducked]))
+    .shown(snapshot(50, [standing]), snapshot(60, [peer({ solid: 0 })]), snapshot(70, [standing]))
+    .shown(snapshot(100, [ducked]));
+  expect(play.finish()).toEqual([]);
+});

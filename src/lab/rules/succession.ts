@@ -52,7 +52,9 @@ export class Succession<State> {
 
   see(shown: State, serverTime: number): void {
     const fits = (real: Step<State> | undefined): boolean => real !== undefined && !this.difference(real.state, shown);
-    if (fits(this.waiting.at(0))) this.step();
+    const next = this.waiting.at(0);
+    // A peer who is not solid fits both sides of a change of its box. Then the time decides.
+    if (next && fits(next) && (next.serverTime <= serverTime || !fits(this.current))) this.step();
     else if (this.lastShown?.fitsCurrent && this.lastShown.state === shown) return;
     else if (!fits(this.current)) {
       this.lastShown = { state: shown, fitsCurrent: false };
