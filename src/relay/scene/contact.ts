@@ -17,6 +17,8 @@ const LOOK_AHEAD = 6;
 const HARMLESS_GAP = 4;
 /** In units a millisecond. */
 const FADE_SPEED = 0.15;
+/** In units a second. Slower than a player who ducks. */
+const MOVING = 60;
 
 /** Where the peer stands since it met us. `limit` is counted along `axis`, from us towards the peer. */
 interface Meeting {
@@ -38,20 +40,23 @@ interface Way {
  * A peer who runs into us predicts against an old picture of us, and comes too far. The server will stop both where they
  * meet. So the picture stops there too, and stays until one of the two has left.
  *
- * A peer who chases us stands on the path that we have just run, and would stop us there. So it is not solid.
+ * A peer who chases us stands on the path that we have just run, and would stop us there. One who runs along with us
+ * would stop other moves in each frame. So these are not solid, and only the server's word on a touch counts.
  */
 export class Contact {
   private meeting: Meeting | undefined;
   private last: { readonly origin: Vec3; readonly stamp: number } | undefined;
   /** From where the peer says it is to where it is drawn. */
   private shift = ZERO;
+  private runsAlong = false;
 
   /** `path` is ours, from the newest playerstate on. `serverOrigin` is the peer's in the same snapshot. */
   resolve(drawn: EntityState, serverOrigin: Vec3, path: readonly Vec3[], stamp: number): EntityState {
     const claimed = drawn.pos.trBase;
     const way = wayAlong(path, drawn);
     this.fade(stamp);
-    this.meeting = way && (this.meeting ?? this.meet(add(claimed, this.shift), way));
+    this.runsAlong = way !== undefined && !this.meeting && runsAlong(drawn, way, this.runsAlong);
+    this.meeting = way && !this.runsAlong ? (this.meeting ?? this.meet(add(claimed, this.shift), way)) : undefined;
     this.meeting &&= review(this.meeting, claimed, serverOrigin, way!);
     if (this.meeting) {
       const { axis, side, limit } = this.meeting;
@@ -61,11 +66,11 @@ export class Contact {
 
     const origin = add(claimed, this.shift);
     this.last = { origin, stamp };
-    const behindUs = way !== undefined && !this.meeting && isLeftBehind(origin, way);
-    if (this.shift === ZERO && !behindUs) return drawn;
+    const passable = this.runsAlong || (way !== undefined && !this.meeting && isLeftBehind(origin, way));
+    if (this.shift === ZERO && !passable) return drawn;
     const resolved = copyEntity(drawn);
     resolved.pos = pinned(drawn.pos, origin);
-    if (behindUs) resolved.solid = 0;
+    if (passable) resolved.solid = 0;
     return resolved;
   }
 
@@ -111,6 +116,15 @@ function review(meeting: Meeting, claimed: Vec3, serverOrigin: Vec3, { path, hea
   const touchOnServer = Math.abs(along(serverOrigin) - nearest) < ROUNDING;
   const wrong = meeting.limit < nearest || (touchOnServer && meeting.limit > nearest + HARMLESS_GAP);
   return wrong ? { axis, side, limit: nearest } : meeting;
+}
+
+/** It begins when the two are close and head the same way, and lasts until they have parted or the peer has stopped. */
+function runsAlong({ pos }: EntityState, { path, head }: Way, didBefore: boolean): boolean {
+  const [vx, vy] = pos.trDelta;
+  const isClose = [...path, head].some((point) => gap(pos.trBase, point) < WIDTH + LOOK_AHEAD);
+  if (!isClose || Math.hypot(vx, vy) < MOVING) return false;
+  const [dx, dy] = subtract(head, path[path.length - 1]);
+  return didBefore || vx * dx + vy * dy > MOVING * Math.hypot(dx, dy);
 }
 
 function isLeftBehind(origin: Vec3, { path, head }: Way): boolean {

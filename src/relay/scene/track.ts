@@ -6,6 +6,8 @@ import { add, clamp, lerp, lerpAngle, subtract, travel } from '../vec';
 const HISTORY_MS = 600;
 /** Covers a few lost packets. Over this time a player who turns round is off by about 4 units. */
 const MAX_EXTRAPOLATION_MS = 40;
+/** Between two poses that are further apart, the server's snapshots tell more of the way. */
+const MAX_GAP_MS = 100;
 /** A peer whose packets come this much earlier or later than usual has set its clock. */
 const CLOCK_JUMP = { ms: 60, poses: 8 };
 
@@ -81,7 +83,8 @@ export class Track {
     const { pose } = points[index];
     const known = originOf(points[index], liftNow);
     const ahead = time - pose.commandTime;
-    if (ahead < 0 || ahead > MAX_EXTRAPOLATION_MS + this.intervalMs / 2) return undefined;
+    const bridged = index < last && points[index + 1].pose.commandTime - pose.commandTime <= MAX_GAP_MS;
+    if (ahead < 0 || (ahead > this.reachMs && !bridged)) return undefined;
     const { velocity, pitch, yaw, movementDir } = pose;
     if (index === last) return { origin: travel(known, velocity, ahead), known, velocity, pitch, yaw, movementDir };
 
@@ -96,6 +99,11 @@ export class Track {
       yaw: lerpAngle(yaw, next.yaw, share),
       movementDir: next.movementDir,
     };
+  }
+
+  /** How far past a pose the peer may be drawn. One long interval may be the first at a lower rate, so it counts at once. */
+  private get reachMs(): number {
+    return MAX_EXTRAPOLATION_MS + Math.max(this.intervalMs, Math.min(this.intervals.at(-1)!, MAX_GAP_MS)) / 2;
   }
 }
 
