@@ -1,0 +1,25 @@
+// Facts of the game modules that the scripts need. baseq3 and OpenArena agree on them.
+
+import type { DrawnEntity, Frame } from '../../src/lab/player';
+import { EntityFlag, EntityType, type PlayerState, type Vec3 } from '../../src/q3proto';
+
+export const Weapon = { ROCKET_LAUNCHER: 5, RAILGUN: 7 } as const;
+export const Persistant = { HITS: 1, KILLED: 8 } as const;
+export const GameEventNumber = { JUMP_PAD: 13, FIRE_WEAPON: 23, RAIL_TRAIL: 53 } as const;
+export const KEY = 127;
+export const GRAVITY = 800;
+export const VIEW_HEIGHT = 26;
+
+export const raised = ([x, y, z]: Vec3, by: number): Vec3 => [x, y, z + by];
+export const eyeOf = (ps: PlayerState): Vec3 => raised(ps.origin, ps.viewheight);
+
+/** How often the frame's own player had that event. */
+export const ownEvents = ({ events }: Frame, number: number): number =>
+  events.filter((it) => it.kind === 'own' && it.event === number).length;
+
+/** The player in `slot`, if the frame shows it alive. */
+export function drawnPlayer({ entities }: Frame, slot: number): DrawnEntity | undefined {
+  return entities.find(
+    ({ state }) => state.number === slot && state.eType === EntityType.PLAYER && !(state.eFlags & EntityFlag.DEAD),
+  );
+}

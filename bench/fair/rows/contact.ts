@@ -1,0 +1,138 @@
+import { Arena } from '../../../src/lab/arena';
+import type { Window } from '../../../src/lab/lag';
+import { lookAt, type Script } from '../../../src/lab/player';
+import { sleep } from '../../../test/support/engine';
+import { type Duel, duel, hold, missesDuring } from '../duel';
+import { type Finding, finding, mapBoth } from '../findings';
+import { drawnPlayer, KEY } from '../game';
+import { timed } from '../traffic';
+import { type Both, bothWays, GAMES, inSession, settle } from '../venue';
+
+const CHARGES = 10;
+const [CHARGE_MS, RETREAT_MS] = [750, 450];
+const SPRINTS = 3;
+const SPRINT_MS = 1500;
+const CIRCLE_MS = 8000;
+/** Each of two runners heads this many degrees towards the other. */
+const VEER = 10;
+/** Two boxes, and the server's rounding. */
+const TOUCHING = 31.5;
+
+interface Outcome {
+  readonly misses: number;
+  readonly window: Window;
+}
+
+/** In this order, since the rival keeps its haste. */
+const PLAYS = { headOn: charge, abreast: jostle, line: (match: Duel) => sprint(match, SPRINTS), circles: circle };
+type Play = keyof typeof PLAYS;
+
+export async function contact(): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const game of GAMES) {
+    const runs = await inSession(async (session) => {
+      const duels = await bothWays((meshed) => duel(session, meshed, { game }));
+      await settle();
+      return bothWays((meshed) => playAll(duels[meshed ? 'meshed' : 'plain']));
+    });
+    const withTouches = (play: Play): Both<string> =>
+      mapBoth(runs, ({ match, outcomes }) => `${outcomes[play].misses} (${touchesIn(match, outcomes[play].window)})`);
+    const line = (what: string, play: Play, met?: boolean): Finding =>
+      finding(
+        `${game}, ${what}, prediction misses (touches)`,
+        withTouches(play),
+        met === undefined ? '' : 'no higher',
+        met,
+      );
+    const holds = (play: Play): boolean => runs.meshed.outcomes[play].misses <= runs.plain.outcomes[play].misses;
+    findings.push(
+      line(`${CHARGES} times head-on`, 'headOn', holds('headOn')),
+      line(`${SPRINTS} times shoulder to shoulder`, 'abreast', holds('abreast')),
+      line(`${SPRINTS} times chased in a line`, 'line', holds('line')),
+      // Not the same play both ways: a chaser who sees us sooner gets in our way on the server more often.
+      line('chased in circles', 'circles'),
+    );
+  }
+  return findings;
+}
+
+async function playAll(match: Duel): Promise<{ match: Duel; outcomes: Record<Play, Outcome> }> {
+  const outcomes = {} as Record<Play, Outcome>;
+  for (const play of Object.keys(PLAYS) as Play[]) {
+    let misses = 0;
+    const window = await timed(async () => (misses = await PLAYS[play](match)));
+    outcomes[play] = { misses, window };
+  }
+  return { match, outcomes };
+}
+
+/** The two run into each other, and back away. Like the other plays, it returns the client's prediction misses. */
+function charge({ client, rival }: Duel): Promise<number> {
+  return missesDuring(client, async () => {
+    for (let n = 0; n < CHARGES; n++) {
+      rival.script = () => ({ forward: KEY });
+      await hold(client, ['forward'], () => sleep(CHARGE_MS));
+      rival.script = () => ({ forward: -KEY });
+      await hold(client, ['back'], () => sleep(RETREAT_MS));
+    }
+    rival.script = () => ({});
+    await sleep(500);
+  });
+}
+
+/** The two run across the hall side by side, and press against each other. */
+async function jostle({ client, rival }: Duel): Promise<number> {
+  const [x, y, z] = Arena.rooms.hall;
+  let misses = 0;
+  for (let n = 0; n < SPRINTS; n++) {
+    await Promise.all([rival.place([x - 290, y - 55, z], -VEER), client.place([x - 398, y - 119, z + 2], VEER)]);
+    rival.script = () => ({ forward: KEY });
+    misses += await missesDuring(client, () => hold(client, ['forward'], () => sleep(SPRINT_MS)));
+  }
+  return misses;
+}
+
+/** The client runs across the hall. The rival has haste, and keeps bumping into its back. */
+export async function sprint(match: Duel, times: number): Promise<number> {
+  const { client, rival } = match;
+  let misses = 0;
+  for (let n = 0; n < times; n++) {
+    await lineUp(match);
+    rival.script = () => ({ forward: KEY });
+    await sleep(300);
+    misses += await missesDuring(client, () => hold(client, ['forward'], () => sleep(SPRINT_MS)));
+  }
+  return misses;
+}
+
+/** The client runs in circles, and the rival, who has haste, runs after it as it sees it. */
+async function circle(match: Duel): Promise<number> {
+  const { client, rival } = match;
+  await lineUp(match);
+  rival.script = chase(client.slot);
+  return missesDuring(client, () => hold(client, ['forward', 'left'], () => sleep(CIRCLE_MS)));
+}
+
+/** One behind the other, with the length of the hall ahead. */
+async function lineUp({ client, rival }: Duel): Promise<void> {
+  const [x, y, z] = Arena.rooms.hall;
+  rival.command('give Speed');
+  await rival.place([x - 300, y - 100, z], 0);
+  await client.place([x - 240, y - 100, z + 2], 0);
+}
+
+function chase(slot: number): Script {
+  return (frame) => {
+    const quarry = drawnPlayer(frame, slot);
+    return quarry ? { forward: KEY, yaw: lookAt(frame.ps.origin, quarry.origin).yaw } : {};
+  };
+}
+
+/** How many of the server's snapshots show the two in touch. */
+export function touchesIn({ client, rival }: Duel, { fromMs, toMs }: Window): number {
+  return rival.fromServer().snapshots.filter(({ timeMs, snapshot: { ps, entities } }) => {
+    const other = entities.find(({ number }) => number === client.slot)?.pos.trBase;
+    const touch = other && [0, 1].every((axis) => Math.abs(other[axis] - ps.origin[axis]) < TOUCHING);
+    return touch && timeMs > fromMs && timeMs < toMs;
+  }).length;
+}

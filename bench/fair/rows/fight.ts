@@ -1,0 +1,174 @@
+import { Arena, arenaRoute } from '../../../src/lab/arena';
+import type { Level } from '../../../src/lab/lag';
+import { type Frame, lookAt, type Script } from '../../../src/lab/player';
+import { Random } from '../../../src/lab/random';
+import { Button, type EntityState, EntityType, Limit, type Snapshot, Stat, type Vec3 } from '../../../src/q3proto';
+import { sleep } from '../../../test/support/engine';
+import type { Actor } from '../actor';
+import { type Finding, finding, percent } from '../findings';
+import { drawnPlayer, eyeOf, GameEventNumber, KEY, ownEvents, Persistant, raised, Weapon } from '../game';
+import { distance, type Game, GAMES, inSession, type Session, settle } from '../venue';
+
+const FIGHTERS = 4;
+const FIGHT_MS = 35_000;
+const FROM_MESH_PERCENT = 90;
+const FIRING_RANGE = 500;
+/** Not a whole number of degrees, so that `drawnFromMesh` can tell the sources apart. */
+const LEVEL_PITCH = 0.5;
+
+interface Fighter {
+  readonly actor: Actor;
+  /** Each living peer that a frame showed, with that frame's time. */
+  readonly shown: { readonly time: number; readonly slot: number }[];
+  readonly tally: { rockets: number; deaths: number; 'jump pads': number; teleports: number };
+  /** What the sidecar reported during the fight. */
+  readonly log: string[];
+}
+
+export async function fight(): Promise<Finding[]> {
+  const fights: Fighter[][] = [];
+  for (const game of GAMES) fights.push(await inSession((session) => brawl(session, game)));
+  return fights.flatMap((fighters, n) => {
+    const game = GAMES[n];
+    const sources = fighters.flatMap(drawnFromMesh);
+    const share = percent(sources);
+    const totals = (['rockets', 'deaths', 'jump pads', 'teleports'] as const).map((name) => ({
+      name,
+      count: fighters.reduce((sum, { tally }) => sum + tally[name], 0),
+    }));
+    const complaints = fighters.flatMap(({ log }) => log).filter((line) => /through the server/.test(line));
+    for (const line of complaints) console.error(`${game}: ${line}`);
+    return [
+      finding(
+        `${game}, ${totals.map(({ name }) => name).join(', ')}`,
+        { meshed: totals.map(({ count }) => count).join(', ') },
+        'some of each',
+        totals.every(({ count }) => count > 0),
+      ),
+      finding(
+        `${game}, peers drawn from the mesh, % of frames`,
+        { meshed: `${share.toFixed(1)} of ${sources.length}` },
+        `at least ${FROM_MESH_PERCENT}`,
+        share >= FROM_MESH_PERCENT,
+      ),
+      finding(
+        `${game}, peers distrusted or self-checks failed`,
+        { meshed: `${complaints.length}` },
+        'none',
+        complaints.length === 0,
+      ),
+    ];
+  });
+}
+
+async function brawl(session: Session, game: Game): Promise<Fighter[]> {
+  const venue = await session.venue({ game });
+  const actors = await Promise.all(
+    Array.from({ length: FIGHTERS }, (_, n) => venue.actor(`fighter${n}`, { view: 'balanced' })),
+  );
+  await venue.mesh(...actors);
+  await settle();
+  const fighters = actors.map((actor): Fighter => {
+    const tally = { rockets: 0, deaths: 0, 'jump pads': 0, teleports: 0 };
+    const shown: Fighter['shown'] = [];
+    const enemies = actors.filter((other) => other !== actor).map(({ slot }) => slot);
+    let last = actor.game.frame!;
+    actor.log.length = 0;
+    actor.script = fighting(new Random(actor.name), enemies);
+    actor.onFrame = (frame) => {
+      for (const slot of enemies) if (drawnPlayer(frame, slot)) shown.push({ time: frame.time, slot });
+      const [before, after] = [last.ps, frame.ps];
+      if (after.weapon === Weapon.ROCKET_LAUNCHER) tally.rockets += ownEvents(frame, GameEventNumber.FIRE_WEAPON);
+      tally.deaths += after.persistant[Persistant.KILLED] - before.persistant[Persistant.KILLED];
+      tally['jump pads'] += ownEvents(frame, GameEventNumber.JUMP_PAD);
+      if (distance(before.origin, Arena.teleporter) < 100 && distance(after.origin, before.origin) > 300)
+        tally.teleports++;
+      last = frame;
+    };
+    return { actor, shown, tally, log: actor.log };
+  });
+  await sleep(FIGHT_MS);
+  return fighters;
+}
+
+const { yard } = Arena.rooms;
+const inYard = (dx: number, dy: number): Vec3 => [yard[0] + dx, yard[1] + dy, yard[2]];
+/** Over the jump pad to the ledge, down again, and through the teleporter to another room. */
+const LAP: readonly Vec3[] = [Arena.jumpPad, Arena.ledge, inYard(-100, 100), inYard(-384, -192), Arena.teleporter];
+const WAY_BACK = arenaRoute(Arena.teleporterExit.origin, yard);
+/** Knocked off its way, a fighter goes on to the next point after this long. */
+const PATIENCE_MS = 3000;
+
+/** Runs laps, and fires rockets at the feet of whoever is near. Each life begins in the yard, to keep the fight close. */
+function fighting(random: Random, enemies: readonly number[]): Script {
+  let way: Vec3[] = [];
+  let giveUpAt = 0;
+  let life: number | undefined;
+  let last: Vec3 | undefined;
+
+  return (frame) => {
+    const { now, ps } = frame;
+    if (ps.stats[Stat.HEALTH] <= 0) return { buttons: now % 200 < 100 ? Button.ATTACK : 0 };
+    if (life !== ps.persistant[Persistant.KILLED]) {
+      life = ps.persistant[Persistant.KILLED];
+      [way, giveUpAt] = [[...LAP], now + PATIENCE_MS];
+      const start = inYard(random.between(-250, 0), random.between(-200, 200)).map(Math.round);
+      return { commands: ['give weapons', 'give ammo', 'give armor', `setviewpos ${start.join(' ')} 0`] };
+    }
+    const arrived = last && distance(last, ps.origin) > 300 && distance(ps.origin, Arena.teleporterExit.origin) < 150;
+    last = ps.origin;
+    if (arrived) [way, giveUpAt] = [[...WAY_BACK], now + PATIENCE_MS];
+    if (now > giveUpAt || (way[0] !== Arena.teleporter && distance(way[0], ps.origin) < 48)) {
+      way = way.length > 1 ? way.slice(1) : [...LAP];
+      giveUpAt = now + PATIENCE_MS;
+    }
+
+    const heading = lookAt(ps.origin, way[0]).yaw;
+    const enemy = nearest(frame, enemies);
+    const view = enemy ? lookAt(eyeOf(ps), raised(enemy, -20)) : { pitch: LEVEL_PITCH, yaw: heading };
+    const off = ((heading - view.yaw) * Math.PI) / 180;
+    return {
+      ...view,
+      forward: Math.round(KEY * Math.cos(off)),
+      right: Math.round(-KEY * Math.sin(off)),
+      weapon: Weapon.ROCKET_LAUNCHER,
+      buttons: enemy && ps.weapon === Weapon.ROCKET_LAUNCHER ? Button.ATTACK : 0,
+    };
+  };
+}
+
+function nearest(frame: Frame, slots: readonly number[]): Vec3 | undefined {
+  const away = (origin: Vec3): number => distance(origin, frame.ps.origin);
+  const origins = slots.map((slot) => drawnPlayer(frame, slot)?.origin).filter((origin) => origin !== undefined);
+  return origins.filter((origin) => away(origin) < FIRING_RANGE).sort((a, b) => away(a) - away(b))[0];
+}
+
+/**
+ * The server cuts view angles to whole degrees. So a peer comes from the mesh if the game's snapshot gives it angles that
+ * are neither those of the server's snapshot for that time, nor on the way from those to the next.
+ */
+function drawnFromMesh({ actor, shown }: Fighter): boolean[] {
+  const [given, real] = [snapshotsOf(actor.recording.levels[0]), snapshotsOf(actor.fromServer())];
+  let [g, r] = [0, 0];
+  return shown.map(({ time, slot }) => {
+    while (given[g + 1]?.serverTime <= time) g++;
+    const stamp = given[g].serverTime;
+    while (real[r + 1]?.serverTime <= stamp) r++;
+    const [drawn, from, to = from] = [given[g], real[r], real[r + 1]].map(
+      (it) => it && playerIn(it, slot)?.apos.trBase,
+    );
+    if (!drawn || !from || !to) return false;
+    const share = (stamp - real[r].serverTime) / ((real[r + 1]?.serverTime ?? Infinity) - real[r].serverTime);
+    const isAt = (part: number): boolean =>
+      [0, 1].every((axis) => Math.abs(turn(from[axis] + part * turn(from[axis], to[axis]), drawn[axis])) < 0.001);
+    return !isAt(0) && !isAt(share);
+  });
+}
+
+const snapshotsOf = ({ snapshots }: Level): Snapshot[] => snapshots.map(({ snapshot }) => snapshot);
+
+const playerIn = ({ entities }: Snapshot, slot: number): EntityState | undefined =>
+  entities.find(({ number, eType }) => number === slot && number < Limit.clients && eType === EntityType.PLAYER);
+
+/** In degrees, the short way round. */
+const turn = (from: number, to: number): number => to - from - 360 * Math.round((to - from) / 360);
