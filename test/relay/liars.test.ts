@@ -1,18 +1,22 @@
 import { Arena } from '../../src/lab/arena';
 import { strafe } from '../../src/lab/player';
-import { type Simulation, simulate } from '../../src/lab/sim';
+import { bothWays, type Participant, type Simulation, simulate } from '../../src/lab/sim';
 import { readToken } from '../../src/mesh/token';
+import { expectMesh, joinDuel, lagOver, said, WARM_UP_MS } from '../sim/duel';
 import { Liar, LIES } from '../support/liar';
 
 afterEach(() => jest.restoreAllMocks());
 
+const liarAt = ({ meshEndpoint }: Participant): Liar =>
+  new Liar((text) => {
+    const token = readToken(text);
+    return typeof token !== 'string' && token.addresses[0].address === meshEndpoint.address;
+  });
+
 function duel(sim: Simulation) {
   const cheat = sim.join({ name: 'cheat', start: Arena.duel[0], script: strafe(sim.random.fork('strafe')) });
   const victim = sim.join({ name: 'victim', start: Arena.duel[1], script: () => ({}) });
-  const liar = new Liar((text) => {
-    const token = readToken(text);
-    return typeof token !== 'string' && token.addresses[0].address === cheat.meshEndpoint.address;
-  });
+  const liar = liarAt(cheat);
   const fromMesh = () => victim.sidecar!.counters.peerFramesFromMesh;
   expect(sim.until(() => fromMesh() > 125)).toBeLessThan(Infinity);
   const caught = () =>
@@ -58,5 +62,33 @@ test('a liar stays distrusted when it comes back with a new key, and is forgiven
 
     sim.server.changeMap();
     expect(sim.until(() => victim.isMeshedWith(cheat))).toBeLessThan(Infinity);
+  });
+});
+
+describe('far from the server', () => {
+  // Its poses come about when the server's copy does, as do those of the honest pair below.
+  test('a peer that is 200 ms late is drawn no later and no less smoothly than in the plain game', () => {
+    const { plain, meshed } = bothWays({ seed: 2 }, (sim) => {
+      const duel = joinDuel(sim, { fps: 60, link: { delayMs: 80 } });
+      const liar = liarAt(duel.mover);
+      liar.lie = LIES['200 ms late'];
+      sim.run(WARM_UP_MS + 1000);
+      const lag = lagOver(sim, duel, 3000);
+      jest.restoreAllMocks();
+      return lag;
+    });
+    expect(meshed.displayLagMs).toBeLessThanOrEqual(plain.displayLagMs);
+    expect(meshed.badShare).toBeLessThanOrEqual(plain.badShare);
+  });
+
+  test.each(['openarena', 'baseq3'] as const)('honest peers on lopsided routes stay trusted on %s', (game) => {
+    simulate({ seed: 3, server: { game } }, (sim) => {
+      const { mover, watcher } = joinDuel(sim, { fps: 60, link: { delayMs: 1 } });
+      mover.routes.down.change({ delayMs: 159 });
+      watcher.routes.up.change({ delayMs: 159 });
+      expectMesh(sim, watcher);
+      sim.run(3000);
+      expect(said(watcher, 'peer').at(-1)).toBe('mover is meshed.');
+    });
   });
 });
