@@ -70,3 +70,28 @@ describe('a peer who runs into us', () => {
     expect(drawn.at(-1)).toBe(leaving.at(-1));
   });
 });
+
+describe('a peer whose side we slide along on the server', () => {
+  function slide(step: number): { drawn: EntityState; path: Vec3[] }[] {
+    const contact = new Contact();
+    return Array.from({ length: 30 }, (_, n) => {
+      const path = runTo(step * n, step);
+      const claimed = peer([step * n, 27, 24], (1000 * step) / FRAME_MS);
+      return { path, drawn: contact.resolve(claimed, [path[0][0], 30, 24], path, n * FRAME_MS) };
+    });
+  }
+
+  test('glides to where it is a wall for our whole path, and is solid only there', () => {
+    const frames = slide(STEP);
+    expect([frames[0], frames.at(-1)!].map(({ drawn }) => drawn.solid)).toEqual([0, SOLID]);
+    for (const { drawn, path } of frames.filter(({ drawn }) => drawn.solid !== 0)) {
+      const [x, y] = drawn.pos.trBase;
+      expect(y).toBeCloseTo(30.125);
+      expect(path.filter((point) => Math.abs(point[0] - x) >= 30)).toEqual([]);
+    }
+  });
+
+  test('is not solid if our path is longer than its box', () => {
+    expect(slide(2 * STEP).filter(({ drawn }) => drawn.solid !== 0)).toEqual([]);
+  });
+});
