@@ -1,18 +1,22 @@
 import { Arena } from '../../../src/lab/arena';
 import type { Window } from '../../../src/lab/lag';
 import { lookAt, type Script } from '../../../src/lab/player';
+import type { Vec3 } from '../../../src/q3proto';
 import { sleep } from '../../../test/support/engine';
 import { type Duel, duel, hold, missesDuring } from '../duel';
 import { type Finding, finding, mapBoth } from '../findings';
 import { drawnPlayer, KEY } from '../game';
 import { timed } from '../traffic';
-import { type Both, bothWays, GAMES, inSession, settle } from '../venue';
+import { bothWays, GAMES, inSession, settle } from '../venue';
 
 const CHARGES = 10;
 const [CHARGE_MS, RETREAT_MS] = [750, 450];
 const SPRINTS = 3;
 const SPRINT_MS = 1500;
+const APPROACH_MS = 700;
 const CIRCLE_MS = 8000;
+/** About how much sooner the mesh shows the client, by the row `clients`. */
+const GAIN_MS = 110;
 /** Each of two runners heads this many degrees towards the other. */
 const VEER = 10;
 /** Two boxes, and the server's rounding. */
@@ -24,8 +28,14 @@ interface Outcome {
 }
 
 /** In this order, since the rival keeps its haste. */
-const PLAYS = { headOn: charge, abreast: jostle, line: (match: Duel) => sprint(match, SPRINTS), circles: circle };
-type Play = keyof typeof PLAYS;
+const PLAYS = {
+  [`${CHARGES} times head-on`]: charge,
+  [`${SPRINTS} times shoulder to shoulder`]: jostle,
+  [`${SPRINTS} times chased in a line`]: (match: Duel) => sprint(match, SPRINTS),
+  // A chaser who sees us sooner gets in our way on the server more often. The first of these takes that gain from it.
+  'chased in circles by an equally old picture': (match: Duel) => circle(match, match.sidecar ? GAIN_MS : 0),
+  'chased in circles by the drawn picture': (match: Duel) => circle(match, 0),
+};
 
 export async function contact(): Promise<Finding[]> {
   const findings: Finding[] = [];
@@ -35,33 +45,24 @@ export async function contact(): Promise<Finding[]> {
       await settle();
       return bothWays((meshed) => playAll(duels[meshed ? 'meshed' : 'plain']));
     });
-    const withTouches = (play: Play): Both<string> =>
-      mapBoth(runs, ({ match, outcomes }) => `${outcomes[play].misses} (${touchesIn(match, outcomes[play].window)})`);
-    const line = (what: string, play: Play, met?: boolean): Finding =>
-      finding(
-        `${game}, ${what}, prediction misses (touches)`,
-        withTouches(play),
-        met === undefined ? '' : 'no higher',
-        met,
+    Object.keys(PLAYS).forEach((name, n) => {
+      const shown = mapBoth(
+        runs,
+        ({ match, outcomes }) => `${outcomes[n].misses} (${touchesIn(match, outcomes[n].window)})`,
       );
-    const holds = (play: Play): boolean => runs.meshed.outcomes[play].misses <= runs.plain.outcomes[play].misses;
-    findings.push(
-      line(`${CHARGES} times head-on`, 'headOn', holds('headOn')),
-      line(`${SPRINTS} times shoulder to shoulder`, 'abreast', holds('abreast')),
-      line(`${SPRINTS} times chased in a line`, 'line', holds('line')),
-      // Not the same play both ways: a chaser who sees us sooner gets in our way on the server more often.
-      line('chased in circles', 'circles'),
-    );
+      const { plain, meshed } = mapBoth(runs, ({ outcomes }) => outcomes[n].misses);
+      findings.push(finding(`${game}, ${name}, misses (touches)`, shown, 'no higher', meshed <= plain));
+    });
   }
   return findings;
 }
 
-async function playAll(match: Duel): Promise<{ match: Duel; outcomes: Record<Play, Outcome> }> {
-  const outcomes = {} as Record<Play, Outcome>;
-  for (const play of Object.keys(PLAYS) as Play[]) {
+async function playAll(match: Duel): Promise<{ match: Duel; outcomes: Outcome[] }> {
+  const outcomes: Outcome[] = [];
+  for (const play of Object.values(PLAYS)) {
     let misses = 0;
-    const window = await timed(async () => (misses = await PLAYS[play](match)));
-    outcomes[play] = { misses, window };
+    const window = await timed(async () => (misses = await play(match)));
+    outcomes.push({ misses, window });
   }
   return { match, outcomes };
 }
@@ -99,17 +100,17 @@ export async function sprint(match: Duel, times: number): Promise<number> {
   for (let n = 0; n < times; n++) {
     await lineUp(match);
     rival.script = () => ({ forward: KEY });
-    await sleep(300);
+    await sleep(APPROACH_MS);
     misses += await missesDuring(client, () => hold(client, ['forward'], () => sleep(SPRINT_MS)));
   }
   return misses;
 }
 
-/** The client runs in circles, and the rival, who has haste, runs after it as it sees it. */
-async function circle(match: Duel): Promise<number> {
+/** The client runs in circles, and the rival, who has haste, runs after the picture that it had `delayMs` ago. */
+async function circle(match: Duel, delayMs: number): Promise<number> {
   const { client, rival } = match;
   await lineUp(match);
-  rival.script = chase(client.slot);
+  rival.script = chase(client.slot, delayMs);
   return missesDuring(client, () => hold(client, ['forward', 'left'], () => sleep(CIRCLE_MS)));
 }
 
@@ -121,10 +122,13 @@ async function lineUp({ client, rival }: Duel): Promise<void> {
   await client.place([x - 240, y - 100, z + 2], 0);
 }
 
-function chase(slot: number): Script {
+function chase(slot: number, delayMs: number): Script {
+  const seen: { at: number; origin: Vec3 }[] = [];
   return (frame) => {
     const quarry = drawnPlayer(frame, slot);
-    return quarry ? { forward: KEY, yaw: lookAt(frame.ps.origin, quarry.origin).yaw } : {};
+    if (quarry) seen.push({ at: frame.now, origin: quarry.origin });
+    while (seen[1]?.at <= frame.now - delayMs) seen.shift();
+    return seen.length > 0 ? { forward: KEY, yaw: lookAt(frame.ps.origin, seen[0].origin).yaw } : {};
   };
 }
 
