@@ -1,10 +1,10 @@
 // The package's whole API: docs/api.md describes it. It is kept compatible, so it hands out plain values of its own,
 // and of the rest of the code only the types that Quake's protocol has fixed.
 
-import { loadMap as searchMap, loadMapFile } from './bsp';
+import { loadMapFile } from './bsp';
 import { CaptureFile, type GameState } from './capture';
+import { loadInstalledMap } from './cli/game-files';
 import { MessageSource } from './cli/inspect-reading';
-import { searchRoots } from './cli/options';
 import { Frontiers } from './frontier';
 import { Configstring, EntityType, infoGet, Limit } from './q3proto';
 import type { EntityState, PlayerState, Snapshot, Trajectory, Vec3 } from './q3proto/types';
@@ -103,10 +103,9 @@ export async function loadMap(
   nameOrFile: string,
   options: { readonly gamePaths?: readonly string[] } = {},
 ): Promise<QuakeMap> {
-  const request = { name: nameOrFile, game: '', paks: [], referencedPaks: [], referencedPakNames: [] };
   const { map, source } = /\.(bsp|pk3)$/i.test(nameOrFile)
     ? await loadMapFile(nameOrFile)
-    : await searchMap(request, searchRoots(options.gamePaths));
+    : await loadInstalledMap(nameOrFile, options.gamePaths);
   const { visibility } = map;
   const frontiers = new Frontiers(visibility);
   const cells = Array.from({ length: visibility.clusterCount }, (_, cell) => cell);

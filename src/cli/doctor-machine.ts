@@ -5,9 +5,9 @@ import { dirname, join, resolve } from 'node:path';
 import type { Endpoint } from '../mesh';
 import { checkStun, formatEndpoint, type HostAndPort, stunServerFor } from '../relay/shell';
 import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
+import { searchRoots } from './game-files';
 import { findGames, foldersOf, namedGame, NO_GAME, NO_GAME_ADVICE } from './games';
 import { thisMachine } from './machine';
-import { searchRoots } from './options';
 import { portTrouble } from './ports';
 
 const OLDEST_NODE = 20;

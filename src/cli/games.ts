@@ -15,7 +15,10 @@ const FOLDER_CVARS = /^fs_(home|homedata|homeconfig|homestate|base|app|steam|gog
 export const NO_GAME = 'Cannot find ioquake3, OpenArena or Quake3e.';
 export const NO_GAME_ADVICE = 'Install one, or name its program or folder with --game.';
 
-const pathsOn = ({ platform }: Machine): typeof posix => (platform === 'win32' ? win32 : posix);
+/** Node declares these as methods, though none needs its object. */
+type Paths = { [Name in keyof typeof posix]: (typeof posix)[Name] };
+
+const pathsOn = ({ platform }: Machine): Paths => (platform === 'win32' ? win32 : posix);
 
 /** The programs of all games, the best first. `gamePaths` are searched before the usual places. */
 export function findGames(machine: Machine, gamePaths: readonly string[]): string[] {
@@ -40,7 +43,7 @@ export function gameFor(games: readonly string[], serverinfo: string): string | 
   return games.find((game) => isOpenArena(game) === runsOpenArena(serverinfo));
 }
 
-export const isOpenArena = (game: string): boolean => /openarena/i.test(game);
+const isOpenArena = (game: string): boolean => /openarena/i.test(game);
 
 /** Its mods change `gamename`, but keep its settings. */
 export function runsOpenArena(serverinfo: string): boolean {

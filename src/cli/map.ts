@@ -1,10 +1,11 @@
 import { stat, writeFile } from 'node:fs/promises';
 import { parse } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
-import { loadMap, loadMapFile, type LoadedMap, type Vec3, type Visibility } from '../bsp';
+import { loadMapFile, type LoadedMap, type Vec3, type Visibility } from '../bsp';
 import { countMessages, drawPlan, measureMap, readTrace, reasonOf } from '../lab/survey';
 import type { CellPair, MapFigures, MessageCounts } from '../lab/survey';
-import { gamePathOption, searchRoots } from './options';
+import { loadInstalledMap } from './game-files';
+import { gamePathOption } from './options';
 
 /** A cell's number, or a point in the cell. */
 type Place = number | Vec3;
@@ -68,8 +69,7 @@ async function open(target: string, { name, gamePath }: Options): Promise<Loaded
   const file = await stat(target).catch(() => undefined);
   if (file?.isFile() || name !== undefined || /[/\\]|\.(bsp|pk3)$/i.test(target)) return loadMapFile(target, name);
 
-  const request = { name: target, game: '', paks: [], referencedPaks: [], referencedPakNames: [] };
-  const search = loadMap(request, searchRoots(gamePath));
+  const search = loadInstalledMap(target, gamePath);
   // A folder may share its name with a map. If there is no such map, say that it is a folder.
   return file ? search.catch(() => loadMapFile(target)) : search;
 }

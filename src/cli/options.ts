@@ -1,6 +1,4 @@
-import { homedir } from 'node:os';
 import { Argument, InvalidArgumentError, Option } from 'commander';
-import { defaultRoots } from '../bsp';
 import { VIEWS } from '../relay';
 import { DEFAULT_STUN, type HostAndPort, parseAddress, STUN_PORT } from '../relay/shell';
 
@@ -63,7 +61,3 @@ export const gamePathOption = (): Option =>
     '--game-path <dir>',
     "a folder with the game's files, searched before the usual ones (repeatable)",
   ).argParser((folder, folders: string[] = []) => [...folders, folder]);
-
-export function searchRoots(gamePaths: readonly string[] = []): string[] {
-  return [...gamePaths, ...defaultRoots(process.platform, process.env, homedir())];
-}

@@ -3,7 +3,8 @@ import type { Command } from 'commander';
 import type { ReplayOptions, ReplayResult } from '../lab/replay';
 import { DEFAULT_PEER_DELAY_MS } from '../lab/replay/types';
 import type { View } from '../relay';
-import { gamePathOption, numberParser, searchRoots, viewOption } from './options';
+import { searchRoots } from './game-files';
+import { gamePathOption, numberParser, viewOption } from './options';
 import { replayJson, replayText } from './replay-report';
 
 const MAX_PEER_DELAY_MS = 1000;

@@ -11,15 +11,14 @@ export interface StatusSource {
 
 /** Samples a host by a timer of its own, so that nobody who asks can choose the moment. */
 export class Monitor implements StatusSource {
-  status: Status;
+  private status: Status;
   private readonly listeners: ((status: Status) => void)[] = [];
-  private readonly timer: NodeJS.Timeout;
 
   constructor(host: Host, server: Endpoint) {
     const model = new StatusModel(formatEndpoint(server));
     const sample = (): Status => model.sample(sidecarInUse(host), performance.now());
     this.status = sample();
-    this.timer = setInterval(() => {
+    setInterval(() => {
       this.status = sample();
       for (const listener of this.listeners) listener(this.status);
     }, SAMPLE_MS).unref();
@@ -28,10 +27,6 @@ export class Monitor implements StatusSource {
   watch(listener: (status: Status) => void): void {
     this.listeners.push(listener);
     listener(this.status);
-  }
-
-  close(): void {
-    clearInterval(this.timer);
   }
 }
 
