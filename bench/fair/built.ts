@@ -1,10 +1,14 @@
 // What runs in every frame comes from the build. Under tsx it is several times slower, and the players fall behind.
 
 import { createRequire } from 'node:module';
+import type * as bsp from '../../src/bsp';
+import type * as player from '../../src/lab/player';
+import type * as seat from '../../src/lab/sim/seat';
+import type * as relay from '../../src/relay';
 
 const load = createRequire(__filename);
 
-export const { loadMap, parseMap } = load('../../dist/bsp') as typeof import('../../src/bsp');
-export const { ScriptedPlayer } = load('../../dist/lab/player') as typeof import('../../src/lab/player');
-export const { Sidecar } = load('../../dist/relay') as typeof import('../../src/relay');
-export const { Seat } = load('../../dist/lab/sim/seat') as typeof import('../../src/lab/sim/seat');
+export const { loadMap, parseMap } = load('../../dist/bsp') as typeof bsp;
+export const { ScriptedPlayer } = load('../../dist/lab/player') as typeof player;
+export const { Sidecar } = load('../../dist/relay') as typeof relay;
+export const { Seat } = load('../../dist/lab/sim/seat') as typeof seat;

@@ -1,3 +1,4 @@
+import { align } from '../table';
 import type { Both } from './venue';
 
 export type Verdict = 'met' | 'level' | 'MISSED' | '';
@@ -57,7 +58,5 @@ export function table(title: string, findings: readonly Finding[]): string {
     [title, 'plain', 'sidecar', 'target', ''],
     ...findings.map(({ what, plain, meshed, target, verdict }) => [`  ${what}`, plain, meshed, target, verdict]),
   ];
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  const line = (row: readonly string[]): string => row.map((cell, i) => cell.padEnd(widths[i])).join('   ');
-  return rows.map((row) => line(row).trimEnd()).join('\n');
+  return align(rows, rows[0].length);
 }

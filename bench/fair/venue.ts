@@ -95,7 +95,7 @@ export class Session {
   }
 
   async venue({ map, arena = buildArena(), cvars, ...options }: VenueOptions): Promise<Venue> {
-    const files = map ? {} : { [`maps/${ARENA_NAME}.bsp`]: arena };
+    const files: Files = map ? {} : { [`maps/${ARENA_NAME}.bsp`]: arena };
     const [server, loaded] = await Promise.all([
       this.lab.server({ ...options, map: map ?? ARENA_NAME, files, cvars: { sv_floodProtect: 0, ...cvars } }),
       map ? stockMap(map) : parseMap(arena),

@@ -4,7 +4,7 @@ import { Random } from '../../../src/lab/random';
 import { Limit, type Vec3 } from '../../../src/q3proto';
 import { sleep } from '../../../test/support/engine';
 import type { Actor } from '../actor';
-import { type Finding, finding, mapBoth, mean, meanNoHigher, untargeted } from '../findings';
+import { type Finding, finding, mapBoth, meanNoHigher, untargeted } from '../findings';
 import { timed } from '../traffic';
 import { type Both, distance, type Game, GAMES, inSession, type Session, settle } from '../venue';
 
@@ -97,7 +97,7 @@ async function watch(session: Session, game: Game): Promise<Watch> {
 
   const slots = [runner.slot, ...Array.from({ length: BOTS }, (_, n) => venue.actors.length + n)];
   const watchers = mapBoth({ plain, meshed }, (actor): Watcher => ({ actor, heard: [] }));
-  for (const { actor, heard } of Object.values(watchers))
+  for (const { actor, heard } of [watchers.plain, watchers.meshed])
     actor.onFrame = (frame) => heard.push(...eventsOf(frame, slots));
   const window = await timed(() => sleep(WATCH_MS));
   return { watchers, slots, window };
