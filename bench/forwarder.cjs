@@ -1,4 +1,4 @@
-// The least that Node needs to carry one game's traffic: the yardstick for the sidecar's memory.
+// The least that Node needs to carry one game's traffic: the yardstick for the sidecar's memory and delay.
 // node bench/forwarder.cjs LISTEN_PORT SERVER_PORT
 
 /* global require, process, console */

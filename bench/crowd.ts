@@ -1,0 +1,98 @@
+// A full mesh of scripted players and one real client on the real server, and what `--offload` saves and costs there.
+
+import { join } from 'node:path';
+import { Command, Option } from 'commander';
+import { withLab } from '../test/support/engine';
+import { count } from './arguments';
+import { type MatchOptions, type Outcome, play } from './crowd/match';
+import type { Mode } from './crowd/member';
+import { KINDS } from './crowd/news';
+import { conclude, fail, percentile, type Verdict } from './crowd/report';
+import { mean } from './lag/figures';
+import { align } from './table';
+
+type Options = MatchOptions & { readonly mode: Mode[]; readonly keep?: string };
+type Results = ReadonlyMap<Mode, Outcome>;
+
+const MODES: Mode[] = ['plain', 'mesh', 'offload'];
+const MAX_LAG_RATIO = 0.5;
+
+const show = (value: number, digits: number): string => (Number.isNaN(value) ? '' : value.toFixed(digits));
+const lagOf = ({ displayLagsMs }: Outcome): number => mean(displayLagsMs);
+
+function loadTable(results: Results): string {
+  const row = (label: string, digits: number, figure: (outcome: Outcome) => number): string[] => [
+    label,
+    ...[...results.values()].map((outcome) => show(figure(outcome), digits)),
+  ];
+  const rows = [
+    row('server to a player, bytes/s', 0, (outcome) => outcome.bytesPerSecond),
+    row('server to a player, datagrams/s', 1, (outcome) => outcome.datagramsPerSecond),
+    row("a player's bytes over its witness's", 2, (outcome) => outcome.bytesOfFullRate),
+    row('server CPU %', 2, ({ cpuShare }) => 100 * cpuShare.server),
+    row("real client's display lag ms", 1, lagOf),
+    row('  over so many players', 0, ({ displayLagsMs }) => displayLagsMs.length),
+    row("real client's sidecar CPU %", 1, ({ cpuShare }) => 100 * cpuShare.sidecar),
+    row("scripted players' CPU %", 0, ({ cpuShare }) => 100 * cpuShare.crowd),
+  ];
+  return align([['', ...results.keys()], ...rows], 1);
+}
+
+function newsTable(results: Results): string {
+  const rows = KINDS.flatMap((kind) =>
+    [...results].map(([mode, { news }]) => {
+      const events = news.get(kind)!;
+      const delays = events.filter((ms) => ms !== undefined);
+      const lostPercent = 100 * (1 - delays.length / events.length);
+      const figures = [lostPercent, mean(delays), percentile(delays, 95)].map((figure) => show(figure, 1));
+      return [kind, mode, String(events.length), ...figures];
+    }),
+  );
+  return align([['against a witness', 'mode', 'events', 'not played %', 'later, mean ms', '95% ms'], ...rows], 2);
+}
+
+function judge(results: Results, { players, witnesses }: Options): Verdict[] {
+  const sidecars = players + witnesses + 1;
+  const pairs = (sidecars * (sidecars - 1)) / 2;
+  const plain = results.get('plain');
+  return [...results].flatMap(([mode, outcome]): Verdict[] => {
+    if (mode === 'plain') return [];
+    const { links, troubles } = outcome;
+    const ratio = plain && lagOf(outcome) / lagOf(plain);
+    const lagText = `${mode}: the real client's display lag is ${ratio?.toFixed(2)} of plain (at most ${MAX_LAG_RATIO})`;
+    return [
+      { met: links === pairs, text: `${mode}: ${links} of ${pairs} links are up` },
+      {
+        met: troubles.length === 0,
+        text: [`${mode}: ${troubles.length} drops, lost links, distrusts or warnings`, ...new Set(troubles)].join(
+          '\n  ',
+        ),
+      },
+      ...(ratio === undefined ? [] : [{ met: ratio <= MAX_LAG_RATIO, text: lagText }]),
+    ];
+  });
+}
+
+async function bench(options: Options): Promise<void> {
+  const { players, witnesses, fps, map, seconds, keep } = options;
+  if (witnesses > players || players + witnesses >= 64) throw new Error('Too many witnesses, or over 64 clients.');
+  const results = new Map<Mode, Outcome>();
+  for (const mode of options.mode) {
+    console.error(`Playing: ${mode}`);
+    results.set(mode, await withLab((lab) => play(lab, mode, options), keep && join(keep, mode)));
+  }
+  const method = `${players} scripted players at ${fps} fps, ${witnesses} witnesses and a real client on ${map}, ${seconds} s.`;
+  conclude([method, loadTable(results), newsTable(results)], judge(results, options));
+}
+
+new Command('bench:crowd')
+  .option('--players <n>', 'scripted players', count, 16)
+  .option('--witnesses <n>', 'spectators, against whom hits, items and sounds are timed', count, 3)
+  .option('--fps <n>', 'of the scripted players', count, 30)
+  .option('--map <name>', "one of OpenArena's", 'oa_dm1')
+  .addOption(new Option('--mode <modes...>', 'the matches to play').choices(MODES).default(MODES))
+  .option('--seconds <n>', 'seconds measured in each match', count, 30)
+  .option('--keep <folder>', 'keep captures and logs there')
+  .action(bench)
+  .parseAsync()
+  .catch(fail);

@@ -1,0 +1,42 @@
+import { type Collision, Contents } from '../../src/bsp';
+import type { DrawnEntity, Frame, Script } from '../../src/lab/player';
+import type { Random } from '../../src/lab/random';
+import { Button, type Vec3 } from '../../src/q3proto';
+import { player, snapshots } from './built';
+
+const THINK_MS = 250;
+const POINT: Vec3 = [0, 0, 0];
+/** From the machine gun to the plasma gun. */
+const GUNS = [2, 3, 4, 5, 6, 7, 8];
+const STAT_WEAPONS = 2;
+const AIM_ERROR_DEGREES = 6;
+
+/** Fights on any map: runs and jumps at random, and fires one of its guns at somebody in its line of sight. */
+export function fighter(random: Random, collision: Collision): Script {
+  const roam = player.randomInput(random);
+  let thinkAt = -Infinity;
+  let target: number | undefined;
+  let weapon: number | undefined;
+  let error = 0;
+
+  const think = ({ now, ps, entities }: Frame): void => {
+    const eye = snapshots.eyeOf(ps);
+    const isTarget = ({ state, origin }: DrawnEntity): boolean =>
+      snapshots.isLivingPlayer(state) && collision.trace(eye, origin, POINT, POINT, Contents.SOLID).fraction === 1;
+    const targets = entities.filter(isTarget);
+    const guns = GUNS.filter((gun) => ps.stats[STAT_WEAPONS] & (1 << gun) && ps.ammo[gun] > 0);
+    target = targets.length > 0 && random.chance(0.6) ? random.pick(targets).state.number : undefined;
+    if (guns.length > 0 && (!guns.includes(weapon!) || random.chance(0.05))) weapon = random.pick(guns);
+    error = random.between(-AIM_ERROR_DEGREES, AIM_ERROR_DEGREES);
+    thinkAt = now + THINK_MS;
+  };
+
+  return player.respawning((frame) => {
+    if (frame.now >= thinkAt) think(frame);
+    const { forward, right, up, yaw } = roam(frame);
+    const opponent = frame.entities.find(({ state }) => state.number === target);
+    if (!opponent) return { forward, right, up, weapon, yaw, pitch: 0 };
+    const aim = player.lookAt(snapshots.eyeOf(frame.ps), opponent.origin);
+    return { forward, right, up, weapon, yaw: aim.yaw + error, pitch: aim.pitch, buttons: Button.ATTACK };
+  });
+}

@@ -1,0 +1,148 @@
+import { join } from 'node:path';
+import type { Script } from '../../src/lab/player';
+import { Random } from '../../src/lab/random';
+import { type Lab, type Program, sleep } from '../../test/support/engine';
+import { openArenaMap, snapshots } from '../crowd/built';
+import { fighter } from '../crowd/fighter';
+import { DELAY_MS, local, Town } from '../crowd/town';
+import { mean } from '../lag/figures';
+import { Brawl } from './brawl';
+import { freeCores, shareCores } from './cores';
+import { type Delays, readDelays, tagOf } from './delays';
+import { Peer, SHORT_USERINFO } from './peer';
+
+/** The largest of OpenArena's, by the number of cells. */
+export const MAP = 'ctf_compromise';
+/** The sidecar learns the game's clock, and the players gather. */
+const WARM_UP_MS = 8000;
+const JOIN_EVERY_MS = 125;
+
+export interface FightOptions {
+  readonly players: number;
+  /** Of the peers. The sidecar's game and the forwarder's draw 125 frames a second. */
+  readonly fps: number;
+  readonly seconds: number;
+}
+
+export interface Outcome extends Delays {
+  /** The most that was seen, once a second. */
+  readonly residentBytes: { readonly sidecar: number; readonly forwarder: number };
+  readonly sidecarCpuShare: number;
+  readonly meanInSight: number;
+  /** Of the peers' frames. */
+  readonly silentShare: number;
+  /** The fewest that were meshed at both ends at any time. */
+  readonly meshed: number;
+}
+
+/** Without `--immediate-mode`, which would make each send wake tcpdump. */
+async function capture(lab: Lab, file: string, ports: readonly number[], server: number): Promise<Program> {
+  const filter = `udp and not port ${server} and (${ports.map((port) => `port ${port}`).join(' or ')})`;
+  const tcpdump = lab.run('tcpdump', [...'tcpdump -i lo -n -Z root -s 2048 -B 65536 -w'.split(' '), file, filter]);
+  await tcpdump.waitFor('listening on');
+  return tcpdump;
+}
+
+/** One fight on the real server. One player is behind a real `q3mesh run`, and one behind the forwarder. */
+export async function fight(lab: Lab, { players, fps, seconds }: FightOptions): Promise<Outcome> {
+  const cvars = { sv_maxclients: players, sv_floodProtect: 0 };
+  const [server, map] = await Promise.all([lab.server({ map: MAP, cvars }), openArenaMap(MAP)]);
+  const town = new Town(lab);
+  try {
+    const relay = lab.relay();
+    const sidecarRoute = await relay.route(server.port, { delayMs: DELAY_MS.server });
+    const forwarderRoute = await relay.route(server.port, {});
+    const sidecar = await lab.sidecar({ name: 'subject', server, via: sidecarRoute });
+    const forwarderAt = local({ port: lab.freePort() });
+    const script = [join(__dirname, '../forwarder.cjs'), forwarderAt.port, forwarderRoute.port];
+    const forwarder = lab.run('forwarder', [process.execPath, ...script.map(String)]);
+    await forwarder.waitFor('listening');
+    const file = join(lab.folder, 'fight.pcap');
+    const ports = [sidecar.port, sidecar.meshPort, sidecarRoute.port, forwarderAt.port, forwarderRoute.port];
+    const tcpdump = await capture(lab, file, ports, server.port);
+    shareCores({ sidecar, forwarder, network: [server, relay], load: [process, tcpdump] });
+
+    const random = new Random('latency');
+    const brawl = new Brawl(random.fork('brawl'));
+    const fights = (name: string): Script => fighter(random.fork(`${name} fights`), map.collision);
+    const loopback = town.open(DELAY_MS.game, (datagram) => subject.receive(datagram, town.agenda.now));
+    const subject = town.play(
+      {
+        name: 'subject',
+        random,
+        script: brawl.inCentre(fights('subject')),
+        userinfo: SHORT_USERINFO,
+        maxPackets: 'every frame',
+      },
+      { send: (datagram) => loopback.send(datagram, local(sidecar)) },
+    );
+    await sidecar.waitFor('Loaded the map');
+
+    const poses = new Map<number, number>();
+    const peers: Peer[] = [];
+    for (let n = 1; n < players; n++) {
+      const name = `p${n}`;
+      peers.push(
+        new Peer(town, {
+          name,
+          random: random.fork(name),
+          script: brawl.around(fights(name)),
+          map,
+          subject,
+          server: local(server),
+          onPose: (datagram, commandTime) => poses.set(tagOf(datagram), commandTime),
+          ...(n === 1 ? { fps: 125, forwarder: forwarderAt } : { fps }),
+        }),
+      );
+      await sleep(JOIN_EVERY_MS);
+    }
+    const meshed = (): number => {
+      const { log } = sidecar;
+      const trusted = (n: number): boolean => log.lastIndexOf(` p${n} is meshed`) > log.lastIndexOf(` p${n} is shown`);
+      return peers.filter(({ mesh }, i) => trusted(i + 1) && mesh.isMeshed(subject.clientNum!)).length;
+    };
+    await lab.until('all links to form', () => meshed() === peers.length);
+    await sleep(WARM_UP_MS);
+
+    const silentFrames = (): number => peers.reduce((sum, { mesh }) => sum + mesh.counters.framesSilent, 0);
+    const before = { ms: Date.now(), cpuMs: sidecar.cpuMs(), silent: silentFrames() };
+    const samples = [];
+    for (let second = 0; second < seconds; second++) {
+      await sleep(1000);
+      samples.push({
+        sidecar: sidecar.residentBytes(),
+        forwarder: forwarder.residentBytes(),
+        meshed: meshed(),
+        inSight: subject.frame!.entities.filter(({ state }) => snapshots.isPlayer(state)).length,
+      });
+    }
+    const elapsedMs = Date.now() - before.ms;
+    const outcome = {
+      residentBytes: {
+        sidecar: Math.max(...samples.map((sample) => sample.sidecar)),
+        forwarder: Math.max(...samples.map((sample) => sample.forwarder)),
+      },
+      sidecarCpuShare: (sidecar.cpuMs() - before.cpuMs) / elapsedMs,
+      meanInSight: mean(samples.map((sample) => sample.inSight)),
+      silentShare: (silentFrames() - before.silent) / ((peers.length * fps * elapsedMs) / 1000),
+      meshed: Math.min(...samples.map((sample) => sample.meshed)),
+    };
+
+    // tcpdump is handed its packets in blocks, once a second at the latest.
+    await sleep(1500);
+    await Promise.all([tcpdump.stop(), sidecar.stop()]);
+    town.close();
+    if (!/^0 packets dropped by kernel/m.test(tcpdump.log)) throw lab.failure('The capture has gaps.');
+    const delays = await readDelays(file, {
+      sidecar: { port: sidecar.port, meshPort: sidecar.meshPort, route: sidecarRoute.port },
+      forwarder: { port: forwarderAt.port, route: forwarderRoute.port },
+      poses,
+      fromMs: before.ms,
+      toMs: before.ms + elapsedMs,
+    });
+    return { ...outcome, ...delays };
+  } finally {
+    town.close();
+    freeCores();
+  }
+}
