@@ -1,9 +1,12 @@
 import { along, distanceOf, Hulls, PLANE_FLOATS, putBox, putPlane } from './packed';
 import type { Brushes, SolidLists, Solids } from './solids';
-import { Sweep } from './sweep';
+import { missed, Sweep } from './sweep';
 import type { Tree } from './tree';
 import { Contents, type Bounds, type Collision, type Placement, type Trace, type Vec3 } from './types';
 import { axesOf, AXIAL_NORMALS, dot, subtract, ZERO } from './vector';
+
+/** More than a sweep keeps away from what it hits, rounding included. */
+const CLEARANCE = 1;
 
 export class MapCollision implements Collision {
   readonly modelCount: number;
@@ -33,8 +36,10 @@ export class MapCollision implements Collision {
     this.mask = mask;
     this.traceCount++;
     const axes = axesIfTurned(at);
+    if (!this.hasModel(model)) return missed(end);
+    if (!axes && staysClear(this.solids.modelBounds[model], at.origin, start, end, mins, maxs)) return missed(end);
     this.sweep.begin(start, end, mins, maxs, at.origin, axes);
-    if (this.hasModel(model)) this.meetAll(this.solids.byModel, model);
+    this.meetAll(this.solids.byModel, model);
     return this.sweep.result(start, end, axes);
   }
 
@@ -93,6 +98,16 @@ function holds({ planes, firstPlane }: Hulls, hull: number, point: Vec3): boolea
 const axesIfTurned = ({ angles }: Placement): Vec3[] | undefined =>
   angles[0] !== 0 || angles[1] !== 0 || angles[2] !== 0 ? axesOf(angles) : undefined;
 
+/** Most traces come nowhere near most entities, and this tells so for a fraction of the cost of a sweep. */
+function staysClear(bounds: Bounds, origin: Vec3, start: Vec3, end: Vec3, mins: Vec3, maxs: Vec3): boolean {
+  for (let axis = 0; axis < 3; axis++) {
+    const low = Math.min(start[axis], end[axis]) + mins[axis] - origin[axis];
+    const high = Math.max(start[axis], end[axis]) + maxs[axis] - origin[axis];
+    if (low > bounds.maxs[axis] + CLEARANCE || high < bounds.mins[axis] - CLEARANCE) return true;
+  }
+  return false;
+}
+
 function bodyBrush(): Brushes {
   const sides = AXIAL_NORMALS.length;
   const hulls = new Hulls(1, sides);
@@ -107,6 +122,7 @@ const bodySweep = new Sweep();
 
 /** Sweeps a box against a player's, whose bounds are relative to its origin and whose contents are BODY. */
 export function traceBox(box: Bounds & { origin: Vec3 }, start: Vec3, end: Vec3, mins: Vec3, maxs: Vec3): Trace {
+  if (staysClear(box, box.origin, start, end, mins, maxs)) return missed(end);
   putBox(body.hulls.boxes, 0, box);
   for (let axis = 0; axis < 3; axis++) {
     body.hulls.planes[axis * 2 * PLANE_FLOATS + 3] = -box.mins[axis];

@@ -190,6 +190,10 @@ export class Sweep {
   }
 }
 
+export function missed(endpos: Vec3): Trace {
+  return { fraction: 1, endpos, normal: ZERO, surfaceFlags: 0, contents: 0, startsolid: false, allsolid: false };
+}
+
 const partWay = (from: number, to: number, fraction: number): number => f(from + f(fraction * f(to - from)));
 
 /** Rewrites a vector in terms of other axes. */

@@ -2,6 +2,7 @@ import { Surface } from '../bsp';
 import type { Trace } from '../bsp';
 import type { PlayerState, Usercmd, Vec3 } from '../q3proto';
 import { Mask, PmFlag, PmType, STAT_HEALTH, TIMER_FLAGS } from './constants';
+import { copyPlayerState, type Mutable } from './copy';
 import type { Physics } from './physics';
 import { ZERO, f32 } from './vector';
 import type { Box, World } from './world';
@@ -16,8 +17,6 @@ export const Stances = {
   dead: { mins: [-15, -15, -24], maxs: [15, 15, -8], viewheight: -16 },
   shielded: { mins: [-42, -42, -42], maxs: [42, 42, 42], viewheight: 12 },
 } as const satisfies Record<string, Stance>;
-
-type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
 
 /** A player in the course of one usercmd. The rules of movement are functions that change it. */
 export class Body {
@@ -44,7 +43,7 @@ export class Body {
     readonly world: World,
     readonly physics: Physics,
   ) {
-    this.ps = { ...ps };
+    this.ps = copyPlayerState(ps);
     this.input = { ...usercmd };
     this.alive = ps.stats[STAT_HEALTH] > 0;
     this.mask = this.alive && ps.pm_type !== PmType.SPECTATOR ? Mask.LIVING : Mask.BODILESS;

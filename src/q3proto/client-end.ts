@@ -36,7 +36,7 @@ export class ClientEnd {
     this.commandAck = message.gamestate?.serverCommandSequence ?? commands.at(-1)?.number ?? this.commandAck;
     this.messageAck = arrival.sequence;
     this.commands.acknowledge(message.commandAck);
-    return { ...arrival, message: { ...message, commands } };
+    return commands.length === message.commands.length ? arrival : { ...arrival, message: { ...message, commands } };
   }
 
   queueCommand(text: string): void {

@@ -2,12 +2,15 @@
 
 import type { BitReader, BitWriter } from './bits';
 import { copyEntity, copyPlayerState } from './copy';
-import { countToLastChange, FLOAT, type Field } from './field';
+import { Comparison, FLOAT, type Field } from './field';
 import { ENTITY_FIELDS, PLAYER_ARRAY_LENGTH, PLAYER_ARRAYS, PLAYER_FIELDS } from './fields';
 import { ProtocolError } from './protocol-error';
 import type { EntityState, PlayerState } from './types';
 
 export const ENTITY_NUMBER_BITS = 10;
+
+const entities = new Comparison(ENTITY_FIELDS);
+const playerStates = new Comparison(PLAYER_FIELDS);
 
 function readValue(bits: BitReader, width: number): number {
   return width === FLOAT ? bits.float() : bits.int(width);
@@ -42,7 +45,7 @@ export function readEntity(bits: BitReader, number: number, base: EntityState): 
 
 /** An entity that equals its base is left out, unless it is new to the reader. */
 export function writeEntity(bits: BitWriter, base: EntityState, entity: EntityState, isNew: boolean): void {
-  const count = countToLastChange(ENTITY_FIELDS, base, entity);
+  const count = entities.load(base, entity);
   if (count === 0 && !isNew) return;
   bits.int(entity.number, ENTITY_NUMBER_BITS);
   bits.flag(false);
@@ -50,9 +53,9 @@ export function writeEntity(bits: BitWriter, base: EntityState, entity: EntitySt
 
   bits.byte(count);
   for (let i = 0; i < count; i++) {
-    const field = ENTITY_FIELDS[i];
-    const value = field.get(entity);
-    if (bits.flag(value !== field.get(base)) && bits.flag(value !== 0)) writeValue(bits, value, field.width);
+    const value = entities.values[i];
+    if (bits.flag(value !== entities.base[i]) && bits.flag(value !== 0))
+      writeValue(bits, value, ENTITY_FIELDS[i].width);
   }
 }
 
@@ -78,12 +81,11 @@ export function readPlayerState(bits: BitReader, base: PlayerState): PlayerState
 }
 
 export function writePlayerState(bits: BitWriter, base: PlayerState, ps: PlayerState): void {
-  const count = countToLastChange(PLAYER_FIELDS, base, ps);
+  const count = playerStates.load(base, ps);
   bits.byte(count);
   for (let i = 0; i < count; i++) {
-    const field = PLAYER_FIELDS[i];
-    const value = field.get(ps);
-    if (bits.flag(value !== field.get(base))) writeValue(bits, value, field.width);
+    const value = playerStates.values[i];
+    if (bits.flag(value !== playerStates.base[i])) writeValue(bits, value, PLAYER_FIELDS[i].width);
   }
 
   const masks = PLAYER_ARRAYS.map(({ name }) => changeMask(base[name], ps[name]));

@@ -28,7 +28,7 @@ export interface Field<T> {
  */
 export function defineFields<T>(rows: readonly (readonly [Path<T>, number])[]): readonly Field<T>[] {
   return rows.map(([path, width]) => {
-    const steps = path.split('.').map((key) => (/^\d/.test(key) ? `[${key}]` : `.${key}`));
+    const steps = stepsOf(path);
     const unshare = steps.slice(1).map((next, depth) => {
       const branch = steps.slice(0, depth + 1).join('');
       const copy = next.startsWith('[') ? `copyVector(base${branch})` : `copyTrajectory(base${branch})`;
@@ -41,16 +41,37 @@ export function defineFields<T>(rows: readonly (readonly [Path<T>, number])[]): 
   });
 }
 
+const stepsOf = (path: string): string[] => path.split('.').map((key) => (/^\d/.test(key) ? `[${key}]` : `.${key}`));
+
+/**
+ * Two records' fields side by side, good until the next `load`. One compiled function fetches them all: a call for each
+ * field was most of the cost of a snapshot, which the sidecar writes for every frame.
+ */
+export class Comparison<T> {
+  readonly base: Float64Array;
+  readonly values: Float64Array;
+  private readonly fetch: (record: T, into: Float64Array) => void;
+
+  constructor(fields: readonly Field<T>[]) {
+    this.base = new Float64Array(fields.length);
+    this.values = new Float64Array(fields.length);
+    const lines = fields.map(({ path }, i) => `into[${i}] = record${stepsOf(path).join('')};`);
+    this.fetch = compile(`(record, into) => { ${lines.join(' ')} }`);
+  }
+
+  /** Returns how many fields a delta has to list: all up to the last one that differs. */
+  load(base: T, record: T): number {
+    if (base === record) return 0;
+    this.fetch(base, this.base);
+    this.fetch(record, this.values);
+    let count = this.values.length;
+    while (count > 0 && this.base[count - 1] === this.values[count - 1]) count--;
+    return count;
+  }
+}
+
 function compile<Accessor>(source: string): Accessor {
   // eslint-disable-next-line @typescript-eslint/no-implied-eval
   const link = new Function('copyTrajectory', 'copyVector', `return ${source}`) as (...copiers: unknown[]) => Accessor;
   return link(copyTrajectory, copyVector);
-}
-
-/** How many fields a delta has to list: all up to the last one that differs. */
-export function countToLastChange<T>(fields: readonly Field<T>[], base: T, record: T): number {
-  if (base === record) return 0;
-  let count = fields.length;
-  while (count > 0 && fields[count - 1].get(base) === fields[count - 1].get(record)) count--;
-  return count;
 }

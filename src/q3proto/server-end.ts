@@ -39,7 +39,7 @@ export class ServerEnd {
     this.commands.acknowledge(message.commandAck);
     this.messageAck = Math.min(message.messageAck, this.sequence);
     if (message.usercmds.length > 0) this.deltaAck = message.noDelta ? undefined : message.messageAck;
-    return { ...arrival, message: { ...message, commands } };
+    return commands.length === message.commands.length ? arrival : { ...arrival, message: { ...message, commands } };
   }
 
   queueCommand(text: string): void {

@@ -4,7 +4,6 @@ import { fitWidth, type BitReader, type BitWriter } from './bits';
 import { Limit } from './constants';
 import { copyUsercmd } from './copy';
 import { EMPTY_USERCMD } from './empty';
-import { countToLastChange } from './field';
 import { USERCMD_FIELDS } from './fields';
 import { ProtocolError } from './protocol-error';
 import type { Usercmd } from './types';
@@ -50,7 +49,7 @@ export function writeUsercmds(bits: BitWriter, usercmds: readonly Usercmd[], key
     const step = cmd.serverTime - base.serverTime;
     if (bits.flag(step >= 0 && step < 256)) bits.byte(step);
     else bits.int(cmd.serverTime, 32);
-    if (!bits.flag(countToLastChange(USERCMD_FIELDS, base, cmd) > 0)) return;
+    if (!bits.flag(USERCMD_FIELDS.some(({ get }) => get(base) !== get(cmd)))) return;
     for (const field of USERCMD_FIELDS) {
       const value = field.get(cmd);
       if (bits.flag(value !== field.get(base))) bits.int(value ^ key ^ cmd.serverTime, field.width);
