@@ -2,7 +2,8 @@ import type { Pose, Vec3 } from './types';
 
 /** Half of a wide field of view, and some more for a peer who is turning towards us. */
 const LOOKING_COSINE = Math.cos((75 * Math.PI) / 180);
-const LOOKING_WEIGHT = 5;
+/** More would gain those who look little, and in a full game leave the others too few poses to beat the server. */
+const LOOKING_WEIGHT = 3.5;
 /** At this distance a peer counts half as much again as a far one, and close up twice. */
 const NEAR = 600;
 const POSE_HOLDS_MS = 1000;
@@ -11,25 +12,37 @@ const POSE_HOLDS_MS = 1000;
 export class Interest {
   /** Grows with each frame that the peer goes without a pose. The peer with the most is served first. */
   credit = 0;
-  private pose: Pose | undefined;
+  private weight = 1;
+  /** Where the peer stands and which way it faces, seen from above. */
+  private x = 0;
+  private y = 0;
+  private facingX = 0;
+  private facingY = 0;
   private poseAt = -Infinity;
 
-  notePose(pose: Pose, now: number): void {
-    this.pose = pose;
+  notePose({ origin, yaw }: Pose, now: number): void {
+    const radians = (yaw * Math.PI) / 180;
+    this.x = origin[0];
+    this.y = origin[1];
+    this.facingX = Math.cos(radians);
+    this.facingY = Math.sin(radians);
     this.poseAt = now;
   }
 
   /** One of our frames has passed, with us at `origin`. */
   accrue(origin: Vec3, now: number): void {
-    const { pose } = this;
-    this.credit += pose && now - this.poseAt < POSE_HOLDS_MS ? weigh(pose, origin) : 1;
+    this.weight = now - this.poseAt < POSE_HOLDS_MS ? this.weigh(origin[0] - this.x, origin[1] - this.y) : 1;
+    this.credit += this.weight;
   }
-}
 
-function weigh({ origin: from, yaw }: Pose, to: Vec3): number {
-  const [x, y] = [to[0] - from[0], to[1] - from[1]];
-  const distance = Math.sqrt(x * x + y * y);
-  const radians = (yaw * Math.PI) / 180;
-  const looking = x * Math.cos(radians) + y * Math.sin(radians) >= LOOKING_COSINE * distance;
-  return (looking ? LOOKING_WEIGHT : 1) * (1 + NEAR / (NEAR + distance));
+  /** Turns come only at whole frames, which is half a frame late on average. Short waits lose most by that. */
+  served(): void {
+    this.credit = this.weight / 2;
+  }
+
+  private weigh(x: number, y: number): number {
+    const distance = Math.sqrt(x * x + y * y);
+    const looking = x * this.facingX + y * this.facingY >= LOOKING_COSINE * distance;
+    return (looking ? LOOKING_WEIGHT : 1) * (1 + NEAR / (NEAR + distance));
+  }
 }

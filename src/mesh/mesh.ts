@@ -20,6 +20,8 @@ interface Seat {
   /** Absent if we cannot use the token, and then `reason` never changes. */
   readonly peer: Peer | undefined;
   reason: string | undefined;
+  /** When the peer next needs attention, or since when it has waited for it. */
+  dueAt: number;
 }
 
 /**
@@ -164,7 +166,15 @@ export class Mesh {
   }
 
   tick(now: number): void {
-    if (now >= this.dueAt) this.updateAll(now);
+    if (now < this.dueAt) return;
+    this.dueAt = Infinity;
+    const due: Seat[] = [];
+    for (const seat of this.seats.values()) {
+      if (now >= seat.dueAt) due.push(seat);
+      else this.dueAt = Math.min(this.dueAt, seat.dueAt);
+    }
+    // The uplink may not have room for all, so whoever has waited longest goes first.
+    for (const seat of due.sort((a, b) => a.dueAt - b.dueAt)) this.update(seat, now);
   }
 
   /** Says goodbye, and stays silent from then on. */
@@ -180,9 +190,9 @@ export class Mesh {
     for (const peer of audience.sort((a, b) => b.interest.credit - a.interest.credit)) {
       if (this.options.uplink?.admitsPose() === false) return;
       peer.link.send(frame, now);
-      peer.interest.credit = 0;
+      peer.interest.served();
       this.counters.posesSent++;
-      this.dueAt = Math.min(this.dueAt, peer.deadline);
+      this.schedule(this.seats.get(peer.link.peer.slot)!, peer, now);
     }
   }
 
@@ -208,14 +218,14 @@ export class Mesh {
       seat = undefined;
     }
     if (typeof token === 'string') {
-      seat = { slot, token: text, peer: undefined, reason: Reason[token] };
+      seat = { slot, token: text, peer: undefined, reason: Reason[token], dueAt: Infinity };
       this.seats.set(slot, seat);
       return this.out.peerChanged(statusOf(seat));
     }
     const peer = seat?.peer ?? new Peer(this.match, { slot, fingerprint: token.fingerprint }, this.records[slot], now);
     const routers = [...token.addresses, ...this.addresses].some(isPrivateIPv4);
     peer.link.probes.setAddresses(probeable(token.addresses, this.addresses, this.options.server), routers, now);
-    this.seats.set(slot, { slot, token: text, peer, reason: seat ? seat.reason : Reason.linking });
+    this.seats.set(slot, { slot, token: text, peer, reason: seat ? seat.reason : Reason.linking, dueAt: now });
   }
 
   private unseat({ slot, peer, reason }: Seat, now: number): void {
@@ -238,6 +248,11 @@ export class Mesh {
     return true;
   }
 
+  private schedule(seat: Seat, peer: Peer, now: number): void {
+    seat.dueAt = Math.max(peer.deadline, Math.min(seat.dueAt, now));
+    this.dueAt = Math.min(this.dueAt, Math.max(seat.dueAt, this.options.uplink?.upkeepReadyAt ?? -Infinity));
+  }
+
   private updateAll(now: number): void {
     this.dueAt = Infinity;
     for (const seat of this.seats.values()) this.update(seat, now);
@@ -249,7 +264,7 @@ export class Mesh {
     const { uplink } = this.options;
     if (!uplink) peer.update(now);
     else if (now >= uplink.upkeepReadyAt) uplink.upkeep(() => peer.update(now));
-    this.dueAt = Math.min(this.dueAt, Math.max(peer.deadline, uplink?.upkeepReadyAt ?? -Infinity));
+    this.schedule(seat, peer, now);
     const { reason } = peer;
     if (reason === seat.reason) return;
     seat.reason = reason;

@@ -28,13 +28,10 @@ export interface KeyPair {
 
 /** GENERATE_KEYPAIR, from 32 random bytes. */
 export function generateKeyPair(secret: Buffer): KeyPair {
-  // OpenSSL derives x itself, and reads a JWK several times faster than DER.
+  // OpenSSL derives x itself, and handles a JWK several times faster than DER.
   const key = { kty: 'OKP', crv: 'X25519', d: secret.toString('base64url'), x: '' };
   const privateKey = createPrivateKey({ key, format: 'jwk' });
-  return {
-    privateKey,
-    publicKey: createPublicKey(privateKey).export({ format: 'der', type: 'spki' }).subarray(-DHLEN),
-  };
+  return { privateKey, publicKey: Buffer.from(privateKey.export({ format: 'jwk' }).x!, 'base64url') };
 }
 
 function dh({ privateKey }: KeyPair, remote: Buffer): Buffer {

@@ -42,6 +42,17 @@ export function writePacket(type: number, index: number, ...body: Buffer[]): Buf
   return Buffer.concat([Buffer.of(VERSION, type), uint32(index), ...body]);
 }
 
+/** Spelt out, as a thousand of these leave each second. */
+export function writeData(index: number, counter: number, ciphertext: Buffer): Buffer {
+  const packet = Buffer.allocUnsafe(DATA_HEADER_BYTES + ciphertext.length);
+  packet[0] = VERSION;
+  packet[1] = PacketType.DATA;
+  packet.writeUInt32LE(index, 2);
+  packet.writeUInt32LE(counter, HEADER_BYTES);
+  packet.set(ciphertext, DATA_HEADER_BYTES);
+  return packet;
+}
+
 export function uint32(value: number): Buffer {
   const bytes = Buffer.allocUnsafe(4);
   bytes.writeUInt32LE(value);

@@ -50,6 +50,7 @@ export class Peer implements LinkUser {
   private disclosure: Disclosure | undefined;
   private everUp = false;
   private overdue = false;
+  private maps: { ours: Buffer; theirs: Buffer; equal: boolean } | undefined;
 
   constructor(
     private readonly match: Match,
@@ -71,7 +72,7 @@ export class Peer implements LinkUser {
       return link.probes.hasAddresses ? Reason.noAnswer : Reason.noAddress;
     }
     if (!this.match.whereabouts) return Reason.ourMap;
-    if (link.peerMapId.equals(this.match.station.mapId)) return undefined;
+    if (this.hasOurMap) return undefined;
     return link.peerMapId.equals(NO_MAP) ? Reason.theirMap : Reason.otherMap;
   }
 
@@ -144,11 +145,20 @@ export class Peer implements LinkUser {
     this.record.verdict ??= this.judge.verdict;
   }
 
+  /** Asked several times for each packet, and either id is replaced about once a second at most. */
+  private get hasOurMap(): boolean {
+    const ours = this.match.station.mapId;
+    const theirs = this.link.peerMapId;
+    if (this.maps?.ours !== ours || this.maps.theirs !== theirs)
+      this.maps = { ours, theirs, equal: ours.equals(theirs) };
+    return this.maps.equal;
+  }
+
   private reviewDisclosure(now: number): void {
     const { link } = this;
-    const { whereabouts, spectators, spectating, station } = this.match;
+    const { whereabouts, spectators, spectating } = this.match;
     const bothPlay = !spectating && spectators?.has(link.peer.slot) === false;
-    if (whereabouts && bothPlay && link.isUp && link.peerMapId.equals(station.mapId)) {
+    if (whereabouts && bothPlay && link.isUp && this.hasOurMap) {
       this.disclosure ??= new Disclosure(whereabouts, this.seen, this.record.rations, now);
     } else this.disclosure = undefined;
   }

@@ -20,6 +20,8 @@ export class QueueDetector {
     const rise = this.ping - (this.usual ??= this.ping);
     const limit = Math.max(MIN_RISE_MS, 3 * this.spread);
     this.usual += (Math.min(rise, limit) * seconds) / (rise < 0 ? FOLLOW.down : FOLLOW.up);
+    // The first pings are slow, while the game loads and the links are made. They must not hide the first queue.
+    if (rise < -2 * limit) this.accept();
     this.spread += ((Math.min(Math.abs(rise), limit) - this.spread) * seconds) / FOLLOW.spread;
     return rise > limit;
   }

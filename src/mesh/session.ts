@@ -1,5 +1,5 @@
 import type { CipherState } from './noise';
-import { DATA_HEADER_BYTES, HEADER_BYTES, PacketType, uint32, writePacket } from './packets';
+import { DATA_HEADER_BYTES, HEADER_BYTES, writeData } from './packets';
 
 const WINDOW = 256;
 const LAST_COUNTER = 0xffffffff;
@@ -34,7 +34,7 @@ export class Session {
   seal(frames: Buffer): Buffer | undefined {
     if (this.counter > LAST_COUNTER) return undefined;
     const ciphertext = this.ciphers.send.encryptWithAd(this.counter, undefined, frames);
-    return writePacket(PacketType.DATA, this.remoteIndex, uint32(this.counter++), ciphertext);
+    return writeData(this.remoteIndex, this.counter++, ciphertext);
   }
 
   isReplay(packet: Buffer): boolean {

@@ -4,10 +4,12 @@ import type { Endpoint } from './types';
 /** In kbit/s. The lowest holds the game's own packets and one peer at 125 fps. */
 export const UPLOAD_KBIT = { lowest: 160, default: 1000 } as const;
 
-const START_KBIT = 400;
+/** The first rate. A player who raises the limit knows the line, and starts at the same share of it. */
+const START = { kbit: 400, share: 0.4 };
 /** In one second, while peers want more than they get: before the first queue is seen, and after it. */
 const GROWTH = { first: 1.5, later: 1.04 };
-const CUT_TO = 0.75;
+/** The first growth is fast, and has gone further past the link's rate by the time that the ping shows it. */
+const CUT_TO = { first: 0.65, later: 0.75 };
 /** The queue must drain and the ping must show that, before it counts again. */
 const BETWEEN_CUTS_MS = 600;
 
@@ -16,6 +18,8 @@ const SHARE = { savings: 0.02, answers: 0.03, game: 0.02 };
 const MIN_SHARE_BYTES = 1000;
 /** Keep-alives to 63 peers fall due together, and must not crowd out the poses. */
 const UPKEEP_SHARE = 0.3;
+/** In bytes a millisecond. Those keep-alives take 5.3, however low the limit. */
+const MIN_UPKEEP_RATE = 8;
 
 /**
  * All that we send, as one token bucket. The game's packets are only charged, and never wait. Link upkeep goes next,
@@ -44,7 +48,7 @@ export class Uplink {
     this.debt = part(SHARE.answers);
     this.maxRate = (limit - this.savings - this.debt - part(SHARE.game)) / 1000;
     this.minRate = Math.min(this.maxRate, UPLOAD_KBIT.lowest / 8);
-    this.rate = Math.min(this.maxRate, START_KBIT / 8);
+    this.rate = Math.min(this.maxRate, Math.max(START.kbit, START.share * limitKbit) / 8);
   }
 
   /** When links may next send what is due on their timers. */
@@ -54,7 +58,9 @@ export class Uplink {
 
   /** Call it before any of the others. */
   advance(now: number): void {
-    this.level = Math.min(this.savings, this.level + (now - this.at) * this.rate);
+    // Savings leave in one burst, which a slower link takes longer over.
+    const savings = Math.max(MIN_SHARE_BYTES, (this.savings * this.rate) / this.maxRate);
+    this.level = Math.min(savings, this.level + (now - this.at) * this.rate);
     this.at = now;
   }
 
@@ -68,7 +74,8 @@ export class Uplink {
     attend();
     if (this.level === before) return;
     const earliest = this.at - this.savings / this.rate;
-    this.upkeepAt = Math.max(this.upkeepAt, earliest) + (before - this.level) / (UPKEEP_SHARE * this.rate);
+    const upkeepRate = Math.max(MIN_UPKEEP_RATE, UPKEEP_SHARE * this.rate);
+    this.upkeepAt = Math.max(this.upkeepAt, earliest) + (before - this.level) / upkeepRate;
   }
 
   /** Whether a mesh packet of any kind may go. One that may not is lost, which links expect. */
@@ -86,14 +93,15 @@ export class Uplink {
     const { at } = this;
     const seconds = Math.min(at - (this.lastPingAt ?? at), BETWEEN_CUTS_MS) / 1000;
     this.lastPingAt = at;
+    const phase = this.cutAt === -Infinity ? 'first' : 'later';
     if (this.queue.note(ms, seconds)) {
       if (at - this.cutAt < BETWEEN_CUTS_MS) return;
       // With nothing left to give up, the queue is not ours: the route has changed.
       if (this.rate === this.minRate) this.queue.accept();
-      this.rate = Math.max(this.minRate, this.rate * CUT_TO);
+      this.rate = Math.max(this.minRate, this.rate * CUT_TO[phase]);
       this.cutAt = at;
     } else if (this.wantedMore) {
-      this.rate = Math.min(this.maxRate, this.rate * GROWTH[this.cutAt === -Infinity ? 'first' : 'later'] ** seconds);
+      this.rate = Math.min(this.maxRate, this.rate * GROWTH[phase] ** seconds);
     }
     this.wantedMore = false;
   }

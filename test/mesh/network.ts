@@ -1,6 +1,15 @@
 import { createHash } from 'node:crypto';
 import type { Visibility } from '../../src/frontier';
-import { Mesh, type Endpoint, type PeerStatus, type Pose, type Room, type Sighting, type Vec3 } from '../../src/mesh';
+import {
+  Mesh,
+  type Endpoint,
+  type PeerStatus,
+  type Pose,
+  type Room,
+  type Sighting,
+  type Uplink,
+  type Vec3,
+} from '../../src/mesh';
 
 export const SERVER: Endpoint = { address: '198.51.100.1', port: 27960 };
 export const CELL_WIDTH = 1000;
@@ -71,6 +80,7 @@ export interface JoinOptions {
   advertise?: Endpoint[];
   server?: Endpoint;
   room?: Room;
+  uplink?: Uplink;
 }
 
 export class Player {
@@ -87,13 +97,14 @@ export class Player {
     private readonly network: Network,
     readonly slot: number,
     public endpoint: Endpoint,
-    options: JoinOptions & { seed: string },
+    private readonly options: JoinOptions & { seed: string },
   ) {
     this.mesh = new Mesh(
       {
         server: options.server ?? SERVER,
         addresses: options.advertise ?? [endpoint],
         room: options.room,
+        uplink: options.uplink,
         random: seededBytes(options.seed),
       },
       {
@@ -103,12 +114,14 @@ export class Player {
         peerChanged: (status) => this.statuses.push({ ...status, at: network.now }),
       },
     );
+    options.uplink?.advance(network.now);
     this.mesh.setMap(MAP, network.now);
   }
 
   /** Calls the mesh as a shell does: `tick` comes only at the deadline. */
   do<T>(action: (mesh: Mesh, now: number) => T): T {
     const { network } = this;
+    this.options.uplink?.advance(network.now);
     const result = action(this.mesh, network.now);
     const deadline = this.mesh.deadline ?? Infinity;
     if (deadline < this.wakeAt) {

@@ -46,6 +46,19 @@ test('no second exceeds --max-upload, and peers who look at us get most of it', 
   });
 });
 
+test('a raised limit serves all peers at the full rate as soon as they are linked', () => {
+  simulate({ seed: 3 }, (sim) => {
+    const { sender, peers } = crowd(sim, 5000);
+    sim.until(() => peers.every((peer) => peer.isMeshedWith(sender)));
+    sim.run(100);
+    const before = peers.map((peer) => sim.route(sender, peer).sent.packets);
+    sim.run(400);
+    for (const [i, peer] of peers.entries()) {
+      expect(sim.route(sender, peer).sent.packets - before[i]).toBeGreaterThanOrEqual(49);
+    }
+  });
+});
+
 test('on a link of half that rate, the ping to the server rises by at most 10%', () => {
   const [limitKbit, linkKbit, pingMs] = [800, 400, 50];
   simulate({ seed: 2 }, (sim) => {
