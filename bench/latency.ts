@@ -11,20 +11,24 @@ import { align } from './table';
 interface Case {
   readonly players: number;
   readonly fps: number;
+  readonly snaps: number;
   /** As multiples of the forwarder's. */
   readonly atMost: { readonly delay?: number; readonly memory: number };
 }
 
 /** `fps` is about the most poses a second that the default `--max-upload` lets a peer send to each of so many others. */
 const CASES: readonly Case[] = [
-  { players: 16, fps: 83, atMost: { delay: 5, memory: 3 } },
-  { players: 64, fps: 20, atMost: { memory: 4 } },
+  { players: 16, fps: 83, snaps: 20, atMost: { delay: 5, memory: 3 } },
+  { players: 64, fps: 20, snaps: 10, atMost: { memory: 4 } },
 ];
 
 const PATHS = { forwarder: 'forwarder, both ways', toServer: 'game to server', toPeers: 'game to each peer' } as const;
 const MIB = 2 ** 20;
 
-function describe({ players }: Case, outcome: Outcome, seconds: number): string {
+/** A fight of 64 needs every core for its server and its peers. */
+const isTimed = ({ atMost }: Case): boolean => atMost.delay !== undefined;
+
+function describe(each: Case, outcome: Outcome, seconds: number): string {
   const { counts, meanInSight, silentShare, sidecarCpuShare } = outcome;
   const rows = (Object.keys(PATHS) as (keyof typeof PATHS)[]).map((path) => [
     PATHS[path],
@@ -32,11 +36,11 @@ function describe({ players }: Case, outcome: Outcome, seconds: number): string 
     ...[50, 90, 99, 99.9, 100].map((percent) => percentile(outcome[path], percent).toFixed(3)),
   ]);
   return [
-    `${players} players on ${MAP} for ${seconds} s: ${meanInSight.toFixed(1)} in sight on average, and peers were ` +
+    `${each.players} players on ${MAP} for ${seconds} s: ${meanInSight.toFixed(1)} in sight on average, and peers were ` +
       `behind a frontier ${(100 * silentShare).toFixed(0)}% of the time.`,
     `The sidecar received ${(counts.arrived / seconds).toFixed(0)} datagrams a second, sent ` +
       `${(counts.left / seconds).toFixed(0)}, and used ${(100 * sidecarCpuShare).toFixed(1)}% of a core.`,
-    align([['delay in ms', 'sends', 'median', '90%', '99%', '99.9%', 'worst'], ...rows], 1),
+    ...(isTimed(each) ? [align([['delay in ms', 'sends', 'median', '90%', '99%', '99.9%', 'worst'], ...rows], 1)] : []),
   ].join('\n');
 }
 
@@ -61,19 +65,19 @@ function judge({ players, atMost }: Case, outcome: Outcome): Verdict[] {
 async function bench({ players, seconds, keep }: { players?: number; seconds: number; keep?: string }): Promise<void> {
   const cases = CASES.filter((each) => each.players === (players ?? each.players));
   if (cases.length === 0) throw new Error('--players must be 16 or 64.');
-  const sections: string[] = [];
   const verdicts: Verdict[] = [];
   for (const each of cases) {
-    const outcome = await withLab((lab) => fight(lab, { ...each, seconds }), keep && join(keep, `${each.players}`));
-    sections.push(describe(each, outcome, seconds));
+    const options = { ...each, timed: isTimed(each), seconds };
+    const outcome = await withLab((lab) => fight(lab, options), keep && join(keep, `${each.players}`));
+    console.log(`${describe(each, outcome, seconds)}\n`);
     verdicts.push(...judge(each, outcome));
   }
-  conclude(sections, verdicts);
+  conclude([], verdicts);
 }
 
 new Command('bench:latency')
   .option('--players <n>', 'only the fight of 16, or that of 64', count)
-  .option('--seconds <n>', 'seconds measured in each fight', count, 45)
+  .option('--seconds <n>', 'seconds measured in each fight', count, 30)
   .option('--keep <folder>', 'keep captures and logs there')
   .action(bench)
   .parseAsync()

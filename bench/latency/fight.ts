@@ -15,12 +15,18 @@ import { Peer, SHORT_USERINFO } from './peer';
 export const MAP = 'ctf_compromise';
 /** The sidecar learns the game's clock, and the players gather. */
 const WARM_UP_MS = 8000;
+/** Until their code is compiled, the peers fall behind. */
+const PEERS_WARM_UP_MS = 3000;
 const JOIN_EVERY_MS = 125;
 
 export interface FightOptions {
   readonly players: number;
   /** Of the peers. The sidecar's game and the forwarder's draw 125 frames a second. */
   readonly fps: number;
+  /** That each peer asks the server for, a second. */
+  readonly snaps: number;
+  /** Gives the two that are measured a core to themselves. */
+  readonly timed: boolean;
   readonly seconds: number;
 }
 
@@ -44,7 +50,7 @@ async function capture(lab: Lab, file: string, ports: readonly number[], server:
 }
 
 /** One fight on the real server. One player is behind a real `q3mesh run`, and one behind the forwarder. */
-export async function fight(lab: Lab, { players, fps, seconds }: FightOptions): Promise<Outcome> {
+export async function fight(lab: Lab, { players, fps, snaps, timed, seconds }: FightOptions): Promise<Outcome> {
   const cvars = { sv_maxclients: players, sv_floodProtect: 0 };
   const [server, map] = await Promise.all([lab.server({ map: MAP, cvars }), openArenaMap(MAP)]);
   const town = new Town(lab);
@@ -60,11 +66,33 @@ export async function fight(lab: Lab, { players, fps, seconds }: FightOptions): 
     const file = join(lab.folder, 'fight.pcap');
     const ports = [sidecar.port, sidecar.meshPort, sidecarRoute.port, forwarderAt.port, forwarderRoute.port];
     const tcpdump = await capture(lab, file, ports, server.port);
-    shareCores({ sidecar, forwarder, network: [server, relay], load: [process, tcpdump] });
+    if (timed) shareCores({ sidecar, forwarder, network: [server, relay], load: [process, tcpdump] });
 
     const random = new Random('latency');
     const brawl = new Brawl(random.fork('brawl'));
     const fights = (name: string): Script => fighter(random.fork(`${name} fights`), map.collision);
+    const poses = new Map<number, number>();
+    const peers: Peer[] = [];
+    let subjectSlot: number | undefined = undefined;
+    for (let n = 1; n < players; n++) {
+      const name = `p${n}`;
+      peers.push(
+        new Peer(town, {
+          name,
+          random: random.fork(name),
+          script: brawl.around(fights(name)),
+          map,
+          subjectSlot: () => subjectSlot,
+          server: local(server),
+          onPose: (datagram, commandTime) => poses.set(tagOf(datagram), commandTime),
+          ...(n === 1 ? { fps: 125, snaps: 20, forwarder: forwarderAt } : { fps, snaps }),
+        }),
+      );
+      await sleep(JOIN_EVERY_MS);
+    }
+    await lab.until('the peers to enter the game', () => peers.every(({ game }) => game.frame));
+    await sleep(PEERS_WARM_UP_MS);
+
     const loopback = town.open(DELAY_MS.game, (datagram) => subject.receive(datagram, town.agenda.now));
     const subject = town.play(
       {
@@ -77,25 +105,8 @@ export async function fight(lab: Lab, { players, fps, seconds }: FightOptions): 
       { send: (datagram) => loopback.send(datagram, local(sidecar)) },
     );
     await sidecar.waitFor('Loaded the map');
+    subjectSlot = subject.clientNum;
 
-    const poses = new Map<number, number>();
-    const peers: Peer[] = [];
-    for (let n = 1; n < players; n++) {
-      const name = `p${n}`;
-      peers.push(
-        new Peer(town, {
-          name,
-          random: random.fork(name),
-          script: brawl.around(fights(name)),
-          map,
-          subject,
-          server: local(server),
-          onPose: (datagram, commandTime) => poses.set(tagOf(datagram), commandTime),
-          ...(n === 1 ? { fps: 125, forwarder: forwarderAt } : { fps }),
-        }),
-      );
-      await sleep(JOIN_EVERY_MS);
-    }
     const meshed = (): number => {
       const { log } = sidecar;
       const trusted = (n: number): boolean => log.lastIndexOf(` p${n} is meshed`) > log.lastIndexOf(` p${n} is shown`);

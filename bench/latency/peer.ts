@@ -11,11 +11,12 @@ export interface PeerOptions {
   readonly random: Random;
   readonly script: Script;
   readonly fps: number;
+  readonly snaps: number;
   readonly map: GameMap;
   readonly server: Endpoint;
   /** Where this player's packets go in place of the server. */
   readonly forwarder?: Endpoint;
-  readonly subject: ScriptedPlayer;
+  readonly subjectSlot: () => number | undefined;
   /** A pose of the subject's has come in this datagram. */
   readonly onPose: (datagram: Buffer, commandTime: number) => void;
 }
@@ -53,12 +54,13 @@ export class Peer {
       { send: port.send, pose: (_, { commandTime }) => onPose(arriving, commandTime), peerChanged: () => {} },
     );
     this.act = town.drive(this.mesh);
+    this.act((now) => this.mesh.setMap(options.map, now));
 
     const uplink = town.open(0, (d) => this.game.receive(d, town.agenda.now));
     // The game shows us each usercmd in a packet of its own. The server needs only those that repeat the ones before.
     const framesPerPacket = forwarder ? 1 : Math.ceil(fps / PACKETS_PER_SECOND);
     let frames = 0;
-    const userinfo = { ...SHORT_USERINFO, color2: `5 ${this.mesh.token}` };
+    const userinfo = { ...SHORT_USERINFO, snaps: `${options.snaps}`, color2: `5 ${this.mesh.token}` };
     this.game = town.play(
       { name, random, script, fps, userinfo, maxPackets: 'every frame', packetDup: framesPerPacket - 1 },
       {
@@ -74,23 +76,22 @@ export class Peer {
   private observe(snapshot: Snapshot, now: number): void {
     if (!snapshots.isActive(snapshot)) return;
     const { ps, serverTime } = snapshot;
-    if (!this.linking) this.findSubject(now);
+    const subjectSlot = this.options.subjectSlot();
+    if (!this.linking && subjectSlot !== undefined) this.link(subjectSlot, now);
     this.basis = snapshot;
     this.predictor ??= new Predictor(this.options.map.collision, this.game.physics);
     this.predictor.setSnapshot(snapshot);
-    const entities = snapshot.entities.filter(({ number }) => number === this.options.subject.clientNum);
+    const entities = snapshot.entities.filter(({ number }) => number === subjectSlot);
     const players = entities.length > 0 ? sightingsOf(snapshot) : [];
     const us = { origin: ps.origin, eye: snapshots.eyeOf(ps), teleportBit: snapshots.teleportBitOf(ps) };
     this.mesh.observe({ serverTime, spectators: new Set(), spectating: false, players, ...us }, now);
   }
 
-  private findSubject(now: number): void {
-    const slots = [this.game.clientNum!, this.options.subject.clientNum];
+  private link(subjectSlot: number, now: number): void {
+    const slots = [this.game.clientNum!, subjectSlot];
     const tokens = new Map([...readRoster(this.game.configstrings).tokens].filter(([slot]) => slots.includes(slot)));
     this.linking = tokens.size === slots.length;
-    if (!this.linking) return;
-    this.mesh.setMap(this.options.map, now);
-    this.mesh.setRoster(this.game.clientNum!, tokens, now);
+    if (this.linking) this.mesh.setRoster(this.game.clientNum!, tokens, now);
   }
 
   private publish(usercmds: readonly Usercmd[], now: number): void {

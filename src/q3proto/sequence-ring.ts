@@ -13,6 +13,11 @@ export class SequenceRing<T> {
     this.slots[sequence & (Limit.snapshotRing - 1)] = { sequence, value };
   }
 
+  forgetBefore(sequence: number): void {
+    const { slots } = this;
+    for (let i = 0; i < slots.length; i++) if ((slots[i]?.sequence ?? sequence) < sequence) slots[i] = undefined;
+  }
+
   clear(): void {
     this.slots.fill(undefined);
   }

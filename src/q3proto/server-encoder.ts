@@ -62,6 +62,8 @@ export class ServerPayloadEncoder {
 
     this.baselines = baselines;
     if (gamestate) this.sent.clear();
+    // Acknowledgements only rise. At a snapshot a frame, keeping the older ones was much of the garbage collector's work.
+    else if (deltaAck !== undefined && deltaAck < sequence) this.sent.forgetBefore(deltaAck);
     if (snapshot) {
       this.sent.set(sequence, { snapshot, entitiesBefore: this.entitiesSent });
       this.entitiesSent += snapshot.entities.length;
