@@ -61,6 +61,15 @@ describe('a peer who runs into us', () => {
     expect(drawn.filter(({ solid }) => solid !== SOLID)).toEqual([]);
   });
 
+  test('stays there and solid when our stopped moves spring back a little', () => {
+    const contact = new Contact();
+    const met = charge(contact).at(-1)!;
+    const drawn = [19, 20].map((n) =>
+      contact.resolve(peer([11, 0, 24], -RUN), FAR_OFF, runTo(0, -0.003), n * FRAME_MS),
+    );
+    expect(drawn.map(({ pos, solid }) => [pos.trBase, solid])).toEqual(drawn.map(() => [met.pos.trBase, SOLID]));
+  });
+
   test('is drawn by its poses again soon after it has backed away', () => {
     const contact = new Contact();
     charge(contact);

@@ -2,7 +2,7 @@ import { copyEntity, type EntityState, type Vec3 } from '../../q3proto';
 import { add, length, scale, subtract, ZERO } from '../vec';
 import { Escort } from './escort';
 import { pinned } from './server-picture';
-import { gap, LOOK_AHEAD, ROUNDING, TOUCHING, type Way, wayAlong, WIDTH } from './way';
+import { gap, LOOK_AHEAD, REBOUND, ROUNDING, TOUCHING, type Way, wayAlong, WIDTH } from './way';
 
 /** A player who pushes on from rest covers this before the next playerstate, so the game sees no change in it. */
 const HARMLESS_GAP = 4;
@@ -90,8 +90,8 @@ function review(meeting: Meeting, claimed: Vec3, serverOrigin: Vec3, { path, hea
   const start = along(path[0]);
   const slippedPast = Math.abs(claimed[1 - axis] - head[1 - axis]) >= WIDTH;
   // The moves that pushed against the peer are replayed until the server has run them.
-  const weHaveLeft = path.length > 1 && along(path[1]) < start;
-  const weAreLeaving = along(head) < along(path[path.length - 1]);
+  const weHaveLeft = path.length > 1 && along(path[1]) < start - REBOUND;
+  const weAreLeaving = along(head) < along(path[path.length - 1]) - REBOUND;
   const peerHasLeft = !weAreLeaving && along(claimed) > meeting.limit + ROUNDING;
   if (slippedPast || weHaveLeft || peerHasLeft) return undefined;
 

@@ -5,6 +5,8 @@ import { add, subtract } from '../vec';
 export const WIDTH = 30;
 /** A move ends this far from what it runs into. */
 export const TOUCHING = WIDTH + 0.125;
+/** A move that is stopped springs back by less than this. The first step from rest is longer. */
+export const REBOUND = 0.05;
 /** The server cuts others' positions to whole units. */
 export const ROUNDING = 1.5;
 /** The game collides with the picture of the frame before, so `solid` has to change this far in advance. */
