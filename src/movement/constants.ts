@@ -21,7 +21,8 @@ export const PmFlag = {
 export const TIMER_FLAGS = PmFlag.LAND | PmFlag.KNOCKBACK | PmFlag.WATERJUMP;
 
 export const Button = { ATTACK: 1, TALK: 2, USE: 4 } as const;
-export const EntityType = { JUMP_PAD: 8, TELEPORTER: 9 } as const;
+export const EntityType = { JUMP_PAD: 8, TELEPORTER: 9, EVENTS: 13 } as const;
+export const Impact = { BULLET_HIT: 48, MISSILE_HIT: 50, MISSILE_MISS: 51, MISSILE_MISS_METAL: 52 } as const;
 export const TrType = { LINEAR: 2, LINEAR_STOP: 3, SINE: 4, GRAVITY: 5 } as const;
 export const Powerup = { FLIGHT: 6, INVULNERABILITY: 14 } as const;
 

@@ -3,7 +3,16 @@
 
 import type { PlayerState, Snapshot, Vec3 } from '../q3proto';
 import { Stances } from './body';
-import { PERS_SPAWN_COUNT, PmFlag, Powerup, SERVERCOUNT_BIT, STAT_HEALTH, TELEPORT_BIT } from './constants';
+import {
+  EntityType,
+  Impact,
+  PERS_SPAWN_COUNT,
+  PmFlag,
+  Powerup,
+  SERVERCOUNT_BIT,
+  STAT_HEALTH,
+  TELEPORT_BIT,
+} from './constants';
 import { add, distance, length, subtract } from './vector';
 import type { Box, Model, Obstacle, World } from './world';
 
@@ -21,10 +30,15 @@ const Clamp = { AHEAD_MS: 200, BEHIND_MS: 1000 } as const;
 /** Covers the truncated origins of others, and a step. */
 const MARGIN = 20;
 
+const SHORTEST_KNOCKBACK_MS = 50;
+/** The widest splash, and the player's own box. */
+const SPLASH_REACH = 190;
+const IMPACTS: readonly number[] = Object.values(Impact);
+
 export function outsideForce(before: Scene, after: Scene): OutsideForce | undefined {
   const [from, to] = [before.snapshot.ps, after.snapshot.ps];
   if (wasPlaced(before.snapshot, after.snapshot)) return 'teleport';
-  if (wasHit(from, to)) return 'knockback';
+  if (wasHit(from, to) || mayBeHitUnseen(before.snapshot, after.snapshot)) return 'knockback';
   if (rulesChanged(from, to)) return 'change of state';
   if (to.commandTime >= before.snapshot.serverTime + Clamp.AHEAD_MS) return 'clock';
   if (from.commandTime <= after.snapshot.serverTime - Clamp.BEHIND_MS) return 'clock';
@@ -60,6 +74,15 @@ function wasHit(from: PlayerState, to: PlayerState): boolean {
     to.damageYaw !== from.damageYaw ||
     ((to.pm_flags & PmFlag.KNOCKBACK) !== 0 && to.pm_time > timerLeft)
   );
+}
+
+/** A push that does not hurt leaves only its timer, which can run out between snapshots that are far apart. */
+function mayBeHitUnseen(before: Snapshot, { serverTime, ps, entities }: Snapshot): boolean {
+  if (serverTime - before.serverTime <= SHORTEST_KNOCKBACK_MS) return false;
+  return entities.some(({ eType, event, pos }) => {
+    const kind = eType > EntityType.EVENTS ? eType - EntityType.EVENTS : event;
+    return IMPACTS.includes(kind & 0xff) && distance(pos.trBase, ps.origin) < SPLASH_REACH;
+  });
 }
 
 /** A powerup came or went, a hook took hold or let go, the player died, or the admin changed a setting. */

@@ -206,6 +206,20 @@ describe('the self-check', () => {
     expect(match.predictor.lastCheck?.outsideForce).toBe(true);
   });
 
+  test.each([
+    ['near', 20, true],
+    ['far away', 2000, false],
+  ])('between thinned snapshots, a bullet that lands %s (%d units) excuses a push: %s', (_, distance, excuses) => {
+    const match = new Match(0, 100);
+    match.interfere = (ps) => {
+      const pos = { ...EMPTY_ENTITY.pos, trBase: [ps.origin[0] + distance, ps.origin[1], ps.origin[2]] } as const;
+      match.entities = [{ ...EMPTY_ENTITY, number: 90, eType: EntityType.EVENTS + 48, pos }];
+      return shove(ps);
+    };
+    match.play(2000);
+    expect(match.predictor.agrees).toBe(excuses);
+  });
+
   test('stays on where rounding decides whether a player can stand up', () => {
     const roofAt = (z: number): Collision => mapOf([FLOOR, { mins: [-8192, -8192, z], maxs: [8192, 8192, 100] }]);
     const predictor = new Predictor(roofAt(STANDING + 32.0001), BASEQ3);
