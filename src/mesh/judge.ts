@@ -167,10 +167,11 @@ export class Judge {
 
   /** An early guess at lateness, so that the round trip is measured while the delay lasts. */
   private fallsBehind(serverTime: number, now: number): boolean {
-    const { newest, newestAt } = this.track;
+    const { newest, newestAt, intervalMs } = this.track;
     if (!newest || now - newestAt > Tuning.maxLead) return false;
     const commandTime = serverTime - (newest.basis.serverTime - newest.basis.commandTime);
-    return commandTime - newest.commandTime > this.latenessExplainedBy(this.bestRoundTrip);
+    // A peer with a short uplink sends seldom. To ask it for round trips all the time would make that worse.
+    return commandTime - newest.commandTime - intervalMs > this.latenessExplainedBy(this.bestRoundTrip);
   }
 
   private inReach(pose: Pose, now: number): boolean {

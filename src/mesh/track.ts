@@ -33,6 +33,12 @@ export class Track {
     return this.poses.at(-1);
   }
 
+  /** From one pose to the next, on average. Infinite until there are two. */
+  get intervalMs(): number {
+    const { poses } = this;
+    return poses.length < 2 ? Infinity : (poses.at(-1)!.commandTime - poses[0].commandTime) / (poses.length - 1);
+  }
+
   /** False unless the pose is the newest. After a long silence any pose is. */
   add(pose: Pose, now: number): boolean {
     if (now - this.newestAt > this.memoryMs) this.poses = [];

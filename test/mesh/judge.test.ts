@@ -90,6 +90,18 @@ test('a caught peer stays out, under a new key too, until the map ends', () => {
   expect(watcher.mesh.isMeshed(mover.slot)).toBe(true);
 });
 
+test.each([
+  ['sends seldom is not', 160, false],
+  ['falls silent is', 8, true],
+])('a peer that %s asked for a round trip', (_, intervalMs, asked) => {
+  const judge = new Judge();
+  const based = (time: number) => poseAt([0, 0, 0], time, { basis: { serverTime: time, commandTime: time - 50 } });
+  for (let time = 1000; time <= 1800; time += intervalMs) judge.claim(based(time), time);
+  const sighting = { slot: 0, origin: [0, 0, 0], velocity: [0, 0, 0], teleportBit: false } as const;
+  judge.sight({ ...sighting, commandTime: undefined, alive: true, disturbed: false }, 1950, 1950);
+  expect(judge.wantsRoundTrip).toBe(asked);
+});
+
 describe('at once', () => {
   const standing: Sighting = {
     ...{ slot: 0, origin: [0, 0, 0], velocity: [0, 0, 0] },
