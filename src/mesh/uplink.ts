@@ -1,3 +1,4 @@
+import { QueueBackoff } from './queue-backoff';
 import { QueueDetector } from './queue-detector';
 import type { Endpoint } from './types';
 
@@ -6,10 +7,6 @@ export const UPLOAD_KBIT = { lowest: 160, default: 1000 } as const;
 
 /** The first rate. A player who raises the limit knows the line, and starts at the same share of it. */
 const START = { kbit: 400, share: 0.4 };
-/** In one second, while peers want more than they get: before the first queue is seen, and after it. */
-const GROWTH = { first: 1.5, later: 1.04 };
-/** The first growth is fast, and has gone further past the link's rate by the time that the ping shows it. */
-const CUT_TO = { first: 0.65, later: 0.75 };
 /** The queue must drain and the ping must show that, before it counts again. */
 const BETWEEN_CUTS_MS = 600;
 
@@ -20,6 +17,8 @@ const MIN_SHARE_BYTES = 1000;
 const UPKEEP_SHARE = 0.3;
 /** In bytes a millisecond. Those keep-alives take 5.3, however low the limit. */
 const MIN_UPKEEP_RATE = 8;
+/** Each snapshot makes much upkeep due at once. On a slow link the game's next packet would wait behind all of it. */
+const UPKEEP_BURST_MS = 8;
 
 /**
  * All that we send, as one token bucket. The game's packets are only charged, and never wait. Link upkeep goes next,
@@ -31,9 +30,7 @@ export class Uplink {
   private readonly savings: number;
   private readonly debt: number;
   /** Rates are in bytes a millisecond. */
-  private readonly maxRate: number;
-  private readonly minRate: number;
-  private rate: number;
+  private readonly backoff: QueueBackoff;
   private level = 0;
   private at = -Infinity;
   private upkeepAt = -Infinity;
@@ -46,9 +43,13 @@ export class Uplink {
     const part = (share: number): number => Math.max(MIN_SHARE_BYTES, share * limit);
     this.savings = part(SHARE.savings);
     this.debt = part(SHARE.answers);
-    this.maxRate = (limit - this.savings - this.debt - part(SHARE.game)) / 1000;
-    this.minRate = Math.min(this.maxRate, UPLOAD_KBIT.lowest / 8);
-    this.rate = Math.min(this.maxRate, Math.max(START.kbit, START.share * limitKbit) / 8);
+    const max = (limit - this.savings - this.debt - part(SHARE.game)) / 1000;
+    const first = Math.max(START.kbit, START.share * limitKbit) / 8;
+    this.backoff = new QueueBackoff(Math.min(max, first), Math.min(max, UPLOAD_KBIT.lowest / 8), max);
+  }
+
+  private get rate(): number {
+    return this.backoff.rate;
   }
 
   /** When links may next send what is due on their timers. */
@@ -59,7 +60,7 @@ export class Uplink {
   /** Call it before any of the others. */
   advance(now: number): void {
     // Savings leave in one burst, which a slower link takes longer over.
-    const savings = Math.max(MIN_SHARE_BYTES, (this.savings * this.rate) / this.maxRate);
+    const savings = Math.max(MIN_SHARE_BYTES, (this.savings * this.rate) / this.backoff.max);
     this.level = Math.min(savings, this.level + (now - this.at) * this.rate);
     this.at = now;
   }
@@ -73,7 +74,7 @@ export class Uplink {
     const before = this.level;
     attend();
     if (this.level === before) return;
-    const earliest = this.at - this.savings / this.rate;
+    const earliest = this.at - UPKEEP_BURST_MS;
     const upkeepRate = Math.max(MIN_UPKEEP_RATE, UPKEEP_SHARE * this.rate);
     this.upkeepAt = Math.max(this.upkeepAt, earliest) + (before - this.level) / upkeepRate;
   }
@@ -88,20 +89,19 @@ export class Uplink {
     return this.level > 0;
   }
 
-  /** From a usercmd leaving the game to the snapshot that shows it run. */
+  /** One round trip to the server. */
   notePing(ms: number): void {
     const { at } = this;
     const seconds = Math.min(at - (this.lastPingAt ?? at), BETWEEN_CUTS_MS) / 1000;
     this.lastPingAt = at;
-    const phase = this.cutAt === -Infinity ? 'first' : 'later';
     if (this.queue.note(ms, seconds)) {
       if (at - this.cutAt < BETWEEN_CUTS_MS) return;
       // With nothing left to give up, the queue is not ours: the route has changed.
-      if (this.rate === this.minRate) this.queue.accept();
-      this.rate = Math.max(this.minRate, this.rate * CUT_TO[phase]);
+      if (this.rate === this.backoff.min) this.queue.accept();
+      this.backoff.cut();
       this.cutAt = at;
     } else if (this.wantedMore) {
-      this.rate = Math.min(this.maxRate, this.rate * GROWTH[phase] ** seconds);
+      this.backoff.grow(seconds);
     }
     this.wantedMore = false;
   }

@@ -25,7 +25,7 @@ export class Connection {
   open = true;
   /** Made when the game's first datagram has shown the framing. */
   private legs: Legs | undefined;
-  private readonly meter = new ServerMeter((ms) => this.context.uplink.notePing(ms));
+  private readonly meter = new ServerMeter();
   private gameSequence = 0;
   private unreadable = 0;
   private sawGamestate = false;
@@ -78,7 +78,7 @@ export class Connection {
     this.sawGamestate ||= message.gamestate !== undefined;
     if (message.snapshot) this.context.counters.realSnapshots++;
     this.meter.fromServer(message, now);
-    this.legs.upstream.noteCommandAck(message.commandAck, now);
+    this.legs.upstream.noteAnswer(message, now);
     const deferred = this.inMatch(now, (match) => match.fromServer(message, now)) ?? false;
     this.legs.downstream.accept(sequence, message, deferred);
     this.inMatch(now, (match) => match.tick(now));

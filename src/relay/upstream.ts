@@ -4,10 +4,13 @@ import {
   type ClientMessage,
   type ClientVoice,
   Limit,
+  type ServerMessage,
   tokenize,
   type Usercmd,
 } from '../q3proto';
 import { FloodSpacing } from './flood-spacing';
+import { RoundTrips } from './round-trips';
+import { isActive } from './snapshots';
 import { type Context, DEFAULT_MAX_PACKETS } from './types';
 import type { Userinfo } from './userinfo';
 
@@ -25,6 +28,7 @@ const COPIES = 2;
 export class Upstream {
   private readonly intervalMs: number;
   private readonly spacing = new FloodSpacing();
+  private readonly trips = new RoundTrips();
   private unsent: Usercmd[] = [];
   private recentlySent: (readonly Usercmd[])[] = [];
   private newestTime = -Infinity;
@@ -66,8 +70,12 @@ export class Upstream {
     if (!goesOn || shoots || hasCommands || voice.length > 0 || now >= this.nextTurn - EARLY_MS) this.send(now, voice);
   }
 
-  noteCommandAck(number: number, now: number): void {
-    if (number >= this.commandsQueued) this.spacing.noteAllAcknowledged(now);
+  noteAnswer({ commandAck, gamestate, snapshot }: ServerMessage, now: number): void {
+    if (commandAck >= this.commandsQueued) this.spacing.noteAllAcknowledged(now);
+    if (gamestate) this.trips.clear();
+    const trip = snapshot && isActive(snapshot) ? this.trips.finish(snapshot.ps, now) : undefined;
+    // Either bound alone moves with our packet rate, which doubles with each burst of fire, and would pass for a queue.
+    if (trip) this.context.uplink.notePing((trip.atLeastMs + trip.atMostMs) / 2);
   }
 
   tick(now: number): void {
@@ -104,6 +112,7 @@ export class Upstream {
     const usercmds = all.slice(-Limit.usercmdsPerPacket);
     for (const datagram of this.end.send({ serverId, usercmds, messageAck, voice }))
       this.context.out.toServer(datagram);
+    this.trips.start(unsent.at(-1)?.serverTime, now);
     if (recentlySent.push(unsent) > COPIES) recentlySent.shift();
     this.unsent = [];
     // An early packet borrows from the next turn, so that the mean rate holds. A shot does not.

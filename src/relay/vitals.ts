@@ -1,11 +1,9 @@
 import type { PeerStatus } from '../mesh';
-import { type ClientMessage, Configstring, infoGet, PmFlag, type ServerMessage, type Snapshot } from '../q3proto';
+import { type ClientMessage, Configstring, infoGet, type ServerMessage, type Snapshot } from '../q3proto';
+import { RoundTrips } from './round-trips';
 import { isActive } from './snapshots';
 
 const PING_WINDOW_MS = 1000;
-/** With `pmove_fixed` the server rounds a usercmd's time up by less than this. */
-const MAX_ROUNDING_MS = 33;
-const MAX_UNANSWERED = 256;
 
 /** A connection as the status reads it. Who is in sight changes only how often a round trip is timed. */
 export interface Vitals {
@@ -67,22 +65,18 @@ class RecentMinimum {
 export class ServerMeter {
   private readonly ping = new RecentMinimum(PING_WINDOW_MS);
   private intervalMs: number | undefined;
-  private unanswered: { readonly commandTime: number; readonly at: number }[] = [];
+  private readonly trips = new RoundTrips();
   private lastServerTime = Infinity;
   private serverinfo: string | undefined;
 
-  constructor(private readonly onPing: (ms: number) => void) {}
-
   fromClient({ usercmds }: ClientMessage, now: number): void {
-    const commandTime = usercmds.at(-1)?.serverTime;
-    if (commandTime === undefined || commandTime === this.unanswered.at(-1)?.commandTime) return;
-    if (this.unanswered.push({ commandTime, at: now }) > MAX_UNANSWERED) this.unanswered.shift();
+    this.trips.start(usercmds.at(-1)?.serverTime, now);
   }
 
   fromServer({ gamestate, snapshot }: ServerMessage, now: number): void {
     if (gamestate) {
       this.serverinfo = gamestate.configstrings.get(Configstring.SERVERINFO);
-      this.unanswered = [];
+      this.trips.clear();
       this.lastServerTime = Infinity;
       this.intervalMs = undefined;
     }
@@ -103,11 +97,7 @@ export class ServerMeter {
     const intervalMs = serverTime - this.lastServerTime;
     if (intervalMs > 0) this.intervalMs = Math.min(intervalMs, this.intervalMs ?? Infinity);
     this.lastServerTime = serverTime;
-    if (ps.pm_flags & PmFlag.FOLLOW) return;
-    const answered = this.unanswered.findLastIndex(({ commandTime }) => commandTime <= ps.commandTime);
-    const last = this.unanswered.splice(0, answered + 1).at(-1);
-    if (!last || ps.commandTime - last.commandTime >= MAX_ROUNDING_MS) return;
-    this.ping.add(now - last.at, now);
-    this.onPing(now - last.at);
+    const trip = this.trips.finish(ps, now);
+    if (trip) this.ping.add(trip.atMostMs, now);
   }
 }
