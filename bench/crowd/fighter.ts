@@ -10,9 +10,10 @@ const POINT: Vec3 = [0, 0, 0];
 const GUNS = [2, 3, 4, 5, 6, 7, 8];
 const STAT_WEAPONS = 2;
 const AIM_ERROR_DEGREES = 6;
+const FIRING_SHARE = 0.6;
 
 /** Fights on any map: runs and jumps at random, and fires one of its guns at somebody in its line of sight. */
-export function fighter(random: Random, collision: Collision): Script {
+export function fighter(random: Random, collision: Collision, zeal = 1): Script {
   const roam = player.randomInput(random);
   let thinkAt = -Infinity;
   let target: number | undefined;
@@ -25,7 +26,7 @@ export function fighter(random: Random, collision: Collision): Script {
       snapshots.isLivingPlayer(state) && collision.trace(eye, origin, POINT, POINT, Contents.SOLID).fraction === 1;
     const targets = entities.filter(isTarget);
     const guns = GUNS.filter((gun) => ps.stats[STAT_WEAPONS] & (1 << gun) && ps.ammo[gun] > 0);
-    target = targets.length > 0 && random.chance(0.6) ? random.pick(targets).state.number : undefined;
+    target = targets.length > 0 && random.chance(FIRING_SHARE * zeal) ? random.pick(targets).state.number : undefined;
     if (guns.length > 0 && (!guns.includes(weapon!) || random.chance(0.05))) weapon = random.pick(guns);
     error = random.between(-AIM_ERROR_DEGREES, AIM_ERROR_DEGREES);
     thinkAt = now + THINK_MS;

@@ -18,6 +18,8 @@ const WARM_UP_MS = 8000;
 /** Until their code is compiled, the peers fall behind. */
 const PEERS_WARM_UP_MS = 3000;
 const JOIN_EVERY_MS = 125;
+/** More players share the fire of this many. Each bullet takes one of the server's 1024 entities for over a second. */
+const FULL_FIRE = 16;
 
 export interface FightOptions {
   readonly players: number;
@@ -70,7 +72,7 @@ export async function fight(lab: Lab, { players, fps, snaps, timed, seconds }: F
 
     const random = new Random('latency');
     const brawl = new Brawl(random.fork('brawl'));
-    const fights = (name: string): Script => fighter(random.fork(`${name} fights`), map.collision);
+    const fights = (name: string): Script => fighter(random.fork(`${name} fights`), map.collision, FULL_FIRE / players);
     const poses = new Map<number, number>();
     const peers: Peer[] = [];
     let subjectSlot: number | undefined = undefined;
