@@ -3,7 +3,8 @@ import type { Brushes, SolidLists, Solids } from './solids';
 import { missed, Sweep } from './sweep';
 import type { Tree } from './tree';
 import { Contents, type Bounds, type Collision, type Placement, type Trace, type Vec3 } from './types';
-import { axesOf, AXIAL_NORMALS, dot, subtract, ZERO } from './vector';
+import { dot, subtract, ZERO } from './float32';
+import { axesOf, AXIAL_NORMALS } from './geometry';
 
 /** More than a sweep keeps away from what it hits, rounding included. */
 const CLEARANCE = 1;

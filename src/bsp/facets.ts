@@ -3,20 +3,9 @@ import { likeness, PlanePool } from './plane-pool';
 import { hugeSquare, keepBehind, ON_PLANE, WORLD_EXTENT } from './polygon';
 import type { Steps } from './steps';
 import type { Bounds, Vec3 } from './types';
-import {
-  add,
-  AXIAL_NORMALS,
-  boundsOf,
-  cross,
-  dot,
-  heightAbove,
-  length,
-  reversed,
-  scale,
-  subtract,
-  unit,
-} from './vector';
-import type { Plane } from './vector';
+import { add, cross, dot, length, scale, subtract, unit } from './float32';
+import { AXIAL_NORMALS, boundsOf, heightAbove, reversed } from './geometry';
+import type { Plane } from './geometry';
 
 /** A flat piece of a patch, as a hull without thickness: its surface, borders, bevels and last its back. */
 export interface Facet {

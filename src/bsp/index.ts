@@ -1,4 +1,5 @@
 export { traceBox } from './collision';
+export * as float32 from './float32';
 export { Format, type LumpName, type LumpRecord } from './format';
 export { MapLimit } from './limits';
 export { loadMap, loadMapFile } from './load';

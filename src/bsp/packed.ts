@@ -1,7 +1,7 @@
 // Planes and boxes in flat arrays: a large map has some hundred thousand, and traces run through them in order.
 
 import type { Bounds } from './types';
-import type { Plane } from './vector';
+import type { Plane } from './geometry';
 
 const f = Math.fround;
 

@@ -1,7 +1,8 @@
 import { checkLimit } from './limits';
 import type { Steps } from './steps';
 import type { Vec3 } from './types';
-import { length, midpoint, subtract } from './vector';
+import { length, subtract } from './float32';
+import { midpoint } from './geometry';
 
 /** The engine's limit on a side of the grid. */
 export const MAX_GRID_SIDE = 129;

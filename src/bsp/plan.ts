@@ -3,7 +3,8 @@ import { hugeSquare, keepBehind } from './polygon';
 import type { Solids } from './solids';
 import type { Tree } from './tree';
 import { Contents, Surface, type Collision, type Face, type Plan, type Vec3 } from './types';
-import { add, reversed, scale, type Plane } from './vector';
+import { add, scale } from './float32';
+import { reversed, type Plane } from './geometry';
 
 /** The least upward part of a normal on which a player can stand. */
 const WALKABLE = 0.7;

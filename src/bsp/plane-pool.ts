@@ -1,7 +1,8 @@
 import { checkLimit, MapLimit } from './limits';
 import { ON_PLANE } from './polygon';
 import type { Vec3 } from './types';
-import { cross, dot, heightAbove, length, reversed, subtract, unit, type Plane } from './vector';
+import { cross, dot, length, subtract, unit } from './float32';
+import { heightAbove, reversed, type Plane } from './geometry';
 
 const { abs } = Math;
 

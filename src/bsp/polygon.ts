@@ -1,5 +1,6 @@
 import type { Vec3 } from './types';
-import { add, cross, dot, heightAbove, scale, subtract, unit, type Plane } from './vector';
+import { add, cross, dot, scale, subtract, unit } from './float32';
+import { heightAbove, type Plane } from './geometry';
 
 export const WORLD_EXTENT = 65535;
 

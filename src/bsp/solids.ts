@@ -6,7 +6,7 @@ import { BOX_FLOATS, copyPlane, distanceOf, Hulls, putBox, putPlane } from './pa
 import { MAX_GRID_SIDE, subdivide } from './patch-grid';
 import type { Steps } from './steps';
 import { Contents, type Bounds, type Vec3 } from './types';
-import { boundsOf, grown } from './vector';
+import { boundsOf, grown } from './geometry';
 
 const MAX_MODELS = 256;
 const MAX_CONTROL_POINTS = 1024;

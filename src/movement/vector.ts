@@ -1,17 +1,12 @@
 // Vectors in float32, rounded after every operation as in the game. In float64 about one prediction in a
 // thousand takes another branch than the server's at some threshold, and ends many units away.
 
+import { float32 } from '../bsp';
 import type { Vec3 } from '../q3proto';
 
 export const f32 = Math.fround;
 
-export const ZERO: Vec3 = [0, 0, 0];
-
-export const add = (a: Vec3, b: Vec3): Vec3 => [f32(a[0] + b[0]), f32(a[1] + b[1]), f32(a[2] + b[2])];
-
-export const subtract = (a: Vec3, b: Vec3): Vec3 => [f32(a[0] - b[0]), f32(a[1] - b[1]), f32(a[2] - b[2])];
-
-export const scale = (a: Vec3, by: number): Vec3 => [f32(a[0] * by), f32(a[1] * by), f32(a[2] * by)];
+export const { ZERO, add, subtract, scale, dot, cross, length, unit } = float32;
 
 /** `from + direction * by` */
 export const advance = (from: Vec3, direction: Vec3, by: number): Vec3 => [
@@ -24,23 +19,7 @@ export const withZ = (a: Vec3, z: number): Vec3 => [a[0], a[1], f32(z)];
 
 export const raise = (a: Vec3, by: number): Vec3 => withZ(a, a[2] + by);
 
-export const dot = (a: Vec3, b: Vec3): number => f32(f32(f32(a[0] * b[0]) + f32(a[1] * b[1])) + f32(a[2] * b[2]));
-
-export const cross = (a: Vec3, b: Vec3): Vec3 => [
-  f32(f32(a[1] * b[2]) - f32(a[2] * b[1])),
-  f32(f32(a[2] * b[0]) - f32(a[0] * b[2])),
-  f32(f32(a[0] * b[1]) - f32(a[1] * b[0])),
-];
-
-export const length = (a: Vec3): number => f32(Math.sqrt(dot(a, a)));
-
 export const distance = (a: Vec3, b: Vec3): number => length(subtract(a, b));
-
-/** Zero for a zero vector. */
-export function unit(a: Vec3): Vec3 {
-  const size = length(a);
-  return size === 0 ? ZERO : scale(a, f32(1 / size));
-}
 
 const OVERCLIP = f32(1.001);
 

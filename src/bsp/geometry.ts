@@ -1,15 +1,14 @@
-// Geometry in float32, rounded after each operation as the engine's is, so that thresholds fall the same way.
+// Planes, bounds and axes, in float32.
 
+import { add, dot, scale, subtract } from './float32';
 import type { Bounds, Vec3 } from './types';
 
-const { fround: f, max, min, sqrt } = Math;
+const { fround: f, max, min } = Math;
 
 export interface Plane {
   readonly normal: Vec3;
   readonly distance: number;
 }
-
-export const ZERO: Vec3 = [0, 0, 0];
 
 /** The order of a brush's first six sides. */
 export const AXIAL_NORMALS: readonly Vec3[] = [
@@ -21,25 +20,7 @@ export const AXIAL_NORMALS: readonly Vec3[] = [
   [0, 0, 1],
 ];
 
-export const add = (a: Vec3, b: Vec3): Vec3 => [f(a[0] + b[0]), f(a[1] + b[1]), f(a[2] + b[2])];
-export const subtract = (a: Vec3, b: Vec3): Vec3 => [f(a[0] - b[0]), f(a[1] - b[1]), f(a[2] - b[2])];
-export const scale = (a: Vec3, by: number): Vec3 => [f(a[0] * by), f(a[1] * by), f(a[2] * by)];
 export const midpoint = (a: Vec3, b: Vec3): Vec3 => scale(add(a, b), 0.5);
-export const dot = (a: Vec3, b: Vec3): number => f(f(f(a[0] * b[0]) + f(a[1] * b[1])) + f(a[2] * b[2]));
-export const length = (a: Vec3): number => f(sqrt(dot(a, a)));
-
-export const cross = (a: Vec3, b: Vec3): Vec3 => [
-  f(f(a[1] * b[2]) - f(a[2] * b[1])),
-  f(f(a[2] * b[0]) - f(a[0] * b[2])),
-  f(f(a[0] * b[1]) - f(a[1] * b[0])),
-];
-
-/** Zero for a zero vector. */
-export function unit(a: Vec3): Vec3 {
-  const size = length(a);
-  return size === 0 ? ZERO : scale(a, f(1 / size));
-}
-
 export const heightAbove = (plane: Plane, point: Vec3): number => f(dot(plane.normal, point) - plane.distance);
 export const reversed = (plane: Plane): Plane => ({ normal: scale(plane.normal, -1), distance: -plane.distance });
 
