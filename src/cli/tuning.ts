@@ -19,7 +19,9 @@ export function tuneForLightLoad(): void {
   // Later versions lack these flags.
   if (!process.versions.v8.startsWith('11.')) return;
   // Each packet finds the caches cold, where optimized code takes half the time.
-  setFlagsFromString('--interrupt-budget=5000');
+  setFlagsFromString('--interrupt-budget=1000');
+  // The default spends more time on compiling than its code wins back.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
   // Collect the nursery in small helpings, and between packets.
   setFlagsFromString('--minor-gc-task-trigger=50');
 }

@@ -49,8 +49,6 @@ interface Drawn {
 export class PeerPicture {
   readonly track = new Track();
   contact = new Contact();
-  /** A pose has come since the last snapshot. */
-  hasNewPose = false;
   private last: Drawn | undefined;
   private offset = ZERO;
   private fadeSpeed = 0;
@@ -98,7 +96,6 @@ export class PeerPicture {
     const teleportBit = teleportBitOf(plain);
     if (this.last?.teleportBit !== teleportBit) this.clear();
     const { last } = this;
-    this.hasNewPose = false;
 
     const time = usable ? this.timeToDraw(moment) : undefined;
     const sample = time === undefined ? undefined : this.track.sample(time, teleportBit, moment.liftNow);

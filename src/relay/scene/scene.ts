@@ -40,9 +40,10 @@ export class Scene {
     return [...this.peers.values()].some((peer) => peer.busy);
   }
 
-  /** Each peer that is drawn from the mesh has sent a pose since the last snapshot. */
-  get hasAllPoses(): boolean {
-    return [...this.peers.values()].every((peer) => peer.hasNewPose || !peer.fromMesh);
+  /** Whether a peer that is drawn from the mesh should send a newer pose before that time of ours. */
+  expectsPoseBefore(time: number): boolean {
+    for (const peer of this.peers.values()) if (peer.fromMesh && peer.track.nextPoseAt < time) return true;
+    return false;
   }
 
   noteSnapshot(snapshot: Snapshot): void {
@@ -50,12 +51,10 @@ export class Scene {
   }
 
   notePose(slot: number, pose: Pose, now: number): void {
-    const peer = this.peerAt(slot);
     const { serverTime } = pose.basis;
     const basis = this.recent.findLast((snapshot) => snapshot.serverTime <= serverTime);
     const lift = pose.mover === undefined || !basis ? undefined : liftOrigin(basis, pose.mover, serverTime);
-    peer.track.add(pose, lift, now);
-    peer.hasNewPose = true;
+    this.peerAt(slot).track.add(pose, lift, now);
   }
 
   /** Whether the mesh has anybody in this snapshot sooner than the server. `clockOffset` is render time minus ours. */

@@ -38,6 +38,11 @@ export class Track {
   /** A snapshot's time minus the command time at which it shows this peer. */
   serverDelay = 0;
 
+  /** Our time when the next pose should arrive. */
+  get nextPoseAt(): number {
+    return (this.points.at(-1)?.pose.commandTime ?? Infinity) + this.intervalMs + this.arrivalDelay;
+  }
+
   /** The command time to draw at our time `now`, so as to stay half a pose behind the newest on average. */
   freshTime(now: number): number {
     return now - this.arrivalDelay - this.intervalMs / 2;

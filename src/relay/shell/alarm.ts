@@ -1,3 +1,6 @@
+/** Each packet moves a deadline by a hair, and setting a timer costs more than that is worth. */
+const SAME_MS = 0.5;
+
 /** One timer that follows a moving deadline, in `performance.now()` time. */
 export class Alarm {
   private timer: NodeJS.Timeout | undefined;
@@ -6,7 +9,7 @@ export class Alarm {
   constructor(private readonly ring: () => void) {}
 
   set(deadline: number | undefined): void {
-    if (deadline === this.setFor) return;
+    if (deadline === this.setFor || Math.abs((deadline ?? NaN) - (this.setFor ?? NaN)) < SAME_MS) return;
     clearTimeout(this.timer);
     this.setFor = deadline;
     if (deadline === undefined) return;

@@ -25,7 +25,10 @@ export class Cadence {
 
   /** From when a snapshot may leave for that frame. Before, it would land in the frame ahead of it. */
   opensAt(frame: number): number {
-    return frame - this.clock.frameMs;
+    const { frameMs, frameStart } = this.clock;
+    const ahead = frame - frameMs;
+    // Until its packet shows that frame begun, it may be running late.
+    return ahead < frameStart + frameMs / 2 ? frameStart : ahead + frameMs / 4;
   }
 
   dueAt(frame: number): number {

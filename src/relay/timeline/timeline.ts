@@ -74,9 +74,9 @@ export class Timeline {
     const newestTime = downstream.backlog.newest!.serverTime;
     if (!this.canGoOn(now) || renderTime - newestTime > MAX_WORLD_AGE_MS) return this.stop();
 
-    const complete = newestTime > renderTime && scene.hasAllPoses;
-    const sendAt = complete ? cadence.opensAt(frame) + game.frameMs / 4 : Infinity;
-    this.deadline = Math.min(sendAt, cadence.dueAt(frame));
+    const dueAt = cadence.dueAt(frame);
+    const complete = newestTime > renderTime && !scene.expectsPoseBefore(dueAt);
+    this.deadline = complete ? Math.min(cadence.opensAt(frame), dueAt) : dueAt;
     if (now < this.deadline) return;
 
     this.sendUpTo(this.stampFor(renderTime, now));
