@@ -10,7 +10,10 @@ import { combine, type Figures } from './lag/figures';
 import { startMatch } from './lag/match';
 import { plotLag } from './lag/plot';
 import { oneLine, tables, verdicts } from './lag/report';
+import { stealMeter } from './lag/steal';
 import { Traffic } from './lag/traffic';
+
+const MAX_STOLEN_PERCENT = 2;
 
 interface Options {
   case?: string[];
@@ -32,10 +35,21 @@ function runOnce(each: Case, seed: number, { seconds, keep }: Options): Promise<
         await Promise.all([match.mover, match.watcher].map(({ client }) => client.stop('SIGKILL')));
         return Traffic.read(file, match);
       };
-      return each.trial({ lab, match, random: new Random(seed), measureMs: 1000 * seconds, traffic });
+      const stolen = stealMeter();
+      const figures = await each.trial({ lab, match, random: new Random(seed), measureMs: 1000 * seconds, traffic });
+      return { ...figures, stolenPercent: stolen() };
     },
     keep && join(keep, `${each.name}-${seed}`),
   );
+}
+
+/** A virtual machine whose host is busy stalls all its programs. The choice of a run looks at that alone. */
+async function runUndisturbed(each: Case, seed: number, options: Options): Promise<Figures> {
+  const first = await runOnce(each, seed, options);
+  if (first.stolenPercent! <= MAX_STOLEN_PERCENT || each.group === 'distance') return first;
+  console.error(`${each.name} ${seed}, to be repeated: ${oneLine(first)}`);
+  const second = await runOnce(each, seed, options);
+  return second.stolenPercent! < first.stolenPercent! ? second : first;
 }
 
 async function bench(options: Options): Promise<void> {
@@ -44,7 +58,7 @@ async function bench(options: Options): Promise<void> {
   // Round by round, so that a slow spell of the machine does not fall on one case alone.
   for (let seed = 1; seed <= options.runs; seed++) {
     for (const each of cases) {
-      const figures = await runOnce(each, seed, options);
+      const figures = await runUndisturbed(each, seed, options);
       runs.get(each.name)!.push(figures);
       console.error(`${each.name} ${seed}/${options.runs}: ${oneLine(figures)}`);
     }

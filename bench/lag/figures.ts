@@ -14,6 +14,7 @@ export const FIGURES = {
   keyChanges: { label: 'key changes', digits: 0, combine: mean },
   serverDelayMs: { label: 'server delay ms', digits: 2, combine: mean },
   peerDelayMs: { label: 'peer delay ms', digits: 2, combine: mean },
+  stolenPercent: { label: 'CPU stolen %', digits: 1, combine: mean },
 
   packetsPerSecond: { label: 'packets/s up', digits: 1, combine: mean },
   serverBytesPerSecond: { label: 'bytes/s down', digits: 0, combine: mean },

@@ -6,7 +6,7 @@ export type Results = ReadonlyMap<string, Figures>;
 
 /** The columns of each table. It has a row for every case that has its first column. */
 const TABLES: readonly (readonly Figure[])[] = [
-  ['reactionMs', 'displayLagMs', 'badPercent', 'keyChanges', 'serverDelayMs', 'peerDelayMs'],
+  ['reactionMs', 'displayLagMs', 'badPercent', 'keyChanges', 'serverDelayMs', 'peerDelayMs', 'stolenPercent'],
   [
     'packetsPerSecond',
     'serverBytesPerSecond',
