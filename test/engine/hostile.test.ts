@@ -49,13 +49,13 @@ async function start(lab: Lab, closers: (() => unknown)[]) {
     port: number,
     stance: (typeof Arena.duel)[number],
     script: Script,
-    snapshot = (_: number) => {},
+    snapshot?: (serverTime: number) => void,
   ) => {
     let placed = false;
     const live = new LivePlayer(
       { address: LOOPBACK, port },
       { name, random: new Random(name), maxPackets: 'every frame', script: (frame) => (placed ? script(frame) : {}) },
-      { snapshot: ({ serverTime }) => snapshot(serverTime) },
+      { snapshot: ({ serverTime }) => snapshot?.(serverTime) },
     );
     closers.push(() => live.close());
     await lab.until(`${name} to play`, () => live.player.status === 'active');
