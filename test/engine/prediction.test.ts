@@ -5,6 +5,7 @@ import type { PlayerObserver, PlayerOptions, Script } from '../../src/lab/player
 import { Random } from '../../src/lab/random';
 import { Predictor } from '../../src/movement';
 import type { Physics } from '../../src/movement';
+import { distance } from '../../src/movement/vector';
 import { Button, ENTITYNUM_WORLD, EntityFlag, EntityType, Limit, SnapFlag } from '../../src/q3proto';
 import type { Snapshot } from '../../src/q3proto';
 import { Log, errorOver, featuresOf, goesOff } from '../movement/log';
@@ -184,13 +185,16 @@ describe.each(GAMES)('with random input on %s', (game) => {
   });
 });
 
-/** For half of the time at least. In air or water a lower floor changes nothing, and at rest all physics are alike. */
+/**
+ * For half of the time at least. In air or water a lower floor changes nothing, and at rest all physics are alike.
+ * Speed goes by the way covered, since a player who is wedged in keeps a velocity.
+ */
 function runsAbout({ snapshots }: Stretch, collision: Collision): boolean {
-  const runs = ({ ps }: Snapshot): boolean =>
+  const runs = ({ ps }: Snapshot, i: number): boolean =>
     ps.groundEntityNum === ENTITYNUM_WORLD &&
-    Math.hypot(...ps.velocity) > 50 &&
+    distance(snapshots[i].ps.origin, ps.origin) > 0.05 * (ps.commandTime - snapshots[i].ps.commandTime) &&
     !(collision.pointContents(ps.origin) & Contents.WATER);
-  return snapshots.filter(runs).length >= snapshots.length / 2;
+  return snapshots.slice(1).filter(runs).length >= snapshots.length / 2;
 }
 
 const ROCKET_LAUNCHER = 5;
