@@ -20,6 +20,8 @@ const Tuning = {
   forgiveness: 0.05,
   /** The time that a peer may spend, net, in errors that look like pushes but that the server never announced. */
   doubtLimit: 3000,
+  /** The time in sight that may go unchecked, net, before poses are refused, and below which they count again. */
+  unchecked: { limit: 600, resume: 300 },
   reach: 100,
   /** Units a second that a jump pad or a rocket can add before the server shows it. */
   reachSpeed: 1000,
@@ -64,9 +66,11 @@ export class Judge {
   private bestRoundTrip = Infinity;
   private lying = 0;
   private doubt = 0;
+  private unchecked = 0;
+  private checkable = true;
 
   /** Takes every pose of the peer's, and says why one must not be shown. */
-  claim(pose: Pose, now: number): 'stale-pose' | 'out-of-reach' | undefined {
+  claim(pose: Pose, now: number): 'stale-pose' | 'unchecked' | 'out-of-reach' | undefined {
     if (pose.commandTime - pose.basis.commandTime > Tuning.maxLead) return 'stale-pose';
     this.clockOffset = Math.max(this.clockOffset ?? -Infinity, pose.commandTime - now);
     const { newest } = this.track;
@@ -77,6 +81,7 @@ export class Judge {
       return 'stale-pose';
     }
     if (!this.track.add(pose, now)) return 'stale-pose';
+    if (!this.checkable) return 'unchecked';
     return this.inReach(pose, now) ? undefined : 'out-of-reach';
   }
 
@@ -98,6 +103,7 @@ export class Judge {
       if (!this.hear(this.evidence[i], this.evidence[i - 1])) break;
       this.heardUpTo = this.evidence[i].serverTime;
     }
+    if (sighting.alive && now - this.track.newestAt <= Tuning.maxLead) this.countUnchecked(weight);
     this.lateness = this.lateness.filter(({ at }) => at > now - Tuning.memory);
     this.wantsRoundTrip = this.lateness.length > 0 || (sighting.alive && this.fallsBehind(serverTime, now));
   }
@@ -134,6 +140,7 @@ export class Judge {
     const step = commandTime - (previous?.commandTime ?? -Infinity);
     const claim = step > 0 ? this.track.at(commandTime) : undefined;
     if (claim?.pose.teleportBit !== seen.sighting.teleportBit) return true;
+    this.countUnchecked(-2 * Math.min(step, Tuning.stall));
     seen.pushed = step > Tuning.stall || distance(claim.pose.velocity, seen.sighting.velocity) > Tuning.push;
     this.weigh(seen, claim, this.track.missBy(seen.sighting.origin, commandTime, slack, Tuning.tolerance), witness);
     return true;
@@ -153,6 +160,13 @@ export class Judge {
       this.doubt += seen.weight;
       if (this.doubt > Tuning.doubtLimit) this.verdict ??= 'strayed';
     } else this.charge(seen.weight, 'strayed');
+  }
+
+  /** Shifted times or sparse poses would escape every check. Heavy loss looks the same, so this convicts nobody. */
+  private countUnchecked(ms: number): void {
+    const { limit, resume } = Tuning.unchecked;
+    this.unchecked = Math.max(0, Math.min(limit, this.unchecked + ms));
+    this.checkable = this.unchecked < (this.checkable ? limit : resume);
   }
 
   private charge(weight: number, verdict: Verdict): void {

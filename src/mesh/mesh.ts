@@ -31,8 +31,8 @@ interface Seat {
 export class Mesh {
   /** Changes only with `setAddresses`. */
   token: string;
-  /** `bytesSent` counts UDP payload. `framesSilent` is frames times the peers that were behind a frontier. */
-  readonly counters = { packetsSent: 0, bytesSent: 0, posesSent: 0, packetsReceived: 0, framesSilent: 0 };
+  /** `framesSilent` is frames times the peers that were behind a frontier. */
+  readonly counters = { packetsSent: 0, posesSent: 0, framesSilent: 0 };
 
   private readonly match: Match;
   private readonly listener: Listener;
@@ -56,7 +56,6 @@ export class Mesh {
       if (options.uplink?.admits(datagram.length) === false) return;
       options.uplink?.charge(datagram.length, to);
       this.counters.packetsSent++;
-      this.counters.bytesSent += datagram.length;
       out.send(datagram, to, hops);
     };
     const station = new Station(options.random, options.room, send, () => out.suspectMapping?.());
@@ -153,7 +152,6 @@ export class Mesh {
 
   /** Returns the reason if the datagram is dropped. */
   receive(datagram: Buffer, from: Endpoint, now: number): DropReason | undefined {
-    this.counters.packetsReceived++;
     if (datagram.length < MIN_PACKET_BYTES) return 'too-short';
     if (datagram.length > MAX_PACKET_BYTES) return 'too-long';
     if (datagram[0] !== VERSION) return 'other-version';

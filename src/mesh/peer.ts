@@ -103,6 +103,8 @@ export class Peer implements LinkUser {
   }
 
   moved(teleported: boolean, now: number): void {
+    // Who saw the old place has no claim to the new one.
+    if (teleported) this.seen.at = -Infinity;
     this.disclosure?.moved(teleported, now);
   }
 

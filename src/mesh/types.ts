@@ -98,4 +98,5 @@ export type DropReason =
   | 'not-meshed'
   | 'distrusted'
   | 'stale-pose'
+  | 'unchecked'
   | 'out-of-reach';

@@ -8,6 +8,8 @@ import { ServerMeter, type Vitals } from './vitals';
 
 /** Before the first gamestate we have renumbered nothing, and can still step aside. */
 const UNREADABLE_BEFORE_STEPPING_ASIDE = 3;
+/** The game's own `cl_timeout`. A server that times a crashed game out sends no goodbye. */
+const SERVER_TIMEOUT_MS = 200_000;
 
 interface Legs {
   /** We are the server's client, */
@@ -29,6 +31,7 @@ export class Connection {
   private gameSequence = 0;
   private unreadable = 0;
   private sawGamestate = false;
+  private timeoutAt: number | undefined;
 
   constructor(
     private readonly admission: Admission,
@@ -37,7 +40,7 @@ export class Connection {
   ) {}
 
   get deadline(): number | undefined {
-    return earliest(this.legs?.upstream.deadline, this.match?.deadline);
+    return earliest(this.legs?.upstream.deadline, this.match && earliest(this.match.deadline, this.timeoutAt));
   }
 
   vitals(now: number): Vitals {
@@ -75,6 +78,7 @@ export class Connection {
     if (arrival.kind === 'fragment') return;
 
     const { sequence, message } = arrival;
+    this.timeoutAt = now + SERVER_TIMEOUT_MS;
     this.sawGamestate ||= message.gamestate !== undefined;
     if (message.snapshot) this.context.counters.realSnapshots++;
     this.meter.fromServer(message, now);
@@ -88,6 +92,7 @@ export class Connection {
   }
 
   tick(now: number): void {
+    if (this.match && now >= (this.timeoutAt ?? Infinity)) this.end('The server has stopped answering.', now);
     this.inMatch(now, (match) => match.tick(now));
     this.legs?.upstream.tick(now);
   }

@@ -86,13 +86,17 @@ export class Downstream {
   /** Sends every waiting snapshot as the plain game would have it. */
   flush(): void {
     while (this.backlog.next) {
-      const commands = this.backlog.advance(true);
-      this.send(this.backlog.compose(Math.max(this.backlog.world!.serverTime, this.lastStamp + 1)), commands);
+      this.advance(true);
+      this.send(this.backlog.compose(Math.max(this.backlog.world!.serverTime, this.lastStamp + 1)));
     }
   }
 
-  send(snapshot: Snapshot, commands: readonly string[]): void {
-    this.queue(commands);
+  /** One step of the backlog. Its commands are queued here, so that a fault in drawing the snapshot loses none. */
+  advance(releaseWorld: boolean): void {
+    this.queue(this.backlog.advance(releaseWorld));
+  }
+
+  send(snapshot: Snapshot): void {
     this.lastStamp = snapshot.serverTime;
     this.transmit({ snapshot });
   }

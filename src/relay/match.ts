@@ -30,7 +30,7 @@ export class Match {
   private level: Level | undefined;
   private mapRequest: MapRequest | undefined;
   private map: TokenFacts['map'] = 'loading';
-  private saidRewound = false;
+  private readonly said = new Set<string>();
 
   constructor(
     private readonly downstream: Downstream,
@@ -64,8 +64,7 @@ export class Match {
 
   vitals(): MeshVitals {
     const { level, roster, ownSlot } = this;
-    const inserts =
-      level && !level.rules.synchronous && !roster.spectators.has(ownSlot) && this.downstream.hold.possible;
+    const inserts = level && !roster.spectators.has(ownSlot) && !this.obstacleIn(level);
     return {
       objection: this.map === 'missing' ? 'the map could not be loaded' : this.tokenPolicy.lastReason,
       names: new Map([...roster.colouredNames].filter(([slot]) => slot !== ownSlot)),
@@ -163,6 +162,8 @@ export class Match {
     const others = tokens.size - (tokens.has(this.ownSlot) ? 1 : 0);
     const company = !this.tokenPolicy.carrying || others === 0 ? 'none' : others + 1 < names.size ? 'some' : 'all';
     this.level?.fromServer(snapshot, company, now);
+    const obstacle = this.level && company !== 'none' && this.obstacleIn(this.level);
+    if (obstacle) this.sayOnce(`Peers are shown through the server, because ${obstacle}.`);
   }
 
   private updateToken(now: number): void {
@@ -179,15 +180,21 @@ export class Match {
   }
 
   private explainView({ rules }: Level): void {
-    if (this.saidRewound || rules.hitTest !== 'rewound' || this.context.options.view === 'fresh') return;
-    this.saidRewound = true;
-    this.context.out.report({
-      level: 'info',
-      code: 'view',
-      message:
-        'This server tests shots against what the plain game draws (g_delagHitscan), so peers stay there for your aim. ' +
+    if (rules.hitTest !== 'rewound' || this.context.options.view === 'fresh') return;
+    this.sayOnce(
+      'This server tests shots against what the plain game draws (g_delagHitscan), so peers stay there for your aim. ' +
         'With --view fresh you see them sooner, and must aim behind them.',
-    });
+    );
+  }
+
+  /** Why no snapshot can be inserted on this server. */
+  private obstacleIn({ rules }: Level): string | undefined {
+    return rules.synchronous ? 'it has g_synchronousClients on' : this.downstream.hold.obstacle;
+  }
+
+  private sayOnce(message: string): void {
+    if (!this.said.has(message)) this.context.out.report({ level: 'info', code: 'view', message });
+    this.said.add(message);
   }
 
   private reportPeer({ slot, meshed, reason }: PeerStatus): void {

@@ -18,6 +18,8 @@ import type { Userinfo } from './userinfo';
 const EARLY_MS = 3;
 /** A held usercmd leaves with the next one, or by itself once its turn is this long past. */
 const OVERDUE_MS = 6;
+/** With the trigger held any usercmd may fire. Each leaves at once at 125 fps, and a faster game sends no more packets. */
+const HELD_FIRE_MS = 7;
 /** Each usercmd also travels in this many later packets. The plain game sends one copy. */
 const COPIES = 2;
 
@@ -35,6 +37,8 @@ export class Upstream {
   private serverId = 0;
   private messageAck = 0;
   private nextTurn = -Infinity;
+  private lastSentAt = -Infinity;
+  private triggerHeld = false;
   private commandsQueued = 0;
 
   constructor(
@@ -66,7 +70,7 @@ export class Upstream {
     this.newestTime = lastTime ?? this.newestTime;
     this.unsent.push(...fresh);
     const hasCommands = this.queueCommands(message, heard, now);
-    const shoots = fresh.some((cmd) => cmd.buttons & Button.ATTACK);
+    const shoots = this.mayShoot(fresh, now);
     if (!goesOn || shoots || hasCommands || voice.length > 0 || now >= this.nextTurn - EARLY_MS) this.send(now, voice);
   }
 
@@ -86,6 +90,16 @@ export class Upstream {
     this.end.queueCommand('disconnect');
     // As the game does it: nobody will be there to repeat a lost one.
     for (let copy = 0; copy < 3; copy++) this.send(now);
+  }
+
+  private mayShoot(usercmds: readonly Usercmd[], now: number): boolean {
+    let shoots = false;
+    for (const { buttons } of usercmds) {
+      const held = (buttons & Button.ATTACK) !== 0;
+      shoots ||= held && (!this.triggerHeld || now - this.lastSentAt >= HELD_FIRE_MS);
+      this.triggerHeld = held;
+    }
+    return shoots;
   }
 
   private queueCommands(message: ClientMessage, heard: boolean, now: number): boolean {
@@ -115,6 +129,7 @@ export class Upstream {
     this.trips.start(unsent.at(-1)?.serverTime, now);
     if (recentlySent.push(unsent) > COPIES) recentlySent.shift();
     this.unsent = [];
+    this.lastSentAt = now;
     // An early packet borrows from the next turn, so that the mean rate holds. A shot does not.
     const borrowed = Math.max(0, this.nextTurn - now);
     this.nextTurn = now + this.intervalMs + (borrowed <= EARLY_MS ? borrowed : 0);

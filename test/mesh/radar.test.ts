@@ -84,6 +84,14 @@ describe('a hidden peer', () => {
     expect(heard.filter(({ pose }) => pose)).toEqual([]);
   });
 
+  test('that saw us die is not told either', () => {
+    const { network, a, heard } = apart(500, 600);
+    network.run(1000);
+    [a.origin, a.teleportBit] = [[7500, 0, 0], true];
+    network.run(1000);
+    expect(new Set(heard.flatMap(({ pose }) => pose?.origin[0] ?? []))).toEqual(new Set([500]));
+  });
+
   test('that breaks frontiers as fast as it can gets rationed moments and four cells a second', () => {
     const { network, a, b, heard } = apart(500, 10_500);
     network.run(1000);

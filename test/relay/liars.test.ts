@@ -2,6 +2,7 @@ import { Arena } from '../../src/lab/arena';
 import { strafe } from '../../src/lab/player';
 import { bothWays, type Participant, type Simulation, simulate } from '../../src/lab/sim';
 import { readToken } from '../../src/mesh/token';
+import type { View } from '../../src/relay/types';
 import { expectMesh, joinDuel, lagOver, said, WARM_UP_MS } from '../sim/duel';
 import { Liar, LIES } from '../support/liar';
 
@@ -13,9 +14,9 @@ const liarAt = ({ meshEndpoint }: Participant): Liar =>
     return typeof token !== 'string' && token.addresses[0].address === meshEndpoint.address;
   });
 
-function duel(sim: Simulation) {
+function duel(sim: Simulation, view?: View) {
   const cheat = sim.join({ name: 'cheat', start: Arena.duel[0], script: strafe(sim.random.fork('strafe')) });
-  const victim = sim.join({ name: 'victim', start: Arena.duel[1], script: () => ({}) });
+  const victim = sim.join({ name: 'victim', start: Arena.duel[1], script: () => ({}), sidecar: { view } });
   const liar = liarAt(cheat);
   const fromMesh = () => victim.sidecar!.counters.peerFramesFromMesh;
   expect(sim.until(() => fromMesh() > 125)).toBeLessThan(Infinity);
@@ -47,6 +48,28 @@ describe.each(['openarena', 'baseq3'] as const)('on %s', (game) => {
     });
   });
 });
+
+test.each([
+  ['baseq3', 'usercmds', 2160, 251],
+  ['baseq3', 'usercmds and snapshots', 3000, 3000],
+  ['openarena', 'usercmds and snapshots', 3000, 3000],
+] as const)(
+  'on %s a liar whose %s are too far ahead to be checked is drawn for under a second',
+  (game, _, ms, serverMs) => {
+    simulate({ seed: 1, server: { game } }, (sim) => {
+      const { liar, fromMesh } = duel(sim, 'fresh');
+      liar.lie = (truth) => {
+        const pose = LIES['32 units aside'](truth);
+        const basis = { serverTime: pose.basis.serverTime + serverMs, commandTime: pose.basis.commandTime + ms };
+        return { ...pose, commandTime: pose.commandTime + ms, basis };
+      };
+      sim.run(1000);
+      const before = fromMesh();
+      sim.run(4000);
+      expect(fromMesh()).toBe(before);
+    });
+  },
+);
 
 test('a liar stays distrusted when it comes back with a new key, and is forgiven with the next map', () => {
   simulate({ seed: 1 }, (sim) => {

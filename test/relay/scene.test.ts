@@ -258,7 +258,7 @@ describe("a peer's rate of poses", () => {
   }
 
   test('is followed within three poses, down and up', () => {
-    expect(trailAfter(64, 64, 64)).toBe(32);
+    expect([trailAfter(32, 32, 32), trailAfter(64, 64, 64)]).toEqual([16, 64]);
     expect(trailAfter(...Array<number>(10).fill(64), 8, 8, 8)).toBe(4);
   });
 

@@ -35,3 +35,17 @@ test('after unreadable messages at the start the sidecar steps aside, for that c
     expectMesh(sim, watcher);
   });
 });
+
+test('after the game has crashed and the server has dropped it in silence, the sidecar stops calling peers', () => {
+  simulate({ seed: 3 }, (sim) => {
+    const { mover, watcher } = startDuel(sim, LIGHT);
+    watcher.stall(Infinity);
+    watcher.routes.down.change({ cut: true });
+    mover.stall(Infinity);
+    sim.run(201_000);
+    expect(said(watcher, 'disconnected')).toEqual(['The server has stopped answering.']);
+    const sent = watcher.sidecar!.counters.meshPacketsSent;
+    sim.run(10_000);
+    expect(watcher.sidecar!.counters.meshPacketsSent).toBe(sent);
+  });
+});

@@ -4,6 +4,8 @@ import { type GameMap, parseMap } from '../../src/bsp';
 import { buildArena } from '../../src/lab/arena';
 import { randomInput } from '../../src/lab/player';
 import { arenaMap, bothWays, type Participant, simulate } from '../../src/lab/sim';
+import { Scene } from '../../src/relay/scene/scene';
+import { Backlog } from '../../src/relay/timeline/backlog';
 import {
   carriesToken,
   expectMesh,
@@ -17,6 +19,8 @@ import {
 } from './duel';
 
 const LIGHT = { fps: 60 };
+
+afterEach(() => jest.restoreAllMocks());
 
 /** The arena with another `trace`. */
 function arenaWith(trace: GameMap['collision']['trace']): GameMap {
@@ -117,6 +121,34 @@ test('after a bug that throws, the match goes on through the server', () => {
   });
   expect(meshed.displayLagMs).toBeLessThanOrEqual(plain.displayLagMs);
   expect(meshed.badShare).toBeLessThanOrEqual(plain.badShare);
+});
+
+test('a bug that throws while a snapshot is drawn loses none of its commands', () => {
+  simulate({ seed: 6 }, (sim) => {
+    const { watcher } = startDuel(sim, LIGHT);
+    const advance = jest.spyOn(Backlog.prototype, 'advance');
+    const draw = Scene.prototype.draw;
+    jest.spyOn(Scene.prototype, 'draw').mockImplementation(function (this: Scene, ...args) {
+      if (advance.mock.results.at(-1)!.value.includes('print "hello"')) throw new Error('planted');
+      return draw.apply(this, args);
+    });
+    sim.server.broadcast('print "hello"');
+    sim.run(500);
+    expect(sim.problems.splice(0)).toContainEqual(expect.stringMatching(/planted/));
+    expect(watcher.commands.filter((text) => text === 'print "hello"')).toHaveLength(1);
+  });
+});
+
+test.each([
+  [{ timescale: '1.01' }, 'it has a timescale of its own'],
+  [{ g_synchronousClients: '1' }, 'it has g_synchronousClients on'],
+])('a server with %o leaves no gain, and the log says why', (systeminfo, reason) => {
+  simulate({ seed: 7, server: { systeminfo } }, (sim) => {
+    const { watcher } = joinDuel(sim, LIGHT);
+    sim.run(WARM_UP_MS);
+    expect(meshFrames(watcher)).toBe(0);
+    expect(said(watcher, 'view')).toEqual([`Peers are shown through the server, because ${reason}.`]);
+  });
 });
 
 describe('sets q3mesh 0', () => {

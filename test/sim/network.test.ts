@@ -54,6 +54,14 @@ test('with jitter and loss on every path, lag and reaction are at most half', ()
   expect(bad).toBeLessThanOrEqual(Math.max(plainBad, 0.01));
 });
 
+test("a peer at the server's own 20 frames a second is drawn sooner, and smoothly", () => {
+  const { plain, meshed } = bothWays({ seed: 1 }, (sim) =>
+    lagOver(sim, startDuel(sim, { fps: 20 }, { fps: 125 }), 8000),
+  );
+  expect(meshed.displayLagMs).toBeLessThan(plain.displayLagMs / 2);
+  expect(meshed.badShare).toBeLessThanOrEqual(Math.max(plain.badShare, 0.005));
+});
+
 test("a mesh route that is slower than the server's does no harm", () => {
   const { lag, reaction, bad, plainBad } = compare({ peers: { delayMs: 140 } }, { link: { delayMs: 10 } });
   expect(lag).toBeLessThanOrEqual(1);

@@ -6,6 +6,8 @@ import { add, clamp, lerp, lerpAngle, subtract, travel } from '../vec';
 const HISTORY_MS = 600;
 /** Covers a few lost packets. Over this time a player who turns round is off by about 4 units. */
 const MAX_EXTRAPOLATION_MS = 40;
+/** Between poses so far apart a player can turn round, and any guess would be corrected with a jerk. */
+const SPARSE_MS = 50;
 /** Between two poses that are further apart, the server's snapshots tell more of the way. */
 const MAX_GAP_MS = 100;
 /** A peer whose packets come this much earlier or later than usual has set its clock. */
@@ -43,9 +45,11 @@ export class Track {
     return (this.points.at(-1)?.pose.commandTime ?? Infinity) + this.intervalMs + this.arrivalDelay;
   }
 
-  /** The command time to draw at our time `now`, so as to stay half a pose behind the newest on average. */
+  /** The command time to draw at our time `now`, on average half a pose behind the newest, or a whole one if sparse. */
   freshTime(now: number): number {
-    return now - this.arrivalDelay - this.intervalMs / 2;
+    const { intervalMs } = this;
+    const guessedMs = clamp(SPARSE_MS - intervalMs, 0, intervalMs / 2);
+    return now - this.arrivalDelay - intervalMs + guessedMs;
   }
 
   add(pose: Pose, liftOrigin: Vec3 | undefined, now: number): void {

@@ -25,13 +25,17 @@ export class ClockHold {
     private readonly queueCommand: (text: string) => void,
   ) {}
 
-  /** A server's own timescale stands. */
   get possible(): boolean {
-    return (
-      Number(infoGet(this.systeminfo, 'timescale')) === 1 &&
+    return this.obstacle === undefined;
+  }
+
+  /** What the server does that keeps us from holding the clock. */
+  get obstacle(): string | undefined {
+    if (Number(infoGet(this.systeminfo, 'timescale')) !== 1) return 'it has a timescale of its own';
+    const fits =
       this.systeminfo.length + HELD_TIMESCALE.length < Limit.bigStringChars - 16 &&
-      this.configstrings.usedChars + SPARE_CHARS < Limit.gamestateChars
-    );
+      this.configstrings.usedChars + SPARE_CHARS < Limit.gamestateChars;
+    return fits ? undefined : 'its configstrings are nearly full';
   }
 
   /** It may have to wait, so the caller asks again with each snapshot. */

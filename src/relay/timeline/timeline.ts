@@ -131,12 +131,11 @@ export class Timeline {
       backlog.next && backlog.next.serverTime <= stamp ? backlog.next.serverTime : undefined;
     for (let more = true; more;) {
       const realTime = dueTime();
-      const commands = backlog.advance(realTime !== undefined);
+      downstream.advance(realTime !== undefined);
       if (realTime === undefined) this.counters.insertedSnapshots++;
       more = dueTime() !== undefined || backlog.hasPlayerstate;
       const time = Math.max(more ? (realTime ?? -Infinity) : stamp, downstream.lastStamp + 1);
-      const snapshot = this.scene.draw(backlog.compose(time), backlog, this.game.offset!);
-      downstream.send(snapshot, commands);
+      downstream.send(this.scene.draw(backlog.compose(time), backlog, this.game.offset!));
     }
   }
 }
