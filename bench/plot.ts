@@ -28,7 +28,7 @@ export function drawPlot(name: string, { title, subtitle, x, y, lines }: Plot): 
     backgroundColor: '#fff',
     textStyle: { fontFamily: 'sans-serif' },
     title: { text: title, subtext: subtitle, left: 16, top: 8 },
-    grid: { left: 70, right: 190, top: 76, bottom: 52 },
+    grid: { left: 70, right: 220, top: 76, bottom: 52 },
     xAxis: { name: x, nameLocation: 'middle', nameGap: 28, max: 'dataMax' },
     yAxis: { name: y, nameLocation: 'middle', nameGap: 46 },
     series: lines.map(({ name, points }, i) => {

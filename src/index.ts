@@ -6,7 +6,7 @@ import { CaptureFile, type GameState } from './capture';
 import { loadInstalledMap } from './cli/game-files';
 import { MessageSource } from './cli/inspect-reading';
 import { Frontiers } from './frontier';
-import { Configstring, EntityType, infoGet, Limit } from './q3proto';
+import { Configstring, EntityType, infoGet, Limit, SnapFlag } from './q3proto';
 import type { EntityState, PlayerState, Snapshot, Trajectory, Vec3 } from './q3proto/types';
 
 export type { EntityState, PlayerState, Trajectory, Vec3 };
@@ -65,6 +65,8 @@ export async function* readSnapshots(
     if (reading.kind !== 'server' || !reading.message.snapshot) return;
     const { connection, timeMs } = reading;
     const { snapshot } = reading.message;
+    // The server sends these while the game loads. They hold no player.
+    if (snapshot.snapFlags & SnapFlag.NOT_ACTIVE) return;
     batch.push({
       connection: connection.id,
       timeMs,
@@ -98,13 +100,16 @@ function playersIn({ ps, entities }: Snapshot, { configstrings }: Pick<GameState
   ];
 }
 
-/** Reads a .bsp or .pk3 file, or finds a map by name: in `gamePaths`, and then in the game's usual folders. */
+/**
+ * Reads a .bsp or .pk3 file, or finds a map by name: in `gamePaths`, and then in the game's usual folders. `name` picks
+ * from a pk3 that holds several.
+ */
 export async function loadMap(
   nameOrFile: string,
-  options: { readonly gamePaths?: readonly string[] } = {},
+  options: { readonly gamePaths?: readonly string[]; readonly name?: string } = {},
 ): Promise<QuakeMap> {
   const { map, source } = /\.(bsp|pk3)$/i.test(nameOrFile)
-    ? await loadMapFile(nameOrFile)
+    ? await loadMapFile(nameOrFile, options.name)
     : await loadInstalledMap(nameOrFile, options.gamePaths);
   const { visibility } = map;
   const frontiers = new Frontiers(visibility);

@@ -34,6 +34,12 @@ describe('readSnapshots', () => {
     expect(Math.hypot(...seen.origin.map((value, axis) => value - own.origin[axis]))).toBeLessThan(2);
   });
 
+  test('leaves out the empty snapshots of a game that is loading', async () => {
+    const snapshots = await snapshotsOf(capturePath('arena-demo'));
+    const views = new Set(snapshots.map(({ connection, map, players }) => `${connection} ${map} ${players[0].name}`));
+    expect(views.size).toBe(2);
+  });
+
   test('reads a demo as it reads the capture of the same messages', async () => {
     const encoder = new ServerPayloadEncoder();
     const records = observe(await datagramsOf(DUEL))

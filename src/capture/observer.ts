@@ -25,7 +25,7 @@ export class Observer {
     const others = found.length > 1 ? ` and for ${found.length - 1} more` : '';
     return [
       `the capture starts in mid-connection between ${found[0].map(endpointText).join(' and ')}${others}, and ` +
-        'without the handshake nothing can be decoded; start the capture before the game connects, or type /reconnect',
+        'without the handshake nothing can be decoded; capture both directions, and start before the game connects or type /reconnect',
     ];
   }
 

@@ -31,6 +31,7 @@ export function redactCommand(text: string): string {
   const [name = '', ...args] = tokenize(text);
   if (args.length === 0) return text;
   if (SECRET_COMMAND.test(name)) return `${name} ${BLANK}`;
+  if (/^callvote$/i.test(name) && SECRET_KEY.test(args[0])) return `${name} ${args[0]} ${BLANK}`;
   if (name.toLowerCase() !== 'userinfo') return text;
   const clean = redactUserinfo(args[0]);
   return clean === args[0] ? text : text.replace(args[0], () => clean);

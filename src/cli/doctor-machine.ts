@@ -73,6 +73,9 @@ export async function checkPorts(
   { listen, mesh }: { listen: HostAndPort; mesh?: HostAndPort },
   listenIsDefault: boolean,
 ): Promise<Finding> {
+  if (mesh?.host === listen.host && mesh.port === listen.port && mesh.port !== 0) {
+    return failure('ports', '--listen and --mesh name the same port.', 'Give --mesh another, or leave it out.');
+  }
   const forPeers = mesh && (await portTrouble(mesh, 'for peers'));
   if (forPeers) return failure('ports', forPeers, 'Give --mesh another address, or leave it out.');
   const forGame = await portTrouble(listen, 'for the game');

@@ -57,7 +57,9 @@ export async function examineServer(
       ? warning('opt-out', 'The admin has turned q3mesh off.', 'It will only relay here. Play as usual.')
       : ok('opt-out', 'The admin has not turned q3mesh off.'),
   ];
-  const obstacle = findings.find(({ check, status }) => status !== 'ok' && ['map', 'opt-out'].includes(check));
+  const obstacle = findings.find(
+    ({ check, status }) => status === 'failure' || (status !== 'ok' && ['map', 'opt-out'].includes(check)),
+  );
   const gain = obstacle
     ? skipped('gain', 'None, as there would be no mesh.', `See "${obstacle.check}" above.`)
     : checkGain(rules, pingMs, player.view);

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import { CaptureFile } from '../capture';
 import { JsonReport, MessageLines } from './inspect-json';
 import { MessageSource } from './inspect-reading';
@@ -20,8 +20,20 @@ export function register(program: Command): void {
     .description('decode a capture or demo, and report on each connection in it')
     .argument('<file>', 'a pcap, pcapng or demo (.dm_66 to .dm_71), gzipped or not')
     .option('--json', 'print the report as one JSON value')
-    .addOption(new Option('--messages', 'print every decoded message as a line of JSON instead').conflicts('json'))
-    .action((path: string, options: Options) => inspect(path, options, process.stdout, process.stderr));
+    .option('--messages', 'print every decoded message as a line of JSON instead')
+    .action((path: string, _: Options, command: Command) =>
+      inspect(path, oneOutput(command), process.stdout, process.stderr),
+    );
+}
+
+/** A flag beats the other's variable. */
+function oneOutput(command: Command): Options {
+  const options = command.opts<Options>();
+  if (!options.json || !options.messages) return options;
+  const [json, messages] = ['json', 'messages'].map((name) => command.getOptionValueSource(name) === 'cli');
+  if (json === messages)
+    command.error("error: option '--messages' cannot be used with option '--json'", { exitCode: 2 });
+  return { json, messages };
 }
 
 export async function inspect(path: string, options: Options, stdout: Writable, stderr: Writable): Promise<void> {

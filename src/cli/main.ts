@@ -6,6 +6,7 @@ import * as demo from './demo';
 import * as doctor from './doctor';
 import { CommandWithVariables } from './environment';
 import * as inspect from './inspect';
+import { type LogFlags, makeLogger } from './log';
 import * as map from './map';
 import * as play from './play';
 import * as replay from './replay';
@@ -19,11 +20,15 @@ const oneLine = (text: string): string =>
     .trim()
     .replace(/\s*\n\s*/g, ' ')}\n`;
 
+let printError = (message: string): void => void process.stderr.write(oneLine(message));
+
 /** `/connect HOST` that is pasted without quotes arrives as two words. */
 function withoutConnect(args: string[]): string[] {
-  const [command, word = '', next = '-'] = args;
-  const pasted = ['play', 'run', 'doctor'].includes(command) && /^[/\\]?connect$/i.test(word) && !next.startsWith('-');
-  return pasted ? args.toSpliced(1, 1) : args;
+  if (!['play', 'run', 'doctor'].includes(args[0])) return args;
+  // Further on, a bare "connect" may be an option's value.
+  const at = args.findIndex((word, i) => (i === 1 ? /^[/\\]?connect$/i : /^([/\\]connect|--)$/i).test(word));
+  const pasted = at > 0 && args[at] !== '--' && args.at(at + 1)?.startsWith('-') === false;
+  return pasted ? args.toSpliced(at, 1) : args;
 }
 
 async function main(): Promise<void> {
@@ -33,6 +38,10 @@ async function main(): Promise<void> {
     .description(description)
     .version(version)
     .configureOutput({ outputError: (text, write) => write(oneLine(text)) })
+    .hook('preAction', (_, command) => {
+      const flags = command.opts<LogFlags>();
+      if (flags.logFormat === 'json') printError = (message) => void makeLogger(flags, process.stderr).error(message);
+    })
     .exitOverride();
   for (const command of [play, run, doctor, inspect, replay, map, demo]) command.register(program);
   await program.parseAsync(withoutConnect(process.argv.slice(2)), { from: 'user' });
@@ -46,6 +55,6 @@ process.stderr.on('error', () => {});
 main().catch((error: Error) => {
   // Commander has printed its own errors, but not one that an action threw.
   const printed = error instanceof CommanderError && !(error instanceof InvalidArgumentError);
-  if (!printed) process.stderr.write(oneLine(error.message));
+  if (!printed) printError(error.message);
   process.exitCode = error instanceof CommanderError ? error.exitCode && EXIT.wrongCall : EXIT.failure;
 });

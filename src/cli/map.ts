@@ -6,6 +6,7 @@ import { countMessages, drawPlan, measureMap, readTrace, reasonOf } from '../lab
 import type { CellPair, MapFigures, MessageCounts } from '../lab/survey';
 import { loadInstalledMap } from './game-files';
 import { gamePathOption } from './options';
+import { isSameFile } from './same-file';
 
 /** A cell's number, or a point in the cell. */
 type Place = number | Vec3;
@@ -54,6 +55,9 @@ async function survey(target: string, options: Options): Promise<void> {
     process.stderr.write(`Warning: ${share} of the trace's positions are in solid. Is it from another map?\n`);
   }
   if (options.svg !== undefined) {
+    for (const input of [target, source, options.trace ?? '']) {
+      if (await isSameFile(options.svg, input)) throw new Error(`Cannot write ${options.svg}: it is being read.`);
+    }
     await writeFile(options.svg, drawPlan(map, parse(source).name, pair)).catch((error: unknown) => {
       throw new Error(`Cannot write ${options.svg}: ${reasonOf(error)}.`, { cause: error });
     });
@@ -67,7 +71,7 @@ async function survey(target: string, options: Options): Promise<void> {
 
 async function open(target: string, { name, gamePath }: Options): Promise<LoadedMap> {
   const file = await stat(target).catch(() => undefined);
-  if (file?.isFile() || name !== undefined || /[/\\]|\.(bsp|pk3)$/i.test(target)) return loadMapFile(target, name);
+  if (file?.isFile() || /[/\\]|\.(bsp|pk3)$/i.test(target)) return loadMapFile(target, name);
 
   const search = loadInstalledMap(target, gamePath);
   // A folder may share its name with a map. If there is no such map, say that it is a folder.

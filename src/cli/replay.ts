@@ -1,4 +1,4 @@
-import { type FileHandle, open, stat } from 'node:fs/promises';
+import { type FileHandle, open } from 'node:fs/promises';
 import type { Command } from 'commander';
 import type { ReplayOptions, ReplayResult } from '../lab/replay';
 import { DEFAULT_PEER_DELAY_MS } from '../lab/replay/types';
@@ -6,6 +6,7 @@ import type { View } from '../relay';
 import { searchRoots } from './game-files';
 import { gamePathOption, numberParser, viewOption } from './options';
 import { replayJson, replayText } from './replay-report';
+import { isSameFile } from './same-file';
 
 const MAX_PEER_DELAY_MS = 1000;
 const PROGRESS_STEPS = 1000;
@@ -67,10 +68,4 @@ async function replayInto(out: string, path: string, options: ReplayOptions): Pr
     await file.writeFile(Buffer.concat(records.splice(0))).catch(failed);
   };
   return replayShowingProgress(path, { ...options, output }).finally(() => file?.close());
-}
-
-/** By identity, since links and letter case give one file many names. */
-async function isSameFile(...paths: [string, string]): Promise<boolean> {
-  const [a, b] = await Promise.all(paths.map((path) => stat(path, { bigint: true }).catch(() => undefined)));
-  return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
 }

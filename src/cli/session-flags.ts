@@ -56,6 +56,8 @@ export function addSessionFlags(command: Command): Command {
     .option('--offload', 'ask the server for half its snapshots while the mesh carries the players in sight')
     .option('--record <file>', 'write the match to a new pcap file, without passwords')
     .option('--status <host:port>', 'serve the status page, its JSON and /metrics', addressParser({ anyPort: true }));
+  // Both flags set one value, and a later --mesh must not publish an address that the player meant to hide.
+  command.on('option:no-mesh', () => command.hook('preAction', () => void command.setOptionValue('mesh', false)));
   for (const option of logOptions()) command.addOption(option);
   return command;
 }

@@ -84,6 +84,7 @@ test('redaction changes nothing but the password', () => {
   expect(redactCommand('userinfo "\\a\\$&\\password\\x y\\nopass\\"')).toBe(
     'userinfo "\\a\\$&\\password\\*\\nopass\\"',
   );
+  expect(redactCommand('callvote g_password secret')).toBe('callvote g_password *');
   expect(redactCommand('team  red')).toBe('team  red');
 });
 

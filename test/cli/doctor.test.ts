@@ -45,7 +45,7 @@ test.each([
   [{ mapname: 'elsewhere' }, 0, { map: /^warning: maps\/elsewhere.bsp is not in .*--game-path/, gain: /^skipped/ }],
   [{ g_delagHitscan: 1 }, 0, { 'lag-compensation': /^warning/, gain: /^warning: None.*fresh would gain about [1-9]/ }],
   [{ gamename: 'cpma', g_needpass: 1 }, 0, { mod: /^warning: The mod cpma/, server: /^warning.*password/ }],
-  [{ protocol: 84 }, 1, { protocol: /^failure: Protocol 84/ }],
+  [{ protocol: 84 }, 1, { protocol: /^failure: Protocol 84/, gain: /^skipped/ }],
 ])('a server with %j gives status %i', async (info, expected, findings) => {
   const { status, found } = await withServer(info);
   expect(status).toBe(expected);

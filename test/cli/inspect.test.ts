@@ -143,7 +143,7 @@ describe('bad input', () => {
   test.each([
     [/truncated/, pcapOf(datagrams).subarray(0, -5)],
     [/truncated/, demoOf(9).subarray(0, -12)],
-    [/starts in mid-connection.*start the capture before/, pcapOf(datagrams.slice(8))],
+    [/starts in mid-connection.*start before the game connects/, pcapOf(datagrams.slice(8))],
     [/snap length cut.*tcpdump -s 0/, pcap(101, ipPackets(datagrams), { snap: 68 })],
     [/1 of the messages could not be decoded/, demoOf(9).fill(0xff, demoOf(9).length - 12, demoOf(9).length - 8)],
   ])('gets the one warning %s', async (warning, bytes) => {

@@ -79,6 +79,7 @@ test.each([
   ['a folder for a trace', () => [mapFile, '--trace', folder], 'it is a folder'],
   ['a broken trace', () => [mapFile, '--trace', write('bad.txt', '1 2 3\nx y z')], 'bad.txt: line 2 has "x"'],
   ['a plan in a missing folder', () => [mapFile, '--svg', path('gone/plan.svg')], 'Cannot write'],
+  ['a plan in place of its map', () => [mapFile, '--svg', mapFile], 'it is being read'],
   ['a cell out of range', () => [mapFile, '--svg', path('x.svg'), '--pair', '0:9999'], 'no cell 9999'],
   ['a point in solid', () => [mapFile, '--svg', path('x.svg'), '--pair', '-9000,0,0:1'], 'in solid'],
   ['a malformed pair', () => [mapFile, '--svg', path('x.svg'), '--pair', '1,2'], 'Give two cells'],

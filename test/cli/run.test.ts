@@ -29,6 +29,7 @@ describe('a wrong call gets one line and status 2', () => {
     [['run', '127.0.0.1:0'], /port cannot be 0/],
     [['run', '127.0.0.1', '--view', 'best'], /balanced, aim, fresh/],
     [['run', '127.0.0.1', '--listen', '127.0.0.1'], /port is missing/],
+    [['run', '127.0.0.1', '--status', '8080'], /host is missing/],
     [['run', '127.0.0.1', '--max-packets', 'many'], /--max-packets.*number from/],
     [['walk'], /unknown command 'walk'/],
   ])('%j', async (args, cause) => {
@@ -100,14 +101,28 @@ test('counts and drops stray datagrams on both ports, and logs no password', asy
   expect(cli.stderr).not.toContain('hunter2');
 });
 
+test('--no-mesh overrules a later --mesh', async () => {
+  const taken = at(await bound());
+  const { port } = await start(at(await bound()), '--no-mesh', '--mesh', taken);
+  expect(port).toBeGreaterThan(0);
+});
+
+test('with JSON logs a failure is JSON too', async () => {
+  const { status, stderr } = await runCli('run', '127.0.0.1:27961', '--no-stun', '--log-format', 'json');
+  expect([status, JSON.parse(stderr)]).toMatchObject([1, { level: 'error', message: expect.stringMatching(/both/) }]);
+});
+
 test('warns of a game path that does not exist', async () => {
   const { cli } = await start(at(await echoingServer()), '--game-path', join(folderWith(), 'qauke'));
   expect(cli.stderr).toMatch(/warn +--game-path .*qauke does not exist/);
 });
 
-test('takes an address that was pasted without quotes', async () => {
+test.each([0, 1])('takes an address that was pasted without quotes, after %i options', async (options) => {
   const server = at(await echoingServer());
-  const cli = startCli(['run', '/CONNECT', server, '--listen', ' 127.0.0.1:0 ', '--no-stun']);
+  const cli = startCli([
+    'run',
+    ...['--no-stun', '--listen', ' 127.0.0.1:0 '].toSpliced(options, 0, '/CONNECT', server),
+  ]);
   expect((await cli.logged(/(\S+) is "Red/))[1]).toBe(server);
 });
 

@@ -18,6 +18,7 @@ const HOST_AND_PORT = /^(?:\[(?<ipv6>.+)\]|(?<name>[\p{L}\p{N}._-]+))(?::(?<port
 /** Reads `HOST`, `HOST:PORT`, `IPV6` or `[IPV6]:PORT`. Throws with the cause. */
 export function parseAddress(text: string, defaultPort?: number): HostAndPort {
   const bare = PASTED.exec(text.trim().toLowerCase())![1];
+  if (/^:?\d+$/.test(bare)) throw new Error('The host is missing: write HOST:PORT.');
   const parts: Partial<Record<string, string>> = isIPv6(bare)
     ? { ipv6: bare }
     : (HOST_AND_PORT.exec(bare)?.groups ?? {});
