@@ -5,3 +5,4 @@ export { StunClient, type StunFailure } from './stun';
 export { isToken } from './token';
 export { Uplink, UPLOAD_KBIT } from './uplink';
 export type { DropReason, Endpoint, MeshOptions, MeshOutput, PeerStatus, Pose, Sighting, Vec3, View } from './types';
+export { Budget } from './budget';

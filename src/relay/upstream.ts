@@ -1,3 +1,4 @@
+import { Budget } from '../mesh';
 import {
   Button,
   type ClientEnd,
@@ -18,8 +19,8 @@ import type { Userinfo } from './userinfo';
 const EARLY_MS = 3;
 /** A held usercmd leaves with the next one, or by itself once its turn is this long past. */
 const OVERDUE_MS = 6;
-/** With the trigger held any usercmd may fire. Each leaves at once at 125 fps, and a faster game sends no more packets. */
-const HELD_FIRE_MS = 7;
+/** With the trigger held any usercmd may fire. Each leaves at once at 125 fps, and a faster game sends hardly more packets. */
+const HELD_FIRE = { burst: 8, perSecond: 140 };
 /** Each usercmd also travels in this many later packets. The plain game sends one copy. */
 const COPIES = 2;
 
@@ -30,6 +31,7 @@ const COPIES = 2;
 export class Upstream {
   private readonly intervalMs: number;
   private readonly spacing = new FloodSpacing();
+  private readonly heldFire = new Budget(HELD_FIRE);
   private readonly trips = new RoundTrips();
   private unsent: Usercmd[] = [];
   private recentlySent: (readonly Usercmd[])[] = [];
@@ -37,7 +39,6 @@ export class Upstream {
   private serverId = 0;
   private messageAck = 0;
   private nextTurn = -Infinity;
-  private lastSentAt = -Infinity;
   private triggerHeld = false;
   private commandsQueued = 0;
 
@@ -96,7 +97,7 @@ export class Upstream {
     let shoots = false;
     for (const { buttons } of usercmds) {
       const held = (buttons & Button.ATTACK) !== 0;
-      shoots ||= held && (!this.triggerHeld || now - this.lastSentAt >= HELD_FIRE_MS);
+      shoots ||= held && (!this.triggerHeld || this.heldFire.spend(now));
       this.triggerHeld = held;
     }
     return shoots;
@@ -129,7 +130,6 @@ export class Upstream {
     this.trips.start(unsent.at(-1)?.serverTime, now);
     if (recentlySent.push(unsent) > COPIES) recentlySent.shift();
     this.unsent = [];
-    this.lastSentAt = now;
     // An early packet borrows from the next turn, so that the mean rate holds. A shot does not.
     const borrowed = Math.max(0, this.nextTurn - now);
     this.nextTurn = now + this.intervalMs + (borrowed <= EARLY_MS ? borrowed : 0);

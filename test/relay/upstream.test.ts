@@ -62,12 +62,12 @@ test('a shot leaves at once, with the usercmds that waited', () => {
 
 test.each([
   [8, 125],
-  [3, 112],
-  [2, 125],
+  [3, 140],
+  [2, 140],
 ])('with the trigger held, frames of %i ms leave in %i packets a second', (frameMs, packets) => {
   const { frame, received } = setUp();
-  for (let now = 0; now < 1000; now += frameMs) frame(now, { buttons: Button.ATTACK });
-  expect(received).toHaveLength(packets);
+  for (let now = 0; now < 2000; now += frameMs) frame(now, { buttons: Button.ATTACK });
+  expect(received.filter(({ at }) => at >= 1000)).toHaveLength(packets);
 });
 
 test("the game's userinfo gets the direct GUID and our token", () => {
