@@ -40,6 +40,7 @@ function describe(each: Case, outcome: Outcome, seconds: number): string {
       `behind a frontier ${(100 * silentShare).toFixed(0)}% of the time.`,
     `The sidecar received ${(counts.arrived / seconds).toFixed(0)} datagrams a second, sent ` +
       `${(counts.left / seconds).toFixed(0)}, and used ${(100 * sidecarCpuShare).toFixed(1)}% of a core.`,
+    `${counts.held} packets to the server were held on purpose.`,
     ...(isTimed(each) ? [align([['delay in ms', 'sends', 'median', '90%', '99%', '99.9%', 'worst'], ...rows], 1)] : []),
   ].join('\n');
 }

@@ -15,6 +15,7 @@ import { liveLine } from './live-line';
 import { makeLogger } from './log';
 import { hostOptions, type SessionFlags } from './session-flags';
 import { Terminal } from './terminal';
+import { growHeapInCrowds } from './tuning';
 
 const PRIVACY_NOTICE =
   'Everyone on the server can see your IP address in your token, and a modified sidecar can tell roughly where on the ' +
@@ -48,6 +49,7 @@ export class Session {
     const log = makeLogger(flags, terminal ?? process.stderr);
     const observer: HostObserver = { log: (level, message) => log.log(level, message) };
     const session = new Session(await Host.open(options, observer), options, terminal, log);
+    growHeapInCrowds(() => session.bytesFromPeers);
     try {
       await session.watch(flags.status);
       if (flags.record !== undefined) await session.record(flags.record, observer);
@@ -62,6 +64,10 @@ export class Session {
   /** Where the game connects. */
   get address(): string {
     return formatEndpoint(this.host.gameAddress);
+  }
+
+  private get bytesFromPeers(): number {
+    return [...this.host.seats.values()].reduce((sum, { sidecar }) => sum + sidecar.counters.bytes.fromPeers, 0);
   }
 
   /** Logs what the player should know at the start. Gives the serverinfo, if the server answers. */

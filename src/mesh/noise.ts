@@ -3,17 +3,8 @@
 //   -> e
 //   <- e, ee, s, es
 //   -> s, se
-import {
-  createCipheriv,
-  createDecipheriv,
-  createHash,
-  createHmac,
-  createPrivateKey,
-  createPublicKey,
-  createSecretKey,
-  diffieHellman,
-  type KeyObject,
-} from 'node:crypto';
+import { createHash, createHmac, createPrivateKey, createPublicKey, diffieHellman, type KeyObject } from 'node:crypto';
+import { ChaCha20Poly1305 } from '@stablelib/chacha20poly1305';
 
 export const DHLEN = 32;
 export const TAGLEN = 16;
@@ -47,35 +38,27 @@ function hkdf(chainingKey: Buffer, inputKeyMaterial: Buffer): [Buffer, Buffer] {
 
 /** Datagrams are lost and reordered, so the caller names each nonce (section 11.4) and never encrypts twice with one. */
 export class CipherState {
-  private readonly k: KeyObject;
+  /** Node's own sets up a native object for each packet, which takes twice as long for one of our size. */
+  private readonly aead: ChaCha20Poly1305;
   private readonly nonce = Buffer.alloc(12);
 
   constructor(key: Buffer) {
-    this.k = createSecretKey(key);
+    this.aead = new ChaCha20Poly1305(key);
   }
 
   encryptWithAd(n: number, ad: Buffer | undefined, plaintext: Buffer): Buffer {
     this.nonce.writeUInt32LE(n, 4);
-    const cipher = createCipheriv('chacha20-poly1305', this.k, this.nonce, { authTagLength: TAGLEN });
-    if (ad) cipher.setAAD(ad, { plaintextLength: plaintext.length });
-    return Buffer.concat([cipher.update(plaintext), cipher.final(), cipher.getAuthTag()]);
+    const ciphertext = Buffer.allocUnsafe(plaintext.length + TAGLEN);
+    this.aead.seal(this.nonce, plaintext, ad, ciphertext);
+    return ciphertext;
   }
 
   /** Undefined unless the ciphertext is authentic. */
   decryptWithAd(n: number, ad: Buffer | undefined, ciphertext: Buffer): Buffer | undefined {
-    const plaintextLength = ciphertext.length - TAGLEN;
-    if (plaintextLength < 0) return undefined;
+    if (ciphertext.length < TAGLEN) return undefined;
     this.nonce.writeUInt32LE(n, 4);
-    const decipher = createDecipheriv('chacha20-poly1305', this.k, this.nonce, { authTagLength: TAGLEN });
-    if (ad) decipher.setAAD(ad, { plaintextLength });
-    decipher.setAuthTag(ciphertext.subarray(plaintextLength));
-    const plaintext = decipher.update(ciphertext.subarray(0, plaintextLength));
-    try {
-      decipher.final();
-      return plaintext;
-    } catch {
-      return undefined;
-    }
+    const plaintext = Buffer.allocUnsafe(ciphertext.length - TAGLEN);
+    return this.aead.open(this.nonce, ciphertext, ad, plaintext) ? plaintext : undefined;
   }
 }
 

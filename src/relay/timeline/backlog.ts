@@ -16,6 +16,8 @@ export class Backlog {
   private waiting: Waiting[] = [];
   /** How many of the waiting snapshots have given up their playerstate. */
   private playerstatesTaken = 0;
+  /** One pair of snapshots serves several frames. */
+  private merged: { world: Snapshot; source: Snapshot; entities: EntityState[] } | undefined;
   /** The real snapshot whose world the game has. */
   world: Snapshot | undefined;
   /** OpenArena shows missiles and their explosions as soon as it has them, so there they go with the playerstate. */
@@ -66,17 +68,25 @@ export class Backlog {
     const world = this.world!;
     const source = this.playerstatesTaken > 0 ? this.waiting[this.playerstatesTaken - 1].snapshot : world;
     if (source === world && serverTime === world.serverTime) return world;
-    const entities = this.earlyMissiles && source !== world ? this.withMissilesOf(source) : world.entities;
+    const entities = this.entitiesOf(world, source);
     const { snapFlags, areamask } = world;
     return { serverTime, snapFlags, areamask, ps: keptOnLift(source, world, serverTime), entities };
   }
 
-  private withMissilesOf(source: Snapshot): EntityState[] {
-    const early = source.entities.filter(isShownEarly);
-    const numbers = new Set(early.map(({ number }) => number));
-    const others = this.world!.entities.filter((entity) => !isShownEarly(entity) && !numbers.has(entity.number));
-    return [...early, ...others].sort((a, b) => a.number - b.number).slice(0, Limit.entitiesPerSnapshot);
+  private entitiesOf(world: Snapshot, source: Snapshot): Snapshot['entities'] {
+    if (!this.earlyMissiles || source === world) return world.entities;
+    if (this.merged?.world !== world || this.merged.source !== source) {
+      this.merged = { world, source, entities: withMissilesOf(source, world) };
+    }
+    return this.merged.entities;
   }
+}
+
+function withMissilesOf(source: Snapshot, world: Snapshot): EntityState[] {
+  const early = source.entities.filter(isShownEarly);
+  const numbers = new Set(early.map(({ number }) => number));
+  const others = world.entities.filter((entity) => !isShownEarly(entity) && !numbers.has(entity.number));
+  return [...early, ...others].sort((a, b) => a.number - b.number).slice(0, Limit.entitiesPerSnapshot);
 }
 
 const isShownEarly = ({ eType }: EntityState): boolean => eType === EntityType.MISSILE || eType === EntityType.GENERAL;
