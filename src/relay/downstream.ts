@@ -30,6 +30,8 @@ export class Downstream {
   serverId = 0;
   private readonly configstrings = new Configstrings();
   private serverSequence = 0;
+  /** The game's newest snapshot, if that is an inactive one. The backlog's world is then out of date. */
+  private inactive: Snapshot | undefined;
   /** Commands run only when a snapshot follows, so those that came without one can wait for the next. */
   private commands: string[] = [];
   private voice: ServerVoice[] = [];
@@ -79,6 +81,7 @@ export class Downstream {
       if (gamestate) this.restart(gamestate);
       // In a lag spike our stamps run ahead of the server's, and the game checks an inactive snapshot's time too.
       const restamped = snapshot && { ...snapshot, serverTime: Math.max(snapshot.serverTime, this.lastStamp) };
+      if (gamestate || restamped) this.inactive = restamped;
       this.transmit({ gamestate, snapshot: restamped, downloads });
     }
   }
@@ -98,6 +101,7 @@ export class Downstream {
 
   send(snapshot: Snapshot): void {
     this.lastStamp = snapshot.serverTime;
+    this.inactive = undefined;
     this.transmit({ snapshot });
   }
 
@@ -106,7 +110,9 @@ export class Downstream {
     this.flush();
     this.hold.set(false);
     this.end.queueCommand(`disconnect "${reason}"`);
-    this.transmit({ snapshot: this.backlog.world && this.backlog.compose(++this.lastStamp) });
+    const { backlog, inactive } = this;
+    if (inactive) this.transmit({ snapshot: { ...inactive, serverTime: inactive.serverTime + 1 } });
+    else this.transmit({ snapshot: backlog.world && backlog.compose(++this.lastStamp) });
   }
 
   private queue(commands: readonly string[]): void {

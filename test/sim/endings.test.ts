@@ -49,3 +49,17 @@ test('after the game has crashed and the server has dropped it in silence, the s
     expect(watcher.sidecar!.counters.meshPacketsSent).toBe(sent);
   });
 });
+
+test('the goodbye to a game that the server has dropped unheard repeats no old world', () => {
+  simulate({ seed: 4 }, (sim) => {
+    const { watcher } = startDuel(sim, LIGHT);
+    watcher.stall(Infinity);
+    for (let burst = 0; burst < 2; burst++) {
+      for (let n = 0; n < 40; n++) sim.server.broadcast(`print "${n}"`);
+      sim.run(3000);
+    }
+    expect(sim.server.drops).toContainEqual(expect.objectContaining({ name: 'watcher' }));
+    watcher.stopSidecar('close');
+    expect(sim.problems).toEqual([]);
+  });
+});

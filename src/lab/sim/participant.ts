@@ -149,7 +149,7 @@ export class Participant {
       collision: options.predicts ? (name) => world.findMap(name)?.collision : undefined,
     };
     this.game = new ScriptedPlayer(settings, out, gameClock.now);
-    this.frameAlarm.set(agenda.now);
+    this.frameAlarm.set(Math.max(agenda.now, this.asleepUntil));
   }
 
   /** A new process of the game, with a qport of its own. The old one says no goodbye. */
