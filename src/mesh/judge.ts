@@ -22,6 +22,8 @@ const Tuning = {
   doubtLimit: 3000,
   /** The time in sight that may go unchecked, net, before poses are refused, and below which they count again. */
   unchecked: { limit: 600, resume: 300 },
+  /** After so long a silence the peer is drawn through the server anyway, and a cut is not held against it. */
+  flowing: 200,
   reach: 100,
   /** Units a second that a jump pad or a rocket can add before the server shows it. */
   reachSpeed: 1000,
@@ -103,7 +105,7 @@ export class Judge {
       if (!this.hear(this.evidence[i], this.evidence[i - 1])) break;
       this.heardUpTo = this.evidence[i].serverTime;
     }
-    if (sighting.alive && now - this.track.newestAt <= Tuning.maxLead) this.countUnchecked(weight);
+    if (sighting.alive && now - this.track.newestAt <= Tuning.flowing) this.countUnchecked(weight);
     this.lateness = this.lateness.filter(({ at }) => at > now - Tuning.memory);
     this.wantsRoundTrip = this.lateness.length > 0 || (sighting.alive && this.fallsBehind(serverTime, now));
   }
