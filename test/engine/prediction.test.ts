@@ -8,7 +8,7 @@ import type { Physics } from '../../src/movement';
 import { distance } from '../../src/movement/vector';
 import { Button, ENTITYNUM_WORLD, EntityFlag, EntityType, Limit, SnapFlag } from '../../src/q3proto';
 import type { Snapshot } from '../../src/q3proto';
-import { Log, errorOver, featuresOf, goesOff } from '../movement/log';
+import { Log, errorOver, featuresOf, goesOff, shareMisplaced } from '../movement/log';
 import type { Stretch } from '../movement/log';
 import { FEATURES, loadTerrain, lowered, placeBy } from '../movement/terrain';
 import type { Feature, Terrain } from '../movement/terrain';
@@ -28,6 +28,13 @@ const HORIZON_MS = 150;
 const VISIT_MS = 1200;
 /** Set PREDICTION_VISITS for a longer run that prints its figures. */
 const VISITS = Number(process.env.PREDICTION_VISITS ?? 8);
+
+type Fault = (collision: Collision, physics: Physics) => [Collision, Physics];
+const FAULTS: Record<string, Fault> = {
+  'wrong snapping': (collision, physics) => [collision, { ...physics, snapVelocity: !physics.snapVelocity }],
+  'wrong acceleration': (collision, physics) => [collision, { ...physics, directAcceleration: true }],
+  'a wrong map': (collision, physics) => [lowered(collision, 4), physics],
+};
 
 const terrains = new Map<string, Terrain>();
 /** For each map, a list of places for each of its features. */
@@ -159,29 +166,36 @@ describe.each(GAMES)('with random input on %s', (game) => {
     expect(results.filter(({ close }) => close).length / results.length).toBeGreaterThanOrEqual(0.99);
   });
 
-  test('within a second of running about, the self-check notices wrong physics or a wrong map, and nothing else', () => {
-    const verdicts = cases.flatMap((each) => {
-      const { physics } = runs.get(each)!;
-      const { collision } = terrains.get(each.map)!.map;
-      const seconds = unforced(each, 900).filter((stretch, i) => i % 3 === 0 && runsAbout(stretch, collision));
-      return seconds.map((second) => ({
-        right: goesOff(second, collision, physics),
-        snapping: goesOff(second, collision, { ...physics, snapVelocity: !physics.snapVelocity }),
-        acceleration: goesOff(second, collision, { ...physics, directAcceleration: true }),
-        map: goesOff(second, lowered(collision, 4), physics),
-      }));
+  describe('within a second of running about, the self-check', () => {
+    function verdictsWith(name: string, fault: Fault): { off: boolean; misplaced: boolean }[] {
+      const verdicts = cases.flatMap((each) => {
+        const { collision } = terrains.get(each.map)!.map;
+        const model = fault(collision, runs.get(each)!.physics);
+        return unforced(each, 900)
+          .filter((stretch, i) => i % 3 === 0 && runsAbout(stretch, collision))
+          .map((second) => ({ off: goesOff(second, ...model), misplaced: shareMisplaced(second, ...model) >= 0.5 }));
+      });
+      report[`${game}, self-check with ${name}`] = {
+        seconds: verdicts.length,
+        off: verdicts.filter(({ off }) => off).length,
+        misplaced: verdicts.filter(({ misplaced }) => misplaced).length,
+      };
+      expect(verdicts.length).toBeGreaterThan(10);
+      return verdicts;
+    }
+
+    test('never goes off with the right physics and map', () => {
+      expect(verdictsWith('no fault', (...model) => model).filter(({ off }) => off)).toEqual([]);
     });
-    const off = (key: keyof (typeof verdicts)[number]): number => verdicts.filter((verdict) => verdict[key]).length;
-    const counts = {
-      right: off('right'),
-      snapping: off('snapping'),
-      acceleration: off('acceleration'),
-      map: off('map'),
-    };
-    const all = verdicts.length;
-    report[`${game}, self-check off`] = { seconds: all, ...counts };
-    expect(all).toBeGreaterThan(10);
-    expect(counts).toEqual({ right: 0, snapping: all, acceleration: all, map: all });
+
+    test.each(Object.entries(FAULTS))('notices %s, and always if it misplaces the player', (name, fault) => {
+      const verdicts = verdictsWith(name, fault);
+      const unnoticed = verdicts.filter(({ off }) => !off);
+      expect(unnoticed.filter(({ misplaced }) => misplaced)).toEqual([]);
+      // Wrong physics can predict rightly: any acceleration for one who coasts, any snapping for one who slides along
+      // a wall. That is rare, but stretches overlap, so one such second takes up to three of a few dozen.
+      expect(unnoticed.length / verdicts.length).toBeLessThan(0.2);
+    });
   });
 });
 

@@ -70,6 +70,19 @@ export function errorOver({ snapshots, usercmds }: Stretch, collision: Collision
   return predictor.state ? Math.hypot(...predictor.state.origin.map((value, axis) => value - real[axis])) : Infinity;
 }
 
+/** The share of the stretch's time in which the origin predicted from one snapshot to the next is over 0.1 unit out. */
+export function shareMisplaced(stretch: Stretch, collision: Collision, physics: Physics): number {
+  const { snapshots } = stretch;
+  const times = snapshots.map(({ ps }) => ps.commandTime);
+  let misplacedMs = 0;
+  for (let i = 1; i < snapshots.length; i++) {
+    const usercmds = stretch.usercmds.filter(({ serverTime }) => serverTime > times[i - 1] && serverTime <= times[i]);
+    const step = { ...stretch, snapshots: snapshots.slice(i - 1, i + 1), usercmds };
+    if (errorOver(step, collision, physics) > 0.1) misplacedMs += times[i] - times[i - 1];
+  }
+  return misplacedMs / (times.at(-1)! - times[0]);
+}
+
 /** Whether a self-check that starts with the stretch goes off in it. */
 export function goesOff({ snapshots, usercmds }: Stretch, collision: Collision, physics: Physics): boolean {
   const predictor = new Predictor(collision, physics);
