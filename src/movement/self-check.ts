@@ -57,9 +57,7 @@ export class SelfCheck {
     const weight = Math.min(to.commandTime - from.commandTime, MAX_WEIGHT_MS);
     const forced = outsideForce(before, after) !== undefined;
 
-    // All physics agree on a player who stands still, and the velocity of one who is wedged in a corner is mere noise.
-    const resting = distance(from.origin, to.origin) <= (RESTING_SPEED * (to.commandTime - from.commandTime)) / 1000;
-    if (resting && error <= ORIGIN_TOLERANCE) return { error, outsideForce: forced };
+    if (getsNowhere(from, predicted, to)) return { error, outsideForce: forced };
     if (matches(predicted, to)) {
       this.addDoubt(-weight * FADE);
       return { error, outsideForce: forced };
@@ -87,6 +85,16 @@ function matches(predicted: PlayerState, real: PlayerState): boolean {
     distance(predicted.origin, real.origin) <= ORIGIN_TOLERANCE &&
     distance(predicted.velocity, real.velocity) <= VELOCITY_TOLERANCE
   );
+}
+
+/**
+ * All physics agree on a player who stands still. For one who is wedged in a corner the velocity is mere noise, and
+ * rounding decides anew at every usercmd whether they creep on. To lack the floor that they stand on is another matter.
+ */
+function getsNowhere(from: PlayerState, predicted: PlayerState, real: PlayerState): boolean {
+  const creep = (RESTING_SPEED * (real.commandTime - from.commandTime)) / 1000;
+  const slow = [predicted, real].every(({ origin }) => distance(from.origin, origin) <= creep);
+  return slow && predicted.groundEntityNum === real.groundEntityNum;
 }
 
 /** The server never says which usercmds it missed. Leaves out each run of them in turn, shortest first. */

@@ -284,3 +284,45 @@ test('the self-check stays on through a rocket fight with bots and 3% loss', () 
     GAMES.forEach((game, i) => (report[`${game} fight`] = fights[i]));
     expect(fights.map(({ off }) => off)).toEqual([0, 0]);
   }));
+
+/** On the first map, between a diagonal wall and a sloping overhang, where rounding decides at every usercmd. */
+const TIGHT_CORNER = [-207, 1541, 280] as const;
+
+/** Runs into the corner every 1.5 s, and keeps pushing. */
+function intoTightCorner(): Script {
+  let placedAt = -Infinity;
+  return ({ time }) => {
+    const again = time >= placedAt + 1500;
+    if (again) placedAt = time;
+    const yaw = 190 + (time - placedAt) / 50;
+    return { forward: 127, yaw, commands: again ? ['setviewpos -195 1545 281 190'] : [] };
+  };
+}
+
+test('the self-check stays on for a player who pushes into a tight corner', () =>
+  withPlayers(async (lab, join) => {
+    const [map] = MAPS;
+    const { collision } = terrains.get(map)!.map;
+    const servers = await Promise.all(GAMES.map((game) => lab.server({ game, map, cvars: { sv_floodProtect: 0 } })));
+    const tallies = servers.map(({ port }) => {
+      const tally = { cornered: 0, off: 0 };
+      let predictor: Predictor | undefined;
+      const { player } = join(
+        port,
+        { name: 'pusher', random: new Random(1), script: intoTightCorner() },
+        {
+          gamestate: () => (predictor = new Predictor(collision, player.physics)),
+          usercmds: (usercmds) => predictor?.addUsercmds(usercmds),
+          snapshot: (snapshot) => {
+            if (!predictor || snapshot.snapFlags & SnapFlag.NOT_ACTIVE) return;
+            predictor.setSnapshot(snapshot);
+            if (predictor.lastCheck && distance(snapshot.ps.origin, TIGHT_CORNER) < 8) tally.cornered++;
+            if (!predictor.agrees) tally.off++;
+          },
+        },
+      );
+      return tally;
+    });
+    await lab.until('four seconds in the corner', () => tallies.every(({ cornered }) => cornered >= 80), 40_000);
+    expect(tallies.map(({ off }) => off)).toEqual([0, 0]);
+  }));

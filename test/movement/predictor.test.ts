@@ -167,6 +167,12 @@ describe('the self-check', () => {
       expect(match.play(1000)).toBeUndefined();
       expect(Object.assign(match, difference).play(1000)).toBeDefined();
     });
+
+    test('goes off for a player who stands still on a floor that our map lacks', () => {
+      const match = Object.assign(new Match(start, frameMs), { idle: true });
+      const predictor = new Predictor(mapOf([{ ...FLOOR, maxs: [8192, 8192, -8] }]), BASEQ3);
+      expect(Object.assign(match, { predictor }).play(1000)).toBeDefined();
+    });
   });
 
   test('comes back on after seconds of agreement in motion, not at rest', () => {
@@ -237,6 +243,16 @@ describe('the self-check', () => {
   test('stays on while a player who gets nowhere has some other velocity', () => {
     const interfere = (ps: PlayerState): PlayerState => ({ ...ps, velocity: [0.9, 0, 0] });
     expect(Object.assign(new Match(), { idle: true, interfere }).play(1000)).toBeUndefined();
+  });
+
+  test('stays on while a player creeps on the server and is stuck here', () => {
+    const interfere = (ps: PlayerState): PlayerState => ({
+      ...ps,
+      origin: withElement(ps.origin, 0, ps.origin[0] + 0.4),
+    });
+    const match = Object.assign(new Match(), { idle: true, interfere });
+    expect(match.play(1000)).toBeUndefined();
+    expect(match.predictor.lastCheck?.error).toBeCloseTo(0.4);
   });
 
   test('a distant player and a lift at rest excuse nothing', () => {
