@@ -211,6 +211,24 @@ function runsAbout({ snapshots }: Stretch, collision: Collision): boolean {
   return snapshots.slice(1).filter(runs).length >= snapshots.length / 2;
 }
 
+/** Predicts a live player, and calls `checked` after each active snapshot. */
+function predicting(
+  collision: Collision,
+  physics: () => Physics,
+  checked: (predictor: Predictor, snapshot: Snapshot) => void,
+): PlayerObserver {
+  let predictor: Predictor | undefined;
+  return {
+    gamestate: () => (predictor = new Predictor(collision, physics())),
+    usercmds: (usercmds) => predictor?.addUsercmds(usercmds),
+    snapshot: (snapshot) => {
+      if (!predictor || snapshot.snapFlags & SnapFlag.NOT_ACTIVE) return;
+      predictor.setSnapshot(snapshot);
+      checked(predictor, snapshot);
+    },
+  };
+}
+
 const ROCKET_LAUNCHER = 5;
 
 /** Random input, with rockets at the feet of whoever is in the snapshot. */
@@ -248,7 +266,6 @@ test('the self-check stays on through a rocket fight with bots and 3% loss', () 
       // Without cl_packetdup each lost packet is a lost usercmd.
       for (const [n, packetDup] of [0, 0, 1, 1].entries()) {
         const random = new Random(`${server.game} brawler ${n}`);
-        let predictor: Predictor | undefined;
         const { player } = join(
           route.port,
           {
@@ -260,16 +277,16 @@ test('the self-check stays on through a rocket fight with bots and 3% loss', () 
             collision: () => collision,
           },
           {
-            gamestate: () => (predictor = new Predictor(collision, player.physics)),
-            usercmds: (usercmds) => predictor?.addUsercmds(usercmds),
-            snapshot: (snapshot) => {
-              if (!predictor || snapshot.snapFlags & SnapFlag.NOT_ACTIVE) return;
-              predictor.setSnapshot(snapshot);
-              const check = predictor.lastCheck;
-              if (check) tally.checks++;
-              if (check && check.error > 0.1) tally[check.outsideForce ? 'excused' : 'missed']++;
-              if (!predictor.agrees) tally.off++;
-            },
+            ...predicting(
+              collision,
+              () => player.physics,
+              (predictor) => {
+                const check = predictor.lastCheck;
+                if (check) tally.checks++;
+                if (check && check.error > 0.1) tally[check.outsideForce ? 'excused' : 'missed']++;
+                if (!predictor.agrees) tally.off++;
+              },
+            ),
             frame: ({ events }) => {
               tally.hits += events.filter(({ kind }) => kind === 'damage').length;
               tally.respawns += events.filter(({ kind }) => kind === 'respawn').length;
@@ -306,20 +323,17 @@ test('the self-check stays on for a player who pushes into a tight corner', () =
     const servers = await Promise.all(GAMES.map((game) => lab.server({ game, map, cvars: { sv_floodProtect: 0 } })));
     const tallies = servers.map(({ port }) => {
       const tally = { cornered: 0, off: 0 };
-      let predictor: Predictor | undefined;
       const { player } = join(
         port,
         { name: 'pusher', random: new Random(1), script: intoTightCorner() },
-        {
-          gamestate: () => (predictor = new Predictor(collision, player.physics)),
-          usercmds: (usercmds) => predictor?.addUsercmds(usercmds),
-          snapshot: (snapshot) => {
-            if (!predictor || snapshot.snapFlags & SnapFlag.NOT_ACTIVE) return;
-            predictor.setSnapshot(snapshot);
+        predicting(
+          collision,
+          () => player.physics,
+          (predictor, snapshot) => {
             if (predictor.lastCheck && distance(snapshot.ps.origin, TIGHT_CORNER) < 8) tally.cornered++;
             if (!predictor.agrees) tally.off++;
           },
-        },
+        ),
       );
       return tally;
     });
