@@ -107,6 +107,7 @@ export class Connection {
         level: 'error',
         code: 'fault',
         message: `A bug in q3mesh (${printable(String(error))}). The match goes on through the server.`,
+        stack: (error as Error).stack,
       });
       this.close(now);
       return undefined;

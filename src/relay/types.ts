@@ -42,6 +42,8 @@ export interface SidecarEvent {
     | 'fault';
   /** For people. Safe to print. */
   readonly message: string;
+  /** Of the bug behind a `fault`. */
+  readonly stack?: string;
 }
 
 export interface SidecarOutput {

@@ -35,8 +35,14 @@ export interface HostOptions {
   readonly offload?: boolean;
 }
 
+export interface LogDetails {
+  /** Stable, for programs. */
+  readonly code: SidecarEvent['code'] | 'map' | 'stun' | 'socket' | 'route' | 'reconnect';
+  readonly stack?: string;
+}
+
 export interface HostObserver {
-  log(level: SidecarEvent['level'], message: string): void;
+  log(level: SidecarEvent['level'], message: string, details?: LogDetails): void;
   /** Each datagram to or from the server or a peer. */
   datagram?(payload: Buffer, from: Endpoint, to: Endpoint): void;
 }
@@ -66,7 +72,7 @@ export class Host {
     if (!options.stun || options.advertise) return;
     this.stun = new StunWatch(options.stun, mesh, {
       mapped: (address) => this.notePublicAddress(address),
-      failed: (cause) => observer.log('warn', `${cause} ${WITHOUT_STUN}`),
+      failed: (cause) => observer.log('warn', `${cause} ${WITHOUT_STUN}`, { code: 'stun' }),
     });
   }
 
@@ -161,6 +167,7 @@ export class Host {
     this.observer.log(
       'info',
       `Your public address ${this.publicAddress ? 'is now' : 'is'} ${formatEndpoint(address)}.`,
+      { code: 'stun' },
     );
     this.publicAddress = address;
     const addresses = this.meshAddresses();

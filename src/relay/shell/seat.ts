@@ -25,6 +25,7 @@ export class Seat {
   private readonly upstream: Udp;
   private readonly alarm = new Alarm(() => this.act((now) => this.sidecar.tick(now)));
   private faulted = false;
+  private wantedMap: MapRequest | undefined;
 
   constructor(private readonly parts: SeatParts) {
     const { options, observer, localAddress } = parts;
@@ -41,7 +42,7 @@ export class Seat {
         observer.datagram?.(datagram, local(), server);
       },
       needMap: (request) => void this.provideMap(request),
-      report: (event) => observer.log(event.level, event.message),
+      report: ({ level, message, code, stack }) => observer.log(level, message, { code, stack }),
     });
     upstream.onError = (code) => this.sidecar.counters.drop('server', code);
     upstream.onDatagram = (datagram, from) => {
@@ -51,7 +52,7 @@ export class Seat {
       observer.datagram?.(datagram, server, local());
       this.act((now) => this.sidecar.fromServer(datagram, now));
     };
-    upstream.bind('to the server').catch((error: Error) => observer.log('error', error.message));
+    upstream.bind('to the server').catch((error: Error) => observer.log('error', error.message, { code: 'socket' }));
   }
 
   fromGame(datagram: Buffer): void {
@@ -73,6 +74,7 @@ export class Seat {
   /** The goodbyes are on their way when this returns. */
   close(): void {
     this.act((now) => this.sidecar.close(now));
+    this.wantedMap = undefined;
     this.alarm.set(undefined);
     this.upstream.close();
   }
@@ -83,7 +85,10 @@ export class Seat {
     } catch (error) {
       // To the game this is one lost packet.
       this.sidecar.counters.drop('game', 'fault');
-      if (!this.faulted) this.parts.observer.log('error', `A bug in q3mesh cost a packet: ${printable(String(error))}`);
+      if (!this.faulted) {
+        const message = `A bug in q3mesh cost a packet: ${printable(String(error))}`;
+        this.parts.observer.log('error', message, { code: 'fault', stack: (error as Error).stack });
+      }
       this.faulted = true;
       return undefined;
     } finally {
@@ -93,10 +98,16 @@ export class Seat {
 
   private async provideMap(request: MapRequest): Promise<void> {
     const { observer, roots } = this.parts;
-    const loaded = await loadMap(request, roots).catch((error: Error) => {
-      observer.log('warn', `No mesh on this map, the match goes on through the server. ${error.message}`);
-    });
-    if (loaded) observer.log('info', `Loaded the map from ${loaded.source}`);
+    this.wantedMap = request;
+    const found = await loadMap(request, roots).catch((error: Error) => error);
+    // Searches end in any order, and one that was overtaken says nothing about the map that is being played.
+    if (request !== this.wantedMap) return;
+    const loaded = 'map' in found ? found : undefined;
+    if (!('map' in found)) {
+      observer.log('warn', `No mesh on this map, the match goes on through the server. ${found.message}`, {
+        code: 'map',
+      });
+    } else observer.log('info', `Loaded the map from ${found.source}`, { code: 'map' });
     this.act((now) => this.sidecar.mapLoaded(request, loaded?.map, now));
   }
 }
