@@ -11,6 +11,8 @@ export const TAGLEN = 16;
 const PROTOCOL_NAME = 'Noise_XX_25519_ChaChaPoly_SHA256';
 const XX = [['e'], ['e', 'ee', 's', 'es'], ['s', 'se']] as const;
 const EMPTY = Buffer.alloc(0);
+/** All of an X25519 private key's encoding but its 32 bytes (RFC 8410, section 7). */
+const PKCS8_PREFIX = Buffer.from('302e020100300506032b656e04220420', 'hex');
 
 export interface KeyPair {
   readonly privateKey: KeyObject;
@@ -19,9 +21,8 @@ export interface KeyPair {
 
 /** GENERATE_KEYPAIR, from 32 random bytes. */
 export function generateKeyPair(secret: Buffer): KeyPair {
-  // OpenSSL derives x itself, and handles a JWK several times faster than DER.
-  const key = { kty: 'OKP', crv: 'X25519', d: secret.toString('base64url'), x: '' };
-  const privateKey = createPrivateKey({ key, format: 'jwk' });
+  // A JWK would have to hold the public key already.
+  const privateKey = createPrivateKey({ key: Buffer.concat([PKCS8_PREFIX, secret]), format: 'der', type: 'pkcs8' });
   return { privateKey, publicKey: Buffer.from(privateKey.export({ format: 'jwk' }).x!, 'base64url') };
 }
 
