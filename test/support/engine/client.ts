@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Vec3 } from '../../../src/q3proto/types';
-import { type Cvars, Engine, type Files } from './engine';
+import { type Cvars, Engine, type EngineName, type Files } from './engine';
 import type { Server } from './server';
 import { Sidecar } from './sidecar';
 import { sleep, type Workspace } from './workspace';
@@ -8,8 +8,10 @@ import { sleep, type Workspace } from './workspace';
 export interface ClientOptions {
   /** Letters and digits. A name keeps its home folder, and so its `qkey`, for the life of the lab. */
   name: string;
-  /** The client takes its game and framing from it. */
+  /** The client takes its game, mod and framing from it. */
   server: Server;
+  /** Default `ioquake3`. */
+  engine?: EngineName;
   /** A sidecar or a relay's route, to connect to in place of the server. */
   via?: { readonly address: string };
   /** Default true: connect, and wait until the player is in the game. */
@@ -55,7 +57,9 @@ export class Client extends Engine {
     const { name, server, via = server, port = workspace.freePort() } = options;
     super(workspace, {
       label: name,
-      binary: 'ioquake3',
+      role: 'client',
+      engine: options.engine ?? 'ioquake3',
+      mod: server.mod,
       game: server.game,
       framing: server.framing,
       port,
@@ -63,6 +67,8 @@ export class Client extends Engine {
       startupCvars: { net_qport: port },
       cvars: {
         ...CHEAP_TO_RUN,
+        // Ratmod does not start without sound.
+        ...(server.mod === 'ratmod' && { s_initsound: 1, s_useOpenAL: 0 }),
         name,
         com_maxfps: 125,
         // Only a sidecar is really on the player's machine. All else stands for a server on the internet.

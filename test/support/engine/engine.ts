@@ -1,7 +1,8 @@
 import { constants, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { closeSync, openSync, writeSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Framing } from '../../../src/q3proto/types';
+import { type Mod, MODS, QUAKE3E } from './optional';
 import { Program } from './program';
 import { HOST, type Workspace } from './workspace';
 
@@ -10,18 +11,21 @@ export type Cvars = Readonly<Record<string, string | number>>;
 export type Files = Readonly<Record<string, string | Uint8Array>>;
 /** Whose game modules run. Both play on OpenArena's data. */
 export type Game = 'openarena' | 'baseq3';
+export type EngineName = 'ioquake3' | 'quake3e';
 
 const ENGINES = '/usr/lib/ioquake3';
 const OPENARENA = '/usr/lib/openarena';
 // Under the name baseq3 the engine would demand id's own pk3s.
 const BASE_GAME = { openarena: 'baseoa', baseq3: 'baset' };
 const NO_MASTERS = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`sv_master${n}`, '']));
-const HEADLESS = { SDL_VIDEODRIVER: 'offscreen', LP_NUM_THREADS: '0' };
+const HEADLESS = { SDL_VIDEODRIVER: 'offscreen', SDL_AUDIODRIVER: 'dummy', LP_NUM_THREADS: '0' };
 
 export interface EngineSetup {
   label: string;
-  binary: 'ioq3ded' | 'ioquake3';
+  role: 'server' | 'client';
+  engine: EngineName;
   game: Game;
+  mod: Mod | undefined;
   framing: Framing;
   port: number;
   home: string;
@@ -46,7 +50,9 @@ export function installationOf(workspace: Workspace, game: Game): string {
 }
 
 function linkAll(from: string, extension: string, to: string): void {
-  for (const name of readdirSync(from)) if (name.endsWith(extension)) symlinkSync(join(from, name), join(to, name));
+  for (const name of readdirSync(from)) {
+    if (name.endsWith(extension) && !existsSync(join(to, name))) symlinkSync(resolve(from, name), join(to, name));
+  }
 }
 
 function writeInto(folder: string, path: string, content: string | Uint8Array): void {
@@ -54,27 +60,52 @@ function writeInto(folder: string, path: string, content: string | Uint8Array): 
   writeFileSync(join(folder, path), content);
 }
 
+/** The program, and the cvars that only it has. */
+function dialectOf({ engine, role, game, framing }: EngineSetup): { program: string; cvars: Cvars } {
+  if (engine === 'quake3e') {
+    return {
+      program: join(QUAKE3E!, role === 'server' ? 'quake3e.ded.x64' : 'quake3e.x64'),
+      cvars: { fs_basegame: BASE_GAME[game], protocol: framing === 'legacy' ? '71-compat' : 71, ...NO_MASTERS },
+    };
+  }
+  const protocols = { com_protocol: 71, com_legacyprotocol: framing === 'legacy' ? 71 : 0 };
+  return {
+    program: join(ENGINES, role === 'server' ? 'ioq3ded' : 'ioquake3'),
+    cvars: { com_basegame: BASE_GAME[game], com_pipefile: 'pipe', ...protocols },
+  };
+}
+
 function commandLine(workspace: Workspace, setup: EngineSetup): string[] {
+  const { program, cvars: ofEngine } = dialectOf(setup);
+  // Only Debian's engine can run the stubs that Debian has in place of OpenArena's QVMs.
+  const native = !setup.mod && (setup.game === 'baseq3' || setup.engine === 'quake3e');
   const cvars: Cvars = {
-    com_basegame: BASE_GAME[setup.game],
+    ...ofEngine,
     fs_basepath: installationOf(workspace, setup.game),
     fs_homepath: setup.home,
-    com_protocol: 71,
-    com_legacyprotocol: setup.framing === 'legacy' ? 71 : 0,
-    com_pipefile: 'pipe',
     net_enabled: 1,
     net_ip: HOST,
     net_port: setup.port,
-    ...(setup.game === 'baseq3' && { vm_game: 0, vm_cgame: 0, vm_ui: 0 }),
+    ...(native && { vm_game: 0, vm_cgame: 0, vm_ui: 0 }),
+    ...(setup.mod && { fs_game: setup.mod }),
     ...setup.startupCvars,
   };
   const settings = Object.entries(cvars).flatMap(([name, value]) => ['+set', name, String(value)]);
-  return [join(ENGINES, setup.binary), ...settings, ...setup.commands.flatMap((command) => `+${command}`.split(' '))];
+  const command = [program, ...settings, ...setup.commands.flatMap((line) => `+${line}`.split(' '))];
+  return setup.engine === 'quake3e' && setup.role === 'client' ? onTerminal(command) : command;
+}
+
+/** Quake3e's client takes typed lines from a terminal only. What it prints still goes straight to the log. */
+function onTerminal(command: readonly string[]): string[] {
+  const line = `exec setpriv --pdeathsig KILL -- ${command.map((word) => `'${word}'`).join(' ')} >&3 2>&3`;
+  return ['sh', '-c', 'TERM=xterm exec script -qec "$0" /dev/null 3>&1 >/dev/null', line];
 }
 
 /** What a server and a client have in common: a home folder, a port and a console. */
 export class Engine extends Program {
+  readonly engine: EngineName;
   readonly game: Game;
+  readonly mod: Mod | undefined;
   readonly framing: Framing;
   readonly port: number;
   readonly address: string;
@@ -84,16 +115,19 @@ export class Engine extends Program {
   readonly gameFolder: string;
 
   constructor(workspace: Workspace, setup: EngineSetup) {
-    const gameFolder = join(setup.home, BASE_GAME[setup.game]);
+    const gameFolder = join(setup.home, setup.mod ?? BASE_GAME[setup.game]);
     const cvars = Object.entries({ ...NO_MASTERS, cl_motd: 0, ...setup.cvars });
     const autoexec = cvars.map(([name, value]) => `set ${name} "${value}"\n`).join('');
     for (const [path, content] of Object.entries({ ...setup.files, 'autoexec.cfg': autoexec })) {
       writeInto(gameFolder, path, content);
     }
+    if (setup.mod) linkAll(MODS[setup.mod]!, '.pk3', gameFolder);
     // What an earlier engine in this home left: its pipe, and the mark of a crash, which would open a dialog.
     for (const name of ['pipe', 'ioq3.pid']) rmSync(join(gameFolder, name), { force: true });
     super(workspace, setup.label, commandLine(workspace, setup), HEADLESS);
+    this.engine = setup.engine;
     this.game = setup.game;
+    this.mod = setup.mod;
     this.framing = setup.framing;
     this.port = setup.port;
     this.address = `${HOST}:${setup.port}`;
@@ -103,6 +137,7 @@ export class Engine extends Program {
 
   /** Types a line into the console. It queues behind a script that is running. */
   tell(command: string): void {
+    if (this.engine === 'quake3e') return void this.child.stdin!.write(`${command}\n`, 'latin1');
     const pipe = openSync(join(this.gameFolder, 'pipe'), constants.O_WRONLY | constants.O_NONBLOCK);
     writeSync(pipe, `${command}\n`, null, 'latin1');
     closeSync(pipe);

@@ -4,6 +4,7 @@ export type { Cvars, Files } from './engine';
 export { Lab, withLab } from './lab';
 export { Capture, Relay } from './network';
 export type { Route } from './network';
+export { type Mod, MODS, QUAKE3E } from './optional';
 export { Program } from './program';
 export { Server } from './server';
 export type { ServerOptions } from './server';

@@ -1,11 +1,16 @@
 import { join } from 'node:path';
 import type { Framing } from '../../../src/q3proto/types';
-import { type Cvars, Engine, type Files, type Game } from './engine';
+import { type Cvars, Engine, type EngineName, type Files, type Game } from './engine';
+import type { Mod } from './optional';
 import type { Workspace } from './workspace';
 
 export interface ServerOptions {
   /** Default `openarena`. */
   game?: Game;
+  /** Default `ioquake3`. */
+  engine?: EngineName;
+  /** Runs on top of the game. */
+  mod?: Mod;
   /** Default `legacy`. */
   framing?: Framing;
   /** Default `oa_bases3`. */
@@ -29,7 +34,9 @@ export class Server extends Engine {
     const { map = 'oa_bases3', cheats = true, bots = 0 } = options;
     const server = new Server(workspace, {
       label: 'server',
-      binary: 'ioq3ded',
+      role: 'server',
+      engine: options.engine ?? 'ioquake3',
+      mod: options.mod,
       game: options.game ?? 'openarena',
       framing: options.framing ?? 'legacy',
       port: options.port ?? workspace.freePort(),
