@@ -6,7 +6,7 @@ const MiB = 1024 * 1024;
 export const MapLimit = {
   /** A loose file, or a pk3 entry once unpacked. */
   fileBytes: 256 * MiB,
-  pk3Entries: 65535,
+  pk3DirectoryBytes: 32 * MiB,
   entityBytes: 8 * MiB,
   /** In any one lump; also in all the ranges that one lump takes from another, which may overlap. */
   records: 2 * MiB,

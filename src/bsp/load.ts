@@ -2,19 +2,42 @@ import { open, readFile, stat } from 'node:fs/promises';
 import { parse } from 'node:path';
 import { checkLimit, MapLimit } from './limits';
 import { readMap } from './parse';
-import { foldName, listPk3, unpack } from './pk3';
-import { findMap, type Found } from './search';
+import { endsAsPk3, foldName, listPk3, mapsIn, unpack } from './pk3';
+import { type Found, Search } from './search';
 import { runInSlices } from './steps';
-import { MapError, type LoadedMap, type MapRequest } from './types';
+import { type GameFile, type LoadedMap, MapError, type MapRequest, type ServerFiles } from './types';
 
 const NAMES_IN_MESSAGE = 8;
 
 /**
- * Finds a server's map as the engine would, and reads it in short slices. Each of `roots` holds game folders, is a game
- * folder, or holds maps. Rejects with a MapError.
+ * The game's files on this machine. Each of `roots` holds game folders, is a game folder, or holds maps. Keep one for
+ * as long as the process runs: it reads each pk3 once, and again only when that has changed. It works in short slices,
+ * and rejects with a MapError.
  */
-export async function loadMap(request: MapRequest, roots: readonly string[]): Promise<LoadedMap> {
-  return load(await findMap(request, roots));
+export class GameFiles {
+  private readonly search: Search;
+
+  constructor(roots: readonly string[]) {
+    this.search = new Search(roots);
+  }
+
+  /** The copy that the server plays on, as far as that can be told. */
+  async loadMap(request: MapRequest): Promise<LoadedMap> {
+    return load(await this.search.findMap(request));
+  }
+
+  /** Any file by its path within a game folder, such as `vm/cgame.qvm`. Undefined if the game would find none. */
+  async read(name: string, server: ServerFiles, maxBytes: number): Promise<GameFile | undefined> {
+    const found = await this.search.findFile(name, server);
+    if (!found) return undefined;
+    const source = sourceOf(found);
+    return { bytes: await naming(source, () => bytesOf(found, maxBytes)), source, asOnServer: found.asOnServer };
+  }
+}
+
+/** For a single map: nothing is remembered. */
+export function loadMap(request: MapRequest, roots: readonly string[]): Promise<LoadedMap> {
+  return new GameFiles(roots).loadMap(request);
 }
 
 /** Reads a .bsp or a pk3, told apart by content. `name` picks one of several maps in a pk3. Rejects with a MapError. */
@@ -22,16 +45,19 @@ export async function loadMapFile(path: string, name?: string): Promise<LoadedMa
   return load(await naming(path, async () => ((await isZip(path)) ? pickFromPk3(path, name) : { path })));
 }
 
-function load({ path, entry }: Found): Promise<LoadedMap> {
-  const source = entry ? `${path}!${plain(entry.fileNameRaw.toString('latin1'))}` : path;
+function load(found: Found): Promise<LoadedMap> {
+  const source = sourceOf(found);
   return naming(source, async () => {
-    const bytes = entry ? await unpack(path, entry) : await readLoose(path);
+    const bytes = await bytesOf(found, MapLimit.fileBytes);
     return { map: await runInSlices(readMap(bytes)), source };
   });
 }
 
-async function readLoose(path: string): Promise<Buffer> {
-  checkLimit((await stat(path)).size, MapLimit.fileBytes, 'bytes');
+const sourceOf = ({ path, entry }: Found): string => (entry ? `${path}!${plain(entry.name)}` : path);
+
+async function bytesOf({ path, entry }: Found, maxBytes: number): Promise<Buffer> {
+  if (entry) return unpack(path, entry, maxBytes);
+  checkLimit((await stat(path)).size, maxBytes, 'bytes');
   return readFile(path);
 }
 
@@ -39,12 +65,13 @@ async function isZip(path: string): Promise<boolean> {
   const stats = await stat(path);
   if (!stats.isFile()) throw new MapError(stats.isDirectory() ? 'a folder, not a map' : 'not a regular file');
   const file = await open(path);
-  const { buffer } = await file.read(Buffer.alloc(2)).finally(() => file.close());
-  return buffer.toString('latin1') === 'PK';
+  const { buffer } = await file.read(Buffer.alloc(4)).finally(() => file.close());
+  const start = buffer.toString('latin1');
+  return start.startsWith('PK') || (start !== 'IBSP' && endsAsPk3(path));
 }
 
 async function pickFromPk3(path: string, name: string | undefined): Promise<Found> {
-  const { maps } = await listPk3(path);
+  const maps = mapsIn(await listPk3(path));
   const names = [...maps.keys()];
   if (names.length === 0) throw new MapError('the pk3 holds no map');
   const entry = maps.get(foldName(name ?? (names.length === 1 ? names[0] : parse(path).name)));

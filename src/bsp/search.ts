@@ -1,12 +1,13 @@
-import { readdir, stat } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
-import type { Entry } from 'yauzl';
-import { foldName, listPk3 } from './pk3';
-import { MapError, type MapRequest } from './types';
+// Chooses among the copies of a file: by the server's lists of checksums, and then by the engine's search order.
 
-const USUAL_BASE_GAMES = ['baseq3', 'baseoa'];
-/** The engine's limit on a path within a game folder. */
-const MAX_NAME = 64;
+import { join } from 'node:path';
+import { checkName, gameFolders, looseFile, paksIn } from './folders';
+import { type Entry, foldName } from './pk3';
+import { Pk3Index } from './pk3-index';
+import { MapError, type MapRequest, type ServerFiles } from './types';
+
+/** How Quake3e's `version` begins. It ranks loose files after the pk3s of all folders. */
+const QUAKE3E = /^Q3 1\.32e/;
 
 /** A loose file, or an entry in the pk3 at `path`. */
 export interface Found {
@@ -14,113 +15,117 @@ export interface Found {
   readonly entry?: Entry;
 }
 
-export async function findMap(request: MapRequest, roots: readonly string[]): Promise<Found> {
-  if (!isSafeMapName(request.name)) throw new MapError(`refusing the map name ${quoted(request.name)}`);
-  if (request.game !== '' && !isSafeFolderName(request.game)) {
-    throw new MapError(`refusing the game folder ${quoted(request.game)}`);
-  }
-
-  const folders = await gameFolders(request, roots);
-  const unreadable: string[] = [];
-  const wanted = [...request.paks, ...request.referencedPaks];
-  const byChecksum = new Map<number, Found | undefined>();
-  let first: Found | undefined;
-
-  for await (const { found, checksum } of candidates(folders, foldName(request.name), unreadable)) {
-    first ??= found;
-    if (checksum !== undefined && !byChecksum.has(checksum)) byChecksum.set(checksum, found);
-    // The search may end once no pk3 that is still to come could outrank what it has.
-    const best = wanted.find((sum) => !byChecksum.has(sum) || byChecksum.get(sum));
-    const settled = best === undefined ? first : byChecksum.get(best);
-    if (settled) return settled;
-  }
-
-  const result = wanted.map((sum) => byChecksum.get(sum)).find((found) => found) ?? first;
-  if (result) return result;
-  const places = folders.length > 0 ? folders.join(', ') : `${roots.join(', ') || 'any folder'} (no game folder found)`;
-  const skipped = unreadable.length > 0 ? `; could not read ${unreadable.join(', ')}` : '';
-  throw new MapError(`maps/${request.name}.bsp is not in ${places}${skipped}`);
+interface Query {
+  /** Folded. The first is the name in a pk3, and all are tried as loose files. */
+  readonly names: readonly string[];
+  /** Checksums of the pk3s that outrank all else, the best first. */
+  readonly wanted: readonly number[];
+  readonly looseLast: boolean;
 }
 
-const isSafeMapName = (name: string): boolean =>
-  name !== '' && name.length <= MAX_NAME && !/\.\.|^[/\\]|[:\p{Cc}]/u.test(name);
-
-const isSafeFolderName = (name: string): boolean => isSafeMapName(name) && !/[/\\]|^\.$/.test(name);
-
-const quoted = (name: string): string => `"${name.slice(0, MAX_NAME).replace(/[^ -~]/g, '?')}"`;
-
-/** The folders that exist, highest precedence first. */
-async function gameFolders(request: MapRequest, givenRoots: readonly string[]): Promise<string[]> {
-  const referenced = request.referencedPakNames.filter((name) => name.includes('/')).map((name) => name.split('/')[0]);
-  const hinted = [request.game, ...referenced, request.baseGame ?? '', ...USUAL_BASE_GAMES];
-  const games = [...new Set(hinted.filter(isSafeFolderName))];
-
-  const byGame = games.map((): string[] => []);
-  const plain: string[] = [];
-  for (const root of givenRoots.map((path) => resolve(path))) {
-    const names = await namesIn(root);
-    const children = games.map((game) => matching(names, game).map((name) => join(root, name)));
-    children.forEach((paths, rank) => byGame[rank].push(...paths));
-    if (children.flat().length > 0 || !names.some(mayHoldMaps)) continue;
-    // Not a root after all. The user has named a game folder, or a folder of maps that they want used.
-    const rank = games.findIndex((game) => foldName(game) === foldName(basename(root)));
-    (rank < 0 ? plain : byGame[rank]).push(root);
-  }
-  return [...new Set([...plain, ...byGame.flat()])];
+interface Outcome {
+  /** From the best of the wanted pk3s. The search ends there, so that the rest is then incomplete. */
+  readonly listed?: Found;
+  /** In the engine's order. */
+  readonly copies: Found[];
+  /** The checksums of all pk3s that were met. */
+  readonly met: Map<number, Found | undefined>;
+  readonly unreadable: string[];
 }
 
-const mayHoldMaps = (name: string): boolean => /^maps$|\.(bsp|pk3|pk3dir)$/i.test(name);
+/** A pk3, with the file or without it, or a loose copy. */
+interface Candidate {
+  readonly found: Found | undefined;
+  readonly checksums?: readonly number[];
+}
 
-/** Each loose copy of the map and each pk3, with or without it, in the engine's order. */
-async function* candidates(
-  folders: readonly string[],
-  name: string,
-  unreadable: string[],
-): AsyncGenerator<{ found: Found | undefined; checksum?: number }> {
-  for (const folder of folders) {
-    yield { found: (await looseFile(folder, `maps/${name}.bsp`)) ?? (await looseFile(folder, `${name}.bsp`)) };
-    for (const pak of inPakOrder(await namesIn(folder))) {
+export class Search {
+  private readonly index = new Pk3Index();
+
+  constructor(private readonly roots: readonly string[]) {}
+
+  async findMap(request: MapRequest): Promise<Found> {
+    checkName(request.name, 'map name');
+    const { paks, referencedPaks } = request;
+    const folders = await gameFolders(request, this.roots);
+    const names = [`maps/${request.name}.bsp`, `${request.name}.bsp`].map(foldName);
+    const query = { names, wanted: [...paks, ...referencedPaks], looseLast: runsQuake3e(request) };
+    const { listed, copies, met, unreadable } = await this.run(folders, query);
+
+    // Both engines list the pk3 that their map came from. If we have all on the list and none holds it, it was loose.
+    const wasLoose = referencedPaks.length > 0 && referencedPaks.every((checksum) => met.has(checksum));
+    const found = listed ?? copies.find(({ entry }) => wasLoose && !entry) ?? copies.at(0);
+    if (found) return found;
+    const places = folders.join(', ') || `${this.roots.join(', ') || 'any folder'} (no game folder found)`;
+    const skipped = unreadable.length > 0 ? `; could not read ${unreadable.join(', ')}` : '';
+    throw new MapError(`maps/${request.name}.bsp is not in ${places}${skipped}`);
+  }
+
+  /** On a pure server a file must come from one of its pk3s, but a config file may also be loose. */
+  async findFile(name: string, server: ServerFiles): Promise<(Found & { asOnServer: boolean }) | undefined> {
+    checkName(name, 'file name');
+    const isConfig = /\.cfg$/i.test(name);
+    // Reading a config file does not put its pk3 among the referenced ones, so that list tells nothing about it.
+    const wanted = server.paks.length > 0 || isConfig ? server.paks : server.referencedPaks;
+    const query = { names: [foldName(name)], wanted, looseLast: runsQuake3e(server) };
+    const { listed, copies, met } = await this.run(await gameFolders(server, this.roots), query);
+    const found = listed ?? copies.find(({ entry }) => server.paks.length === 0 || (isConfig && !entry));
+    if (!found) return undefined;
+    const outranking = wanted.slice(
+      0,
+      wanted.findIndex((checksum) => met.get(checksum)),
+    );
+    const lacking = outranking.some((checksum) => !met.has(checksum) && server.referencedPaks.includes(checksum));
+    return { ...found, asOnServer: listed !== undefined && !lacking };
+  }
+
+  private async run(folders: readonly string[], query: Query): Promise<Outcome> {
+    const { wanted } = query;
+    const copies: Found[] = [];
+    const met = new Map<number, Found | undefined>();
+    const unreadable: string[] = [];
+    let best = 0;
+    for await (const { found, checksums = [] } of this.candidates(folders, query, unreadable)) {
+      if (found) copies.push(found);
+      for (const checksum of checksums) met.set(checksum, met.get(checksum) ?? found);
+      // The search may end once no pk3 that is still to come could outrank what it has.
+      while (met.has(wanted[best]) && !met.get(wanted[best])) best++;
+      if (met.has(wanted[best]) || (wanted.length === 0 && found)) break;
+    }
+    const listed = wanted.map((checksum) => met.get(checksum)).find((found) => found);
+    return { listed, copies, met, unreadable };
+  }
+
+  private async *candidates(folders: readonly string[], query: Query, unreadable: string[]): AsyncGenerator<Candidate> {
+    const { names, looseLast } = query;
+    for (const folder of folders) {
+      if (!looseLast) yield* looseCopies(folder, names);
+      yield* this.paks(folder, names[0], unreadable);
+    }
+    if (looseLast) for (const folder of folders) yield* looseCopies(folder, names);
+  }
+
+  private async *paks(folder: string, name: string, unreadable: string[]): AsyncGenerator<Candidate> {
+    const paks = await paksIn(folder);
+    const files = await this.index.refresh(folder, paks);
+    for (const pak of paks) {
       const path = join(folder, pak);
       if (/dir$/i.test(pak)) {
-        yield { found: await looseFile(path, `maps/${name}.bsp`) };
+        yield* looseCopies(path, [name]);
         continue;
       }
-      const pk3 = (await isFile(path)) ? await listPk3(path).catch(() => undefined) : undefined;
-      const entry = pk3?.maps.get(name);
-      if (pk3) yield { found: entry && { path, entry }, checksum: pk3.checksum };
+      const pk3 = await files.get(pak)?.lookUp(name);
+      if (pk3) yield { found: pk3.entry && { path, entry: pk3.entry }, checksums: pk3.checksums };
       else unreadable.push(path);
     }
   }
 }
 
-/** Descending, and by upper case, so that `_x` comes before `z`. */
-function inPakOrder(names: readonly string[]): string[] {
-  const key = (name: string): Buffer => Buffer.from(name.replace(/[a-z]/g, (letter) => letter.toUpperCase()));
-  return names
-    .filter((name) => /\.pk3(dir)?$/i.test(name))
-    .map((name) => ({ name, key: key(name) }))
-    .sort((a, b) => b.key.compare(a.key))
-    .map(({ name }) => name);
-}
+const runsQuake3e = ({ version = '' }: ServerFiles): boolean => QUAKE3E.test(version);
 
-/** Follows only names that the folders list, so no name from a server can lead outside them. */
-async function looseFile(folder: string, relative: string): Promise<Found | undefined> {
-  const [head, ...rest] = relative.split('/');
-  for (const name of matching(await namesIn(folder), head)) {
-    const path = join(folder, name);
-    const found = rest.length > 0 ? await looseFile(path, rest.join('/')) : (await isFile(path)) && { path };
-    if (found) return found;
+async function* looseCopies(folder: string, names: readonly string[]): AsyncGenerator<Candidate> {
+  for (const name of names) {
+    const path = await looseFile(folder, name);
+    if (path !== undefined) yield { found: { path } };
   }
-  return undefined;
 }
-
-const matching = (names: readonly string[], wanted: string): string[] =>
-  names.filter((name) => name.length === wanted.length && foldName(name) === foldName(wanted));
-
-const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);
-
-const isFile = (path: string): Promise<boolean> =>
-  stat(path).then(
-    (stats) => stats.isFile(),
-    () => false,
-  );

@@ -116,10 +116,10 @@ export interface Face {
   readonly polygon: readonly Vec3[];
 }
 
-/** What a server says about its map. None of it is trusted. */
-export interface MapRequest {
-  /** `mapname` */
-  readonly name: string;
+/** What a server says about its files. None of it is trusted. */
+export interface ServerFiles {
+  /** `version`, which tells the engine. */
+  readonly version?: string;
   /** `fs_game`, or '' */
   readonly game: string;
   /** A guess at the base game's folder, such as `gamename`. */
@@ -130,6 +130,19 @@ export interface MapRequest {
   readonly referencedPaks: readonly number[];
   /** `sv_referencedPakNames`, each `folder/name` */
   readonly referencedPakNames: readonly string[];
+}
+
+export interface MapRequest extends ServerFiles {
+  /** `mapname` */
+  readonly name: string;
+}
+
+export interface GameFile {
+  readonly bytes: Buffer;
+  /** A path, or `PK3!NAME`. */
+  readonly source: string;
+  /** It is from a pk3 whose checksum the server lists, and we lack none that the server uses and ranks higher. */
+  readonly asOnServer: boolean;
 }
 
 export interface LoadedMap {

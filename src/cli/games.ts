@@ -1,7 +1,7 @@
 // Finds the installed games, and the folders in which they keep their maps and their qkey.
 
 import { posix, win32 } from 'node:path';
-import { defaultRoots } from '../bsp';
+import { defaultRoots, homeParents } from '../bsp';
 import { infoGet } from '../q3proto';
 import type { Machine } from './machine';
 
@@ -54,12 +54,12 @@ export function runsOpenArena(serverinfo: string): boolean {
 /** Where a game keeps its files, beyond the usual places: where its arguments say, and beside its program. */
 export function foldersOf(machine: Machine, game: string, args: readonly string[]): string[] {
   const { dirname, join, resolve } = pathsOn(machine);
-  const homes = dirname(defaultRoots(machine.platform, machine.env, machine.home)[0]);
+  const homes = homeParents(machine.platform, machine.env, machine.home);
   const named = args.flatMap((word, at) => {
     const [cvar, value] = args.slice(at + 1);
     if (word !== '+set' || !value) return [];
     if (FOLDER_CVARS.test(cvar)) return [resolve(workingFolder(machine, game), value)];
-    return cvar.toLowerCase() === 'com_homepath' ? [join(homes, value)] : [];
+    return cvar.toLowerCase() === 'com_homepath' ? homes.map((folder) => join(folder, value)) : [];
   });
   const aroundBundle = /^(.*)\/[^/]+\.app\/Contents\/MacOS\//.exec(game)?.[1];
   return [...named, dirname(game), ...(aroundBundle ? [aroundBundle] : [])];

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { loadMapFile } from '../../src/bsp';
 import { BspFile } from '../../src/bsp/file';
-import { listPk3, unpack } from '../../src/bsp/pk3';
+import { listPk3, mapsIn, unpack } from '../../src/bsp/pk3';
 import { describeWithShared, sharedPath } from '../support/shared';
 
 const pathOf = (name: string) => sharedPath('corpus/maps', name);
@@ -34,7 +34,7 @@ describeWithShared('the corpus', () => {
 
   test.each(['dir1-01-maps.pk3', 'dir1-02-maps.pk3'])('%s holds maps without visibility data', async (name) => {
     const descriptions: string[] = [];
-    for (const [map, entry] of (await listPk3(pathOf(name))).maps) {
+    for (const [map, entry] of mapsIn(await listPk3(pathOf(name)))) {
       const { hasData } = (await loadMapFile(pathOf(name), map)).map.visibility;
       descriptions.push(`maps/${map}.bsp ${countsOf(await unpack(pathOf(name), entry))}${hasData ? '' : ' NO-VIS'}`);
     }

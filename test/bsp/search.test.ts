@@ -1,9 +1,10 @@
 import { symlinkSync, truncateSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { defaultRoots, loadMap, loadMapFile, MapError, MapLimit, type MapRequest } from '../../src/bsp';
+import { defaultRoots, loadMap, loadMapFile, MapError, MapLimit, type MapRequest, parseMap } from '../../src/bsp';
 import { md4 } from '../../src/bsp/md4';
 import { listPk3 } from '../../src/bsp/pk3';
 import { runAtOnce } from '../../src/bsp/steps';
+import { oddPk3s } from '../support/odd-pk3s';
 import { buildPk3 } from '../support/pk3';
 import { sampleMap, useFolders } from './support';
 
@@ -14,7 +15,7 @@ const REQUEST: MapRequest = { name: 'dm', game: '', paks: [], referencedPaks: []
 /** Each tag gives another checksum. */
 const pak = (tag: string) => buildPk3({ 'maps/dm.bsp': MAP, tag });
 const paks = (...paths: string[]) => Object.fromEntries(paths.map((path) => [path, pak(path)]));
-const checksumOf = async (folder: string, path: string) => (await listPk3(join(folder, path))).checksum;
+const checksumOf = async (folder: string, path: string) => (await listPk3(join(folder, path))).checksums[0];
 
 async function chosen(folder: string, request: Partial<MapRequest> = {}, roots = ['.']): Promise<string> {
   const { source } = await loadMap(
@@ -56,6 +57,19 @@ describe('search order', () => {
     expect(await chosen(folder, { paks: [404, b] })).toBe('baseq3/maps/dm.bsp');
   });
 
+  test('Quake3e takes a loose map only if no pk3 holds it', async () => {
+    const folder = folderOf({ 'mod/maps/dm.bsp': MAP, ...paks('baseq3/a.pk3') });
+    expect(await chosen(folder, { game: 'mod', version: 'Q3 1.32e linux-x86_64' })).toBe('baseq3/a.pk3');
+    expect(await chosen(folder, { game: 'mod', version: 'ioq3 1.36' })).toBe('mod/maps/dm.bsp');
+  });
+
+  test.each(['Q3 1.32e', 'ioq3 1.36'])('%s plays on a loose map if none of its pk3s holds it', async (version) => {
+    const folder = folderOf({ ...paks('mod/z.pk3'), 'baseq3/maps/dm.bsp': MAP, 'baseq3/b.pk3': buildPk3({ a: 'x' }) });
+    const b = await checksumOf(folder, 'baseq3/b.pk3');
+    expect(await chosen(folder, { game: 'mod', version, referencedPaks: [b] })).toBe('baseq3/maps/dm.bsp');
+    expect(await chosen(folder, { game: 'mod', version, referencedPaks: [404, b] })).toBe('mod/z.pk3');
+  });
+
   test('the names of referenced pk3s reveal the base game', async () => {
     const folder = folderOf(paks('baseq3/a.pk3', 'standalone/a.pk3'));
     expect(await chosen(folder, { referencedPakNames: ['../x', 'standalone/pak0'] })).toBe('standalone/a.pk3');
@@ -84,6 +98,13 @@ describe('search order', () => {
     symlinkSync(join(folder, 'gone'), join(folder, 'baseq3/x.pk3'));
     expect(await chosen(folder)).toBe('baseq3/a.pk3');
   });
+});
+
+test.each(oddPk3s(MAP))('a pk3 with $what gives its map', async ({ name, pk3 }) => {
+  const folder = folderOf({ 'baseq3/odd.pk3': pk3 });
+  const { hash } = parseMap(MAP);
+  expect((await loadMap({ ...REQUEST, name }, [folder])).map.hash).toEqual(hash);
+  expect((await loadMapFile(join(folder, 'baseq3/odd.pk3'))).map.hash).toEqual(hash);
 });
 
 describe('refusals', () => {
@@ -178,6 +199,19 @@ test("a pk3's checksum ignores names and empty entries, but not order", async ()
 
 test.each([
   ['linux', { XDG_DATA_HOME: '/data' }, '/home/p', ['/home/p/.openarena', '/data/Quake3', '/usr/lib/openarena']],
+  ['linux', {}, '/p', ['/p/.config/Quake3', '/p/.local/share/Quake3', '/p/.local/state/Quake3', '/opt/quake3']],
+  [
+    'linux',
+    {},
+    '/p',
+    [
+      '/p/.var/app/ws.openarena.OpenArena/.openarena',
+      ...['/p/.local/share', '/var/lib'].map(
+        (folder) => `${folder}/flatpak/app/ws.openarena.OpenArena/current/active/files/share/openarena`,
+      ),
+    ],
+  ],
+  ['win32', {}, 'C:\\p', ['C:\\p\\AppData\\Roaming\\Quake3', 'C:\\Program Files\\ioq3']],
   ['darwin', {}, '/Users/p', ['/Users/p/Library/Application Support/Quake3', '/Applications/ioquake3']],
   ['win32', { APPDATA: 'D:\\Data' }, 'C:\\Users\\p', ['D:\\Data\\OpenArena', 'C:\\Program Files (x86)\\ioquake3']],
 ])('on %s, homes come before installations', (platform, env, home, expected) => {

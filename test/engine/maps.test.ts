@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { Contents, defaultRoots, loadMap, loadMapFile, type Vec3 } from '../../src/bsp';
-import { listPk3 } from '../../src/bsp/pk3';
+import { listPk3, mapsIn } from '../../src/bsp/pk3';
 import { Arena, ARENA_NAME, buildArena } from '../../src/lab/arena';
 import { PLAYER } from '../bsp/support';
 import { withLab, type Client, type Lab, type Server } from '../support/engine';
@@ -23,7 +23,7 @@ test('every installed map loads, and has floor under its spawn points', async ()
   let spawns = 0;
   const astray: string[] = [];
   for (const path of installedPk3s()) {
-    for (const name of (await listPk3(path)).maps.keys()) {
+    for (const name of mapsIn(await listPk3(path)).keys()) {
       const { entities, collision, visibility } = (await loadMapFile(path, name)).map;
       for (const { classname, origin } of entities) {
         if (classname !== 'info_player_deathmatch' || !origin) continue;
@@ -47,7 +47,7 @@ test("our checksums are the server's, and we take its map from the same pk3", ()
     const paks = (await wordsOf(server, 'sv_paks')).map(Number);
     const names = await wordsOf(server, 'sv_pakNames');
     const listed = await Promise.all([...installedPk3s(), join(server.gameFolder, 'ours.pk3')].map(listPk3));
-    expect(Object.fromEntries(listed.map(({ path, checksum }) => [basename(path, '.pk3'), checksum]))).toEqual(
+    expect(Object.fromEntries(listed.map(({ path, checksums }) => [basename(path, '.pk3'), ...checksums]))).toEqual(
       Object.fromEntries(names.map((name, index) => [name, paks[index]])),
     );
 
