@@ -5,11 +5,14 @@ import {
   type ClientMessage,
   type ClientVoice,
   Limit,
+  PmFlag,
   type ServerMessage,
   tokenize,
   type Usercmd,
 } from '../q3proto';
+import { Copies } from './copies';
 import { FloodSpacing } from './flood-spacing';
+import { GamePace } from './game-pace';
 import { RoundTrips } from './round-trips';
 import { isActive } from './snapshots';
 import { type Context, DEFAULT_MAX_PACKETS } from './types';
@@ -21,8 +24,6 @@ const EARLY_MS = 3;
 const OVERDUE_MS = 6;
 /** With the trigger held any usercmd may fire. Each leaves at once at 125 fps, and a faster game sends hardly more packets. */
 const HELD_FIRE = { burst: 8, perSecond: 140 };
-/** Each usercmd also travels in this many later packets. The plain game sends one copy. */
-const COPIES = 2;
 
 /**
  * The way to the server. The game takes loopback for a LAN and sends a packet every frame; here these are merged to a
@@ -33,8 +34,9 @@ export class Upstream {
   private readonly spacing = new FloodSpacing();
   private readonly heldFire = new Budget(HELD_FIRE);
   private readonly trips = new RoundTrips();
+  private readonly pace = new GamePace();
+  private readonly copies = new Copies();
   private unsent: Usercmd[] = [];
-  private recentlySent: (readonly Usercmd[])[] = [];
   private newestTime = -Infinity;
   private serverId = 0;
   private messageAck = 0;
@@ -64,7 +66,8 @@ export class Upstream {
     const fresh = goesOn ? usercmds.filter((cmd) => cmd.serverTime > this.newestTime) : usercmds;
     const mergeable = goesOn && this.unsent.length + fresh.length <= Limit.usercmdsPerPacket;
     if (!mergeable && this.unsent.length > 0) this.send(now);
-    if (!goesOn) this.recentlySent = [];
+    if (goesOn) this.pace.notePacket(usercmds, fresh.length);
+    else if (lastTime !== this.newestTime || serverId !== this.serverId) this.copies.clear();
 
     this.serverId = serverId;
     this.messageAck = messageAck;
@@ -78,7 +81,9 @@ export class Upstream {
   noteAnswer({ commandAck, gamestate, snapshot }: ServerMessage, now: number): void {
     if (commandAck >= this.commandsQueued) this.spacing.noteAllAcknowledged(now);
     if (gamestate) this.trips.clear();
-    const trip = snapshot && isActive(snapshot) ? this.trips.finish(snapshot.ps, now) : undefined;
+    if (!snapshot || !isActive(snapshot)) return;
+    if (!(snapshot.ps.pm_flags & PmFlag.FOLLOW)) this.copies.noteRun(snapshot.ps.commandTime);
+    const trip = this.trips.finish(snapshot.ps, now);
     // Either bound alone moves with our packet rate, which doubles with each burst of fire, and would pass for a queue.
     if (trip) this.context.uplink.notePing((trip.atLeastMs + trip.atMostMs) / 2);
   }
@@ -121,14 +126,13 @@ export class Upstream {
   }
 
   private send(now: number, voice: readonly ClientVoice[] = []): void {
-    const { serverId, messageAck, unsent, recentlySent } = this;
-    const all: Usercmd[] = [];
-    if (unsent.length > 0) for (const batch of [...recentlySent, unsent]) all.push(...batch);
-    const usercmds = all.slice(-Limit.usercmdsPerPacket);
+    const { serverId, messageAck, unsent, pace } = this;
+    // With luck the plain game survives an outage that falls just short of all the packets which carry a usercmd.
+    const outageMs = (pace.repeats + 1) * pace.plainPacketMs;
+    const usercmds = this.copies.packet(unsent, pace.repeats, outageMs, now);
     for (const datagram of this.end.send({ serverId, usercmds, messageAck, voice }))
       this.context.out.toServer(datagram);
     this.trips.start(unsent.at(-1)?.serverTime, now);
-    if (recentlySent.push(unsent) > COPIES) recentlySent.shift();
     this.unsent = [];
     // An early packet borrows from the next turn, so that the mean rate holds. A shot does not.
     const borrowed = Math.max(0, this.nextTurn - now);

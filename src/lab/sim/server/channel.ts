@@ -12,6 +12,7 @@ import {
 } from '../../../q3proto';
 import type { Agenda } from '../agenda';
 import { HEADER_BYTES } from '../route';
+import { ScoreboardPing } from './scoreboard-ping';
 
 export type Transmit = (datagram: Buffer, message: ServerMessage) => void;
 
@@ -27,6 +28,7 @@ export class Channel {
   /** The last of the client's commands that was executed. */
   commandAck = 0;
   deltaAck: number | undefined;
+  readonly ping = new ScoreboardPing();
   private readonly reader: ClientMessageReader;
   private readonly writer: ServerMessageWriter;
   private pending: ReliableCommand[] = [];

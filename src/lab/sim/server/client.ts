@@ -136,6 +136,7 @@ export class Client extends Occupant {
       server.serverCount | (active ? 0 : SnapFlag.NOT_ACTIVE) | (snapshot.delayed ? SnapFlag.RATE_DELAYED : 0);
     const serverTime = (server.level.time + this.timeOffset) | 0;
     channel.send({ snapshot: { serverTime, snapFlags, areamask: AREAMASK, ps, entities } });
+    channel.ping.noteSent(channel.sequence, server.level.time);
     snapshot.at = server.now;
     snapshot.delayed = false;
   }
@@ -202,6 +203,7 @@ export class Client extends Occupant {
     const last = usercmds.at(-1);
     if (!last) return;
     this.channel.deltaAck = noDelta ? undefined : messageAck;
+    this.channel.ping.noteMove(messageAck, this.server.level.time);
     if (this.state === 'primed') this.activate(usercmds[0]);
     const { level } = this.server;
     const avatar = level.avatars[this.slot];
