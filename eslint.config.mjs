@@ -6,14 +6,14 @@ import tseslint from 'typescript-eslint';
 const mayImport = {
   q3proto: [],
   bsp: [],
-  movement: ['q3proto', 'bsp'],
+  qvm: ['q3proto', 'bsp'],
+  movement: ['q3proto', 'bsp', 'qvm'],
   frontier: ['bsp'],
   mesh: ['frontier'],
-  relay: ['q3proto', 'bsp', 'movement', 'frontier', 'mesh'],
+  relay: ['q3proto', 'bsp', 'qvm', 'movement', 'frontier', 'mesh'],
   capture: ['q3proto'],
-  lab: ['q3proto', 'bsp', 'movement', 'frontier', 'mesh', 'relay', 'capture'],
+  lab: ['q3proto', 'bsp', 'qvm', 'movement', 'frontier', 'mesh', 'relay', 'capture'],
 };
-const typesOnly = { movement: ['q3proto'] };
 const folders = [...Object.keys(mayImport), 'status', 'cli'];
 
 const importsOf = (folder) => `^(\\.\\./)+${folder}(/|$)`;
@@ -24,16 +24,9 @@ const layering = Object.entries(mayImport).map(([folder, allowed]) => ({
     '@typescript-eslint/no-restricted-imports': [
       'error',
       {
-        patterns: [
-          ...folders
-            .filter((other) => other !== folder && !allowed.includes(other))
-            .map((other) => ({ regex: importsOf(other), message: `src/${folder} may not import src/${other}.` })),
-          ...(typesOnly[folder] ?? []).map((other) => ({
-            regex: importsOf(other),
-            allowTypeImports: true,
-            message: `src/${folder} may import only types from src/${other}.`,
-          })),
-        ],
+        patterns: folders
+          .filter((other) => other !== folder && !allowed.includes(other))
+          .map((other) => ({ regex: importsOf(other), message: `src/${folder} may not import src/${other}.` })),
       },
     ],
   },
@@ -41,8 +34,8 @@ const layering = Object.entries(mayImport).map(([folder, allowed]) => ({
 
 const pure = 'The core opens no socket and reads no clock: take bytes and a time as arguments.';
 const sansIo = {
-  files: ['src/{q3proto,movement,frontier,mesh,relay}/**'],
-  ignores: ['src/relay/shell/**'],
+  files: ['src/{q3proto,qvm,movement,frontier,mesh,relay}/**'],
+  ignores: ['src/{qvm,relay}/shell/**'],
   rules: {
     'no-restricted-imports': [
       'error',

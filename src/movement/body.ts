@@ -1,8 +1,8 @@
 import { Surface } from '../bsp';
 import type { Trace } from '../bsp';
+import { copyPlayerState, type Draft, PmFlag, PmType, Stat } from '../q3proto';
 import type { PlayerState, Usercmd, Vec3 } from '../q3proto';
-import { Mask, PmFlag, PmType, STAT_HEALTH, TIMER_FLAGS } from './constants';
-import { copyPlayerState, type Mutable } from './copy';
+import { Mask, TIMER_FLAGS } from './constants';
 import type { Physics } from './physics';
 import { ZERO, f32 } from './vector';
 import type { Box, World } from './world';
@@ -20,9 +20,9 @@ export const Stances = {
 
 /** A player in the course of one usercmd. The rules of movement are functions that change it. */
 export class Body {
-  readonly ps: Mutable<PlayerState>;
+  readonly ps: Draft<PlayerState>;
   /** What one slice changes in the usercmd holds for its later slices. */
-  readonly input: Mutable<Usercmd>;
+  readonly input: Draft<Usercmd>;
   readonly alive: boolean;
   readonly mask: number;
 
@@ -45,7 +45,7 @@ export class Body {
   ) {
     this.ps = copyPlayerState(ps);
     this.input = { ...usercmd };
-    this.alive = ps.stats[STAT_HEALTH] > 0;
+    this.alive = ps.stats[Stat.HEALTH] > 0;
     this.mask = this.alive && ps.pm_type !== PmType.SPECTATOR ? Mask.LIVING : Mask.BODILESS;
   }
 
@@ -73,7 +73,7 @@ export class Body {
   }
 
   get slippery(): boolean {
-    return ((this.ground?.surfaceFlags ?? 0) & Surface.SLICK) !== 0 || this.has(PmFlag.KNOCKBACK);
+    return ((this.ground?.surfaceFlags ?? 0) & Surface.SLICK) !== 0 || this.has(PmFlag.TIME_KNOCKBACK);
   }
 
   trace(start: Vec3, end: Vec3): Trace {

@@ -1,8 +1,9 @@
 // What a player finds out about their place before moving: stance, depth in water and ground.
 
+import { ENTITYNUM_NONE, PmFlag, PmType } from '../q3proto';
 import type { Body, Stance } from './body';
 import { Stances } from './body';
-import { ENTITYNUM_NONE, Mask, PmFlag, PmType, Powerup, WALKABLE } from './constants';
+import { Mask, Powerup, WALKABLE } from './constants';
 import { add, dot, raise } from './vector';
 
 const FEET = Stances.standing.mins[2];
@@ -51,9 +52,9 @@ export function findGround(body: Body, fallSpeed: number): void {
   body.ground = airborne ? undefined : trace;
   body.walking = !airborne && trace.normal[2] >= WALKABLE;
   if (body.walking) {
-    if (body.has(PmFlag.WATERJUMP)) body.stopTimer(PmFlag.WATERJUMP | PmFlag.LAND);
+    if (body.has(PmFlag.TIME_WATERJUMP)) body.stopTimer(PmFlag.TIME_WATERJUMP | PmFlag.TIME_LAND);
     const landing = ps.groundEntityNum === ENTITYNUM_NONE;
-    if (landing && fallSpeed < HARD_LANDING_SPEED) body.startTimer(PmFlag.LAND, HARD_LANDING_MS);
+    if (landing && fallSpeed < HARD_LANDING_SPEED) body.startTimer(PmFlag.TIME_LAND, HARD_LANDING_MS);
   }
   ps.groundEntityNum = body.walking ? entityNum : ENTITYNUM_NONE;
 }

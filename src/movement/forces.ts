@@ -1,8 +1,9 @@
 // How keys and friction change a player's velocity.
 
+import { PmType } from '../q3proto';
 import type { Vec3 } from '../q3proto';
 import type { Body } from './body';
-import { PmType, Powerup } from './constants';
+import { Powerup } from './constants';
 import { add, advance, clip, dot, f32, length, raise, scale, subtract, unit, withZ } from './vector';
 
 /** Below this speed friction on the ground stops shrinking with the speed, so that a player comes to rest. */

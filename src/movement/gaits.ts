@@ -1,9 +1,10 @@
 // The ways in which a player gets about. Each is the motion of one slice.
 
 import { Contents } from '../bsp';
+import { ENTITYNUM_NONE, PmFlag } from '../q3proto';
 import type { Vec3 } from '../q3proto';
 import type { Body } from './body';
-import { ENTITYNUM_NONE, JUMP_INPUT, Mask, PmFlag, Powerup } from './constants';
+import { JUMP_INPUT, Mask, Powerup } from './constants';
 import type { Wish } from './forces';
 import { STOP_SPEED, accelerate, applyFriction, atMost, freeWish, redirect, slowDown, wishAlong } from './forces';
 import { slide, stepSlide } from './slide';
@@ -29,8 +30,8 @@ export function travel(body: Body): void {
   const { ps, ground } = body;
   if (ps.powerups[Powerup.INVULNERABILITY]) ps.velocity = ZERO;
   else if (ps.powerups[Powerup.FLIGHT]) fly(body);
-  else if (body.has(PmFlag.GRAPPLE)) grapple(body);
-  else if (body.has(PmFlag.WATERJUMP)) leaveWater(body);
+  else if (body.has(PmFlag.GRAPPLE_PULL)) grapple(body);
+  else if (body.has(PmFlag.TIME_WATERJUMP)) leaveWater(body);
   else if (body.waterLevel >= 2) swim(body);
   else if (ground && body.walking) walk(body, ground.normal);
   else fall(body);
@@ -79,7 +80,7 @@ function swim(body: Body): void {
   const { ps, ground } = body;
   if (facesLedge(body)) {
     ps.velocity = withZ(scale(body.forward, WaterJump.FORWARD_SPEED), WaterJump.UP_SPEED);
-    body.startTimer(PmFlag.WATERJUMP, WaterJump.MS);
+    body.startTimer(PmFlag.TIME_WATERJUMP, WaterJump.MS);
     return leaveWater(body);
   }
 

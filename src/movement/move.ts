@@ -1,6 +1,7 @@
+import { Button, EntityType, PmFlag, PmType } from '../q3proto';
 import type { PlayerState, Usercmd, Vec3 } from '../q3proto';
 import { Body, Stances } from './body';
-import { Button, EntityType, JUMP_INPUT, PmFlag, PmType, Powerup } from './constants';
+import { JUMP_INPUT, Powerup } from './constants';
 import { findGround, soundWater, takeStance } from './footing';
 import { fly, noclip, travel } from './gaits';
 import type { Physics } from './physics';
@@ -75,7 +76,7 @@ function runSlice(body: Body, ms: number): void {
 
 function readInput(body: Body): void {
   const { ps, input } = body;
-  if (body.alive && !(input.buttons & (Button.ATTACK | Button.USE))) body.setFlag(PmFlag.RESPAWNED, false);
+  if (body.alive && !(input.buttons & (Button.ATTACK | Button.USE_HOLDABLE))) body.setFlag(PmFlag.RESPAWNED, false);
   if (input.buttons & Button.TALK) {
     input.buttons = Button.TALK;
     input.forwardmove = input.rightmove = input.upmove = 0;
@@ -109,7 +110,7 @@ function touchTriggers({ ps, world, box }: Body): boolean {
   ps.jumppad_ent = 0;
   for (const trigger of world.triggers) {
     if (!world.touches(trigger, ps.origin, box)) continue;
-    if (trigger.entity.eType === EntityType.TELEPORTER) {
+    if (trigger.entity.eType === EntityType.TELEPORT_TRIGGER) {
       teleported = true;
     } else if (!ps.powerups[Powerup.FLIGHT]) {
       ps.velocity = trigger.entity.origin2;

@@ -1,18 +1,10 @@
 // What the server does to a player besides running their usercmds, as far as two snapshots bear witness to it.
 // No prediction enters into this, so a wrong one cannot excuse itself.
 
+import { EntityFlag, EntityType, PmFlag, SnapFlag, Stat } from '../q3proto';
 import type { PlayerState, Snapshot, Vec3 } from '../q3proto';
 import { Stances } from './body';
-import {
-  EntityType,
-  Impact,
-  PERS_SPAWN_COUNT,
-  PmFlag,
-  Powerup,
-  SERVERCOUNT_BIT,
-  STAT_HEALTH,
-  TELEPORT_BIT,
-} from './constants';
+import { Impact, PERS_SPAWN_COUNT, Powerup } from './constants';
 import { add, distance, length, subtract } from './vector';
 import type { Box, Model, Obstacle, World } from './world';
 
@@ -57,8 +49,8 @@ export function outsideForce(before: Scene, after: Scene): OutsideForce | undefi
 
 function wasPlaced(before: Snapshot, after: Snapshot): boolean {
   return (
-    ((before.ps.eFlags ^ after.ps.eFlags) & TELEPORT_BIT) !== 0 ||
-    ((before.snapFlags ^ after.snapFlags) & SERVERCOUNT_BIT) !== 0 ||
+    ((before.ps.eFlags ^ after.ps.eFlags) & EntityFlag.TELEPORT_BIT) !== 0 ||
+    ((before.snapFlags ^ after.snapFlags) & SnapFlag.SERVERCOUNT) !== 0 ||
     before.ps.persistant[PERS_SPAWN_COUNT] !== after.ps.persistant[PERS_SPAWN_COUNT] ||
     before.ps.clientNum !== after.ps.clientNum
   );
@@ -68,11 +60,11 @@ function wasPlaced(before: Snapshot, after: Snapshot): boolean {
 function wasHit(from: PlayerState, to: PlayerState): boolean {
   const timerLeft = from.pm_time - (to.commandTime - from.commandTime);
   return (
-    to.stats[STAT_HEALTH] < from.stats[STAT_HEALTH] ||
+    to.stats[Stat.HEALTH] < from.stats[Stat.HEALTH] ||
     to.damageEvent !== from.damageEvent ||
     to.damageCount !== from.damageCount ||
     to.damageYaw !== from.damageYaw ||
-    ((to.pm_flags & PmFlag.KNOCKBACK) !== 0 && to.pm_time > timerLeft)
+    ((to.pm_flags & PmFlag.TIME_KNOCKBACK) !== 0 && to.pm_time > timerLeft)
   );
 }
 
@@ -93,7 +85,7 @@ function rulesChanged(from: PlayerState, to: PlayerState): boolean {
     from.gravity !== to.gravity ||
     from.powerups[Powerup.FLIGHT] !== to.powerups[Powerup.FLIGHT] ||
     from.powerups[Powerup.INVULNERABILITY] !== to.powerups[Powerup.INVULNERABILITY] ||
-    ((from.pm_flags ^ to.pm_flags) & (PmFlag.GRAPPLE | PmFlag.INVULEXPAND)) !== 0 ||
+    ((from.pm_flags ^ to.pm_flags) & (PmFlag.GRAPPLE_PULL | PmFlag.INVULEXPAND)) !== 0 ||
     distance(from.grapplePoint, to.grapplePoint) > 0
   );
 }

@@ -1,3 +1,5 @@
+import { atoi } from '../q3proto';
+
 /** The server's settings that change how a player moves. */
 export interface Physics {
   /** Velocity is rounded to whole units after each slice: always in baseq3, in OpenArena without `pmove_float`. */
@@ -12,17 +14,15 @@ export interface Physics {
 
 const DMFLAG_NO_STRAFE_JUMPS = 128;
 
-const whole = (text: string): number => Number.parseInt(text, 10) || 0;
-
 /** Each argument looks up a key of its configstring, and gives '' for one that is absent. */
 export function physicsOf(serverinfo: (key: string) => string, systeminfo: (key: string) => string): Physics {
   // Mods of OpenArena change `gamename` but keep this key.
   const openArena = systeminfo('pmove_float') !== '';
-  const sliceMs = Math.min(Math.max(whole(systeminfo('pmove_msec')), 8), 33);
+  const sliceMs = Math.min(Math.max(atoi(systeminfo('pmove_msec')), 8), 33);
   return {
-    snapVelocity: whole(systeminfo('pmove_float')) === 0,
-    fixedMs: whole(systeminfo('pmove_fixed')) === 0 ? undefined : sliceMs,
-    directAcceleration: openArena && (whole(serverinfo('dmflags')) & DMFLAG_NO_STRAFE_JUMPS) !== 0,
-    synchronous: whole(systeminfo('g_synchronousClients')) !== 0,
+    snapVelocity: atoi(systeminfo('pmove_float')) === 0,
+    fixedMs: atoi(systeminfo('pmove_fixed')) === 0 ? undefined : sliceMs,
+    directAcceleration: openArena && (atoi(serverinfo('dmflags')) & DMFLAG_NO_STRAFE_JUMPS) !== 0,
+    synchronous: atoi(systeminfo('g_synchronousClients')) !== 0,
   };
 }

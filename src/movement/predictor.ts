@@ -1,6 +1,6 @@
 import type { Collision } from '../bsp';
+import { PmFlag, PmType, Stat } from '../q3proto';
 import type { PlayerState, Snapshot, Usercmd, Vec3 } from '../q3proto';
-import { PmFlag, PmType, STAT_HEALTH } from './constants';
 import { runUsercmd } from './move';
 import type { Scene } from './outside-force';
 import type { Physics } from './physics';
@@ -102,6 +102,6 @@ export class Predictor {
 
   private canPredict(ps: PlayerState): boolean {
     const playing = ps.pm_type === PmType.NORMAL || ps.pm_type === PmType.NOCLIP;
-    return playing && ps.stats[STAT_HEALTH] > 0 && !(ps.pm_flags & PmFlag.FOLLOW) && !this.physics.synchronous;
+    return playing && ps.stats[Stat.HEALTH] > 0 && !(ps.pm_flags & PmFlag.FOLLOW) && !this.physics.synchronous;
   }
 }

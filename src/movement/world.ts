@@ -1,7 +1,8 @@
 import { Contents, traceBox } from '../bsp';
 import type { Collision, Placement, Trace } from '../bsp';
+import { ENTITYNUM_NONE, ENTITYNUM_WORLD, EntityType, SOLID_BMODEL, TrType } from '../q3proto';
 import type { EntityState, Trajectory, Vec3 } from '../q3proto';
-import { ENTITYNUM_NONE, ENTITYNUM_WORLD, EntityType, Mask, SOLID_BMODEL, TrType } from './constants';
+import { Mask } from './constants';
 import { advance, f32, raise } from './vector';
 
 export interface Surroundings {
@@ -46,7 +47,7 @@ export class World {
       if (entity.solid !== SOLID_BMODEL) {
         this.obstacles.push(obstacleOf(entity));
       } else if (entity.modelindex > 0 && entity.modelindex < collision.modelCount) {
-        const trigger = entity.eType === EntityType.JUMP_PAD || entity.eType === EntityType.TELEPORTER;
+        const trigger = entity.eType === EntityType.PUSH_TRIGGER || entity.eType === EntityType.TELEPORT_TRIGGER;
         const model = { entity, origin: positionAt(entity.pos, time), angles: positionAt(entity.apos, time) };
         (trigger ? this.triggers : this.movers).push(model);
       }
