@@ -1,12 +1,12 @@
 import { Button, EntityType, PmFlag, PmType } from '../q3proto';
-import type { PlayerState, Usercmd, Vec3 } from '../q3proto';
+import type { Draft, PlayerState, Usercmd, Vec3 } from '../q3proto';
 import { Body, Stances } from './body';
 import { JUMP_INPUT, Powerup } from './constants';
 import { findGround, soundWater, takeStance } from './footing';
 import { fly, noclip, travel } from './gaits';
 import type { Physics } from './physics';
 import { f32, length, scale, snap, unit, viewAxes } from './vector';
-import type { Surroundings } from './world';
+import type { Box, Surroundings } from './world';
 import { World } from './world';
 
 const MAX_SLICE_MS = 66;
@@ -33,14 +33,19 @@ export function runUsercmd(before: PlayerState, usercmd: Usercmd, world: World, 
   if (ps.pm_type === PmType.NORMAL && !body.alive) ps.pm_type = PmType.DEAD;
 
   const { fixedMs } = physics;
-  const endTime = fixedMs ? Math.ceil(usercmd.serverTime / fixedMs) * fixedMs : usercmd.serverTime;
+  const endTime = endTimeOf(usercmd, physics);
   const sliceMs = fixedMs && ps.pm_type !== PmType.SPECTATOR ? fixedMs : MAX_SLICE_MS;
   ps.commandTime = Math.max(ps.commandTime, endTime - MAX_USERCMD_MS);
   while (ps.commandTime < endTime) {
     runSlice(body, Math.min(endTime - ps.commandTime, sliceMs));
     if (body.has(PmFlag.JUMP_HELD)) body.input.upmove = 2 * JUMP_INPUT;
   }
-  return { ps, teleported: ps.pm_type === PmType.NORMAL && touchTriggers(body) };
+  return { ps, teleported: ps.pm_type === PmType.NORMAL && touchTriggers(ps, body.box, world) };
+}
+
+/** Under `pmove_fixed` a usercmd lasts to the end of its slice. */
+export function endTimeOf({ serverTime }: Usercmd, { fixedMs }: Physics): number {
+  return fixedMs ? Math.ceil(serverTime / fixedMs) * fixedMs : serverTime;
 }
 
 function runSlice(body: Body, ms: number): void {
@@ -105,7 +110,7 @@ function runTimer(body: Body, ms: number): void {
 }
 
 /** Launches the player from any jump pad. Returns whether they touch a teleporter. */
-function touchTriggers({ ps, world, box }: Body): boolean {
+export function touchTriggers(ps: Draft<PlayerState>, box: Box, world: World): boolean {
   let teleported = false;
   ps.jumppad_ent = 0;
   for (const trigger of world.triggers) {

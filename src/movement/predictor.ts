@@ -1,10 +1,11 @@
 import type { Collision } from '../bsp';
 import { PmFlag, PmType, Stat } from '../q3proto';
 import type { PlayerState, Snapshot, Usercmd, Vec3 } from '../q3proto';
-import { runUsercmd } from './move';
+import { Accuracy } from './accuracy';
+import { BUILT_IN, type Movement, type MovementName } from './movement';
 import type { Scene } from './outside-force';
 import type { Physics } from './physics';
-import type { Check } from './self-check';
+import type { Check, Replay } from './self-check';
 import { SelfCheck } from './self-check';
 import { World } from './world';
 
@@ -14,6 +15,14 @@ const MAX_PENDING = 512;
 /** A client's clock trails its snapshots. A usercmd this far ahead of one belongs to an earlier map. */
 const STRAY_MS = 2000;
 
+/** In milliseconds of doubt: more than one odd snapshot, and soon enough that the self-check does not go off first. */
+const LEAD_TO_TAKE_OVER = 100;
+
+interface Candidate {
+  readonly movement: Movement;
+  readonly selfCheck: SelfCheck;
+}
+
 /**
  * Where a player is on their own screen: the newest playerstate with the unacknowledged usercmds run on it.
  * Hand in usercmds and snapshots as they pass, in any interleaving, and read `state` and `agrees` at any time.
@@ -21,8 +30,10 @@ const STRAY_MS = 2000;
 export class Predictor {
   /** The verdict on the newest snapshot, if it acknowledged usercmds that were predicted. */
   lastCheck: Check | undefined;
+  readonly accuracy = new Accuracy();
 
-  private readonly selfCheck = new SelfCheck();
+  private inUse: Candidate = { movement: BUILT_IN, selfCheck: new SelfCheck() };
+  private standby: Candidate | undefined;
   private scene: Scene | undefined;
   private pending: Usercmd[] = [];
   private newestTime = -Infinity;
@@ -48,7 +59,16 @@ export class Predictor {
 
   /** False while the server's physics or map prove to differ from ours. */
   get agrees(): boolean {
-    return this.selfCheck.agrees;
+    return this.inUse.selfCheck.agrees;
+  }
+
+  get movement(): MovementName {
+    return this.inUse.movement.name;
+  }
+
+  /** A second movement. It is tried only while the first is in doubt, and takes over if it does better. */
+  offer(movement: Movement): void {
+    this.standby = { movement, selfCheck: new SelfCheck() };
   }
 
   /** Takes exactly the usercmds that go to the server. Like the server, it skips any that is not the newest so far. */
@@ -62,7 +82,8 @@ export class Predictor {
         this.states = [];
         this.blind = true;
       }
-      this.extend(usercmd);
+      const predicted = this.extend(usercmd);
+      if (predicted) this.accuracy.expect(predicted, this.scene!.snapshot);
     }
   }
 
@@ -71,33 +92,91 @@ export class Predictor {
     const { ps, entities, serverTime } = snapshot;
     const scene = { snapshot, world: new World({ collision: this.collision, entities, time: serverTime }) };
     this.lastCheck = this.check(scene);
+    this.measureAccuracy(snapshot);
     this.scene = scene;
 
     if (this.newestTime > serverTime + STRAY_MS) {
       this.pending = [];
       this.newestTime = -Infinity;
+      this.accuracy.excuse();
     }
     this.pending = this.pending.filter((usercmd) => usercmd.serverTime > ps.commandTime);
     this.states = [ps];
     this.blind = !this.canPredict(ps);
+    if (!this.blind) this.prepare(scene);
     for (const usercmd of this.pending) this.extend(usercmd);
   }
 
-  private extend(usercmd: Usercmd): void {
+  /** Returns the new state, if there is one. */
+  private extend(usercmd: Usercmd): PlayerState | undefined {
     const { state, scene } = this;
-    if (!state || !scene) return;
-    const { ps, teleported } = runUsercmd(state, usercmd, scene.world, this.physics);
-    this.states.push(ps);
-    this.blind = teleported;
+    if (!state || !scene) return undefined;
+    const outcome = this.inUse.movement.run(state, usercmd, scene.world, this.physics);
+    if (outcome) this.states.push(outcome.ps);
+    this.blind = outcome?.teleported ?? true;
+    return this.state;
   }
 
-  private check(scene: Scene): Check | undefined {
-    const { ps } = scene.snapshot;
+  private check(after: Scene): Check | undefined {
+    const { scene: before, states, inUse } = this;
+    const { ps } = after.snapshot;
     const usercmds = this.pending.filter((usercmd) => usercmd.serverTime <= ps.commandTime);
-    const predicted = usercmds.length > 0 && usercmds.length < this.states.length;
-    if (!this.scene || !predicted || !this.canPredict(ps)) return undefined;
-    if (ps.commandTime <= this.scene.snapshot.ps.commandTime) return undefined;
-    return this.selfCheck.judge(this.scene, scene, { usercmds, states: this.states }, this.physics);
+    const predicted = usercmds.length > 0 && usercmds.length < states.length;
+    if (!before || !predicted || !this.canPredict(ps)) return undefined;
+    if (ps.commandTime <= before.snapshot.ps.commandTime) return undefined;
+
+    const check = this.judge(inUse, before, after, usercmds, states);
+    if (inUse.selfCheck.doubt > 0) this.tryStandby(before, after, usercmds);
+    return check;
+  }
+
+  private tryStandby(before: Scene, after: Scene, usercmds: readonly Usercmd[]): void {
+    const { inUse, standby } = this;
+    if (!standby?.movement.prepare(before)) return;
+    const states = this.replay(standby.movement, before, before.snapshot.ps, usercmds);
+    if (!states) return;
+    this.judge(standby, before, after, usercmds, states);
+    const lead = inUse.selfCheck.doubt - standby.selfCheck.doubt;
+    if (standby.selfCheck.confirmed && lead >= LEAD_TO_TAKE_OVER) [this.inUse, this.standby] = [standby, inUse];
+  }
+
+  private judge(
+    { movement, selfCheck }: Candidate,
+    before: Scene,
+    after: Scene,
+    usercmds: readonly Usercmd[],
+    states: readonly PlayerState[],
+  ): Check {
+    const again: Replay['again'] = (start, others) => this.replay(movement, before, start, others)?.at(-1);
+    return selfCheck.judge(before, after, { usercmds, states, again });
+  }
+
+  /** `start`, then the state after each usercmd. */
+  private replay(
+    movement: Movement,
+    { world }: Scene,
+    start: PlayerState,
+    usercmds: readonly Usercmd[],
+  ): PlayerState[] | undefined {
+    const states = [start];
+    for (const usercmd of usercmds) {
+      const outcome = movement.run(states.at(-1)!, usercmd, world, this.physics);
+      if (!outcome) return undefined;
+      states.push(outcome.ps);
+    }
+    return states;
+  }
+
+  /** One that has broken down makes way for good. */
+  private prepare(scene: Scene): void {
+    if (this.inUse.movement.prepare(scene) || !this.standby) return;
+    [this.inUse, this.standby] = [this.standby, undefined];
+  }
+
+  private measureAccuracy({ ps }: Snapshot): void {
+    const ranUsercmds = ps.commandTime !== this.scene?.snapshot.ps.commandTime;
+    if (this.lastCheck?.outsideForce ?? ranUsercmds) this.accuracy.excuse();
+    this.accuracy.compare(ps);
   }
 
   private canPredict(ps: PlayerState): boolean {

@@ -1,8 +1,6 @@
 import type { PlayerState, Usercmd, Vec3 } from '../q3proto';
-import { runUsercmd } from './move';
 import type { Scene } from './outside-force';
 import { outsideForce } from './outside-force';
-import type { Physics } from './physics';
 import { add, distance } from './vector';
 
 // With the right physics and map, prediction is exact but for rounding, so the tolerances can be tight.
@@ -40,6 +38,8 @@ export interface Check {
 export interface Replay {
   readonly usercmds: readonly Usercmd[];
   readonly states: readonly PlayerState[];
+  /** The same movement in the same surroundings, from another start or with other usercmds. */
+  again(start: PlayerState, usercmds: readonly Usercmd[]): PlayerState | undefined;
 }
 
 /** Whether these usercmds lead from `start` to the server's playerstate. */
@@ -48,26 +48,30 @@ type Trial = (start: PlayerState, usercmds: readonly Usercmd[]) => boolean;
 /** Judges, snapshot by snapshot, whether our physics and map are the server's. */
 export class SelfCheck {
   agrees = true;
-  private doubt = 0;
+  /** In milliseconds of play. */
+  doubt = 0;
+  /** The last check found the player on the move, and just where predicted. */
+  confirmed = false;
 
-  judge(before: Scene, after: Scene, replay: Replay, physics: Physics): Check {
+  judge(before: Scene, after: Scene, replay: Replay): Check {
     const [from, to] = [before.snapshot.ps, after.snapshot.ps];
     const predicted = replay.states[replay.usercmds.length];
     const error = distance(predicted.origin, to.origin);
     const weight = Math.min(to.commandTime - from.commandTime, MAX_WEIGHT_MS);
     const forced = outsideForce(before, after) !== undefined;
 
+    this.confirmed = false;
     if (getsNowhere(from, predicted, to)) return { error, outsideForce: forced };
     if (matches(predicted, to)) {
+      this.confirmed = true;
       this.addDoubt(-weight * FADE);
       return { error, outsideForce: forced };
     }
 
-    const reproduces: Trial = (start, usercmds) =>
-      matches(
-        usercmds.reduce((ps, usercmd) => runUsercmd(ps, usercmd, before.world, physics).ps, start),
-        to,
-      );
+    const reproduces: Trial = (start, usercmds) => {
+      const end = replay.again(start, usercmds);
+      return end !== undefined && matches(end, to);
+    };
     const excused = forced || lossExplains(replay, reproduces);
     if (!excused && !roundingExplains(replay, reproduces)) this.addDoubt(weight);
     return { error, outsideForce: excused };

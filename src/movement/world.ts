@@ -22,7 +22,7 @@ export interface Model extends Placement {
   readonly entity: EntityState;
 }
 
-/** An entity whose shape is a box: a player, or one of OpenArena's obelisks. */
+/** An entity whose shape is a box: a player, a frozen body, or one of OpenArena's obelisks. */
 export interface Obstacle extends Box {
   readonly entity: EntityState;
   readonly origin: Vec3;
@@ -32,6 +32,9 @@ export interface Hit {
   readonly trace: Trace;
   readonly entityNum: number;
 }
+
+/** A mod gives these a box so that they can be shot. They stop no player. */
+const NO_OBSTACLES: readonly number[] = [EntityType.ITEM, EntityType.MISSILE, EntityType.GRAPPLE];
 
 /** The map together with one snapshot's solid entities and triggers. */
 export class World {
@@ -45,7 +48,7 @@ export class World {
     for (const entity of entities) {
       if (entity.solid === 0) continue;
       if (entity.solid !== SOLID_BMODEL) {
-        this.obstacles.push(obstacleOf(entity));
+        if (!NO_OBSTACLES.includes(entity.eType)) this.obstacles.push(obstacleOf(entity));
       } else if (entity.modelindex > 0 && entity.modelindex < collision.modelCount) {
         const trigger = entity.eType === EntityType.PUSH_TRIGGER || entity.eType === EntityType.TELEPORT_TRIGGER;
         const model = { entity, origin: positionAt(entity.pos, time), angles: positionAt(entity.apos, time) };

@@ -1,0 +1,108 @@
+import type { Collision } from '../bsp';
+import {
+  Configstring,
+  type Gamestate,
+  infoGet,
+  type PlayerState,
+  type Snapshot,
+  type Usercmd,
+  type Vec3,
+} from '../q3proto';
+import type { Cgame } from '../qvm';
+import { ModMovement } from './mod-movement';
+import type { MovementName } from './movement';
+import { type Physics, physicsOf } from './physics';
+import { Predictor } from './predictor';
+import type { Check } from './self-check';
+import { ServerNews } from './server-news';
+
+/** `nearly-right`: the self-check fails, but our measured error is far under the plain game's. */
+export type Quality = 'exact' | 'nearly-right' | 'wrong';
+
+/**
+ * Our player's prediction from one gamestate to the next. Hand in all that follows the gamestate as it passes, and the
+ * map and the mod's code once they have loaded, in either order. Read the rest at any time.
+ */
+export class Prediction {
+  private readonly news: ServerNews;
+  private predictor: Predictor | undefined;
+  private collision: Collision | undefined;
+  private cgame: Cgame | undefined;
+  private mod: ModMovement | undefined;
+
+  constructor(gamestate: Gamestate) {
+    this.news = new ServerNews(gamestate);
+  }
+
+  /** Undefined without a map, for the dead, spectators and followers, and in a teleporter. */
+  get state(): PlayerState | undefined {
+    return this.predictor?.state;
+  }
+
+  /** The playerstate's origin, then the origin after each unacknowledged usercmd. */
+  get path(): readonly Vec3[] {
+    return this.predictor?.path ?? [];
+  }
+
+  get quality(): Quality {
+    if (this.predictor?.agrees ?? true) return 'exact';
+    return this.predictor?.accuracy.nearlyRight ? 'nearly-right' : 'wrong';
+  }
+
+  get movement(): MovementName {
+    return this.predictor?.movement ?? 'built-in';
+  }
+
+  /** The verdict on the newest snapshot, if it acknowledged usercmds that were predicted. */
+  get lastCheck(): Check | undefined {
+    return this.predictor?.lastCheck;
+  }
+
+  /** Why the mod's code was dropped, if it was. */
+  get modFailure(): string | undefined {
+    return this.mod?.failure;
+  }
+
+  setMap(collision: Collision): void {
+    this.collision = collision;
+    this.predictor = new Predictor(collision, this.physics());
+    this.offerMod();
+  }
+
+  /** It must have been loaded for this gamestate. */
+  setMod(cgame: Cgame): void {
+    this.cgame = cgame;
+    this.offerMod();
+  }
+
+  /** Takes every server command once, before the snapshot that comes with it. */
+  addServerCommand(command: string): void {
+    const index = this.news.add(command);
+    if (this.predictor && index !== undefined && index <= Configstring.SYSTEMINFO) {
+      this.predictor.physics = this.physics();
+    }
+  }
+
+  /** Takes exactly the usercmds that go to the server. */
+  addUsercmds(usercmds: readonly Usercmd[]): void {
+    this.predictor?.addUsercmds(usercmds);
+  }
+
+  /** Takes the real, active snapshots in order. */
+  setSnapshot(snapshot: Snapshot): void {
+    this.predictor?.setSnapshot(snapshot);
+  }
+
+  private offerMod(): void {
+    const { predictor, collision, cgame } = this;
+    if (!predictor || !collision || !cgame) return;
+    this.mod = new ModMovement(cgame, this.news, collision);
+    this.cgame = undefined;
+    predictor.offer(this.mod);
+  }
+
+  private physics(): Physics {
+    const lookUp = (index: number) => (key: string) => infoGet(this.news.configstrings.get(index), key);
+    return physicsOf(lookUp(Configstring.SERVERINFO), lookUp(Configstring.SYSTEMINFO));
+  }
+}

@@ -1,0 +1,1 @@
+export { type Cgame, QvmError } from './types';

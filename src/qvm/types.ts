@@ -1,0 +1,37 @@
+import type { Bounds, Collision, Trace } from '../bsp';
+import type { Configstrings, PlayerState, Snapshot, Usercmd, Vec3 } from '../q3proto';
+
+/** A mod's code that is missing, broken, too large, or has crashed or run too long. The message is one line. */
+export class QvmError extends Error {
+  override readonly name = 'QvmError';
+}
+
+/** What a moving player is clipped against. */
+export interface Clipper {
+  trace(start: Vec3, end: Vec3, box: Bounds, mask: number): { readonly trace: Trace; readonly entityNum: number };
+  contentsAt(point: Vec3): number;
+}
+
+export interface FrameInput {
+  /** Of a living player, and no older than that of the frame before. */
+  readonly snapshot: Snapshot;
+  readonly configstrings: Configstrings;
+  /** The server commands since the frame before, without those that set configstrings. */
+  readonly commands: readonly string[];
+  readonly collision: Collision;
+}
+
+/**
+ * A mod's client code, initialised for one gamestate. For each snapshot call `refuel`, then `runFrame` if need be, then
+ * `pmove` any number of times. Once a call has thrown, the program's state is lost: drop it.
+ */
+export interface Cgame {
+  /** A frame has shown where the mod keeps its Pmove. */
+  readonly hasPmove: boolean;
+  /** Sets the allowance of instructions that all calls share until the next `refuel`. */
+  refuel(): void;
+  /** Lets the mod take note of what has changed, and learns from it how Pmove is to be called. */
+  runFrame(input: FrameInput): void;
+  /** The playerstate after one usercmd, without jump pads and teleporters. Needs `hasPmove`. */
+  pmove(ps: PlayerState, usercmd: Usercmd, clipper: Clipper): PlayerState;
+}
