@@ -1,4 +1,4 @@
-import { distance, Track, type Claim } from './track';
+import { advance, distance, Track, type Claim } from './track';
 import type { Pose, Sighting } from './types';
 
 /** Distances are in units and times in milliseconds. */
@@ -32,6 +32,9 @@ const Tuning = {
 } as const;
 
 const FRAME_MS = 50;
+/** OpenArena's server moves a player whose usercmds have stopped along its velocity, for two frames at most. */
+const MAX_GUESS_MS = 2 * FRAME_MS;
+const GUESS_STEP_MS = 25;
 
 export type Verdict = 'strayed' | 'late';
 
@@ -142,10 +145,31 @@ export class Judge {
     const step = commandTime - (previous?.commandTime ?? -Infinity);
     const claim = step > 0 ? this.track.at(commandTime) : undefined;
     if (claim?.pose.teleportBit !== seen.sighting.teleportBit) return true;
+    const error = this.track.missBy(seen.sighting.origin, commandTime, slack, Tuning.tolerance);
+    if (error > Tuning.tolerance && toldTime === undefined && this.stallExplains(seen, witness)) return true;
     this.countUnchecked(-2 * Math.min(step, Tuning.stall));
     seen.pushed = step > Tuning.stall || distance(claim.pose.velocity, seen.sighting.velocity) > Tuning.push;
-    this.weigh(seen, claim, this.track.missBy(seen.sighting.origin, commandTime, slack, Tuning.tolerance), witness);
+    this.weigh(seen, claim, error, witness);
     return true;
+  }
+
+  /**
+   * Where snapshots reach the peer in a burst, it names only the last. Those before may show any usercmd since the one
+   * that it named before, and the server's guess on top. Such a sighting stays unchecked, so a liar gains nothing by it.
+   */
+  private stallExplains({ sighting, serverTime }: Evidence, { basis: after }: Pose): boolean {
+    const before = this.track.basisBefore(serverTime);
+    if (!before) return true;
+    const named = after.serverTime === serverTime;
+    const ran = after.commandTime > before.commandTime;
+    const longestGuess = Math.min(MAX_GUESS_MS, named && ran ? serverTime - before.serverTime - FRAME_MS : Infinity);
+    const reach = named ? 0 : (after.commandTime - before.commandTime) / 2;
+    for (let guess = 0; guess <= longestGuess; guess += GUESS_STEP_MS) {
+      const origin = advance(sighting.origin, [0, 0, 0], sighting.velocity, guess / 1000);
+      const miss = this.track.missBy(origin, after.commandTime - reach, Math.min(reach, Tuning.memory), Tuning.tolerance);
+      if (miss <= Tuning.tolerance) return true;
+    }
+    return false;
   }
 
   private weigh(seen: Evidence, claim: Claim, error: number, witness: Pose): void {

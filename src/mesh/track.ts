@@ -17,7 +17,7 @@ export function distance(a: Vec3, b: Vec3): number {
   return Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2);
 }
 
-function advance(origin: Vec3, to: Vec3, from: Vec3, share: number): Vec3 {
+export function advance(origin: Vec3, to: Vec3, from: Vec3, share: number): Vec3 {
   const along = (axis: number): number => origin[axis] + (to[axis] - from[axis]) * share;
   return [along(0), along(1), along(2)];
 }
@@ -56,6 +56,11 @@ export class Track {
   /** The pose with which the peer first owned to having that snapshot or a later one. */
   firstBasedOn(serverTime: number): Pose | undefined {
     return this.poses[this.poses.findLastIndex((pose) => pose.basis.serverTime < serverTime) + 1];
+  }
+
+  /** The last snapshot before that one which the peer owned to having. */
+  basisBefore(serverTime: number): Pose['basis'] | undefined {
+    return this.poses.findLast((pose) => pose.basis.serverTime < serverTime)?.basis;
   }
 
   at(commandTime: number): Claim | undefined {

@@ -1,0 +1,28 @@
+// Wi-Fi and shared lines hold packets back, and let them go in a burst.
+
+import { simulate, type Participant, type Route, type Simulation } from '../../src/lab/sim';
+import { type Duel, meshFrames, said, startDuel } from './duel';
+
+/** Holds the routes for 100 to 300 ms, every 0.7 to 2 s. */
+function stallOver(sim: Simulation, routes: readonly Route[], ms: number): void {
+  const random = sim.random.fork('stalls');
+  for (const end = sim.now + ms; sim.now < end; sim.run(random.between(700, 2000))) {
+    const heldMs = random.between(100, 300);
+    for (const route of routes) route.hold(heldMs);
+  }
+}
+
+const linkOf = ({ routes }: Participant): Route[] => [routes.up, routes.down];
+
+test.each<[string, (sim: Simulation, duel: Duel) => Route[]]>([
+  ['server traffic', (_, { mover }) => linkOf(mover)],
+  ['whole line', (sim, { mover, watcher }) => [...linkOf(mover), sim.route(mover, watcher), sim.route(watcher, mover)]],
+])('on OpenArena a peer whose %s stalls stays trusted, and drawn from the mesh', (_, routesOf) => {
+  simulate({ seed: 1, server: { game: 'openarena' } }, (sim) => {
+    const duel = startDuel(sim, { fps: 60 }, { fps: 30 });
+    const before = meshFrames(duel.watcher);
+    stallOver(sim, routesOf(sim, duel), 12_000);
+    expect(said(duel.watcher, 'peer').at(-1)).toBe('mover is meshed.');
+    expect(meshFrames(duel.watcher) - before).toBeGreaterThan(0.75 * 12 * 30);
+  });
+});
