@@ -166,7 +166,12 @@ export class Judge {
     const reach = named ? 0 : (after.commandTime - before.commandTime) / 2;
     for (let guess = 0; guess <= longestGuess; guess += GUESS_STEP_MS) {
       const origin = advance(sighting.origin, [0, 0, 0], sighting.velocity, guess / 1000);
-      const miss = this.track.missBy(origin, after.commandTime - reach, Math.min(reach, Tuning.memory), Tuning.tolerance);
+      const miss = this.track.missBy(
+        origin,
+        after.commandTime - reach,
+        Math.min(reach, Tuning.memory),
+        Tuning.tolerance,
+      );
       if (miss <= Tuning.tolerance) return true;
     }
     return false;

@@ -1,7 +1,7 @@
 // Wi-Fi and shared lines hold packets back, and let them go in a burst.
 
-import { simulate, type Participant, type Route, type Simulation } from '../../src/lab/sim';
-import { type Duel, meshFrames, said, startDuel } from './duel';
+import { bothWays, simulate, type Participant, type Route, type Simulation } from '../../src/lab/sim';
+import { type Duel, joinDuel, lagOver, meshFrames, said, startDuel, WARM_UP_MS } from './duel';
 
 /** Holds the routes for 100 to 300 ms, every 0.7 to 2 s. */
 function stallOver(sim: Simulation, routes: readonly Route[], ms: number): void {
@@ -25,4 +25,15 @@ test.each<[string, (sim: Simulation, duel: Duel) => Route[]]>([
     expect(said(duel.watcher, 'peer').at(-1)).toBe('mover is meshed.');
     expect(meshFrames(duel.watcher) - before).toBeGreaterThan(0.75 * 12 * 30);
   });
+});
+
+// The game's own clock makes them: a frame of 8 ms draws 9 ms of a stretch on which the server shows 56 ms in 50.
+test('a mover without a sidecar has the same bad frames either way, however often the watcher sends', () => {
+  const { plain, meshed } = bothWays({ seed: 1 }, (sim) => {
+    const duel = joinDuel(sim, { sidecar: false }, { sidecar: {} });
+    sim.run(WARM_UP_MS);
+    return lagOver(sim, duel, 5000);
+  });
+  expect(plain.badShare).toBeGreaterThan(0);
+  expect(meshed.badShare).toBe(plain.badShare);
 });

@@ -23,13 +23,28 @@ export function framesOf({ usercmds }: Level): Frame[] {
     }
     const before = frames.at(-1);
     if (before) {
-      const pace = (sentMs - before.timeMs) / (renderTime - before.renderTime);
-      for (const frame of silent) {
-        frames.push({ ...frame, timeMs: before.timeMs + (frame.renderTime - before.renderTime) * pace });
-      }
+      const drawn = [before, ...silent, { renderTime }].map((frame) => frame.renderTime);
+      const steps = drawn.slice(1).map((time, n) => time - drawn[n]);
+      const lengths = frameLengths(steps, sentMs - before.timeMs);
+      for (const [n, frame] of silent.entries()) frames.push({ ...frame, timeMs: frames.at(-1)!.timeMs + lengths[n] });
     }
     frames.push({ timeMs: sentMs, usercmd, renderTime });
     silent = [];
   }
   return frames;
+}
+
+/**
+ * How long frames took that fill `totalMs`, given the steps of the client's clock. What the steps have too much or too
+ * little is a nudge of that clock, and goes to the step that stands out. Spread over all, it would hide a jerk that
+ * shows in a client which sends a packet every frame.
+ */
+function frameLengths(steps: readonly number[], totalMs: number): number[] {
+  const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+  const nudge = sum(steps) - totalMs;
+  const odd = nudge > 0 ? Math.max(...steps) : Math.min(...steps);
+  const even = totalMs / steps.length;
+  const lengths = steps.with(steps.indexOf(odd), nudge > 0 ? Math.max(odd - nudge, even) : Math.min(odd - nudge, even));
+  const pace = totalMs / sum(lengths);
+  return lengths.map((length) => length * pace);
 }
