@@ -1,13 +1,13 @@
 // What `doctor` checks on the player's own machine.
 
 import { realpathSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import type { Endpoint } from '../mesh';
-import { checkStun, formatEndpoint, type HostAndPort, stunServerFor } from '../relay/shell';
+import { checkStun, findCdKeys, findQkeys, formatEndpoint, type HostAndPort, stunServerFor } from '../relay/shell';
 import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
 import { searchRoots } from './game-files';
 import { findGames, foldersOf, namedGame, NO_GAME, NO_GAME_ADVICE } from './games';
-import { thisMachine } from './machine';
+import { type Machine, thisMachine } from './machine';
 import { portTrouble } from './ports';
 
 const OLDEST_NODE = 20;
@@ -36,10 +36,9 @@ export function examineInstallation(
   const withMaps = roots
     .flatMap((root) => [root, ...machine.namesIn(root).map((child) => join(root, child))])
     .filter((folder) => machine.namesIn(folder).some((child) => /\.(pk3|pk3dir|bsp)$|^maps$/i.test(child)));
-  const withQkey = roots.flatMap((root) => [root, dirname(root)]).find((at) => machine.namesIn(at).includes('qkey'));
 
   game ??= checkGame(games, withMaps.length > 0);
-  return { games, roots, findings: [game, checkMaps([...new Set(withMaps)]), checkQkey(withQkey)] };
+  return { games, roots, findings: [game, checkMaps([...new Set(withMaps)]), checkKey(games, roots, machine)] };
 }
 
 function checkGame(games: readonly string[], hasFiles: boolean): Finding {
@@ -59,13 +58,18 @@ function checkMaps(folders: readonly string[]): Finding {
       );
 }
 
-function checkQkey(folder: string | undefined): Finding {
-  return folder !== undefined
-    ? ok('qkey', join(folder, 'qkey'))
+function checkKey(games: readonly string[], roots: readonly string[], machine: Machine): Finding {
+  if (games.length > 0 && games.every((game) => /^quake3e/i.test(basename(game)))) {
+    const cdKey = findCdKeys(roots).at(0) ?? 'a blank CD key, as there is no q3key file';
+    return ok('qkey', `Quake3e has none. Its cl_guid comes from ${cdKey}.`);
+  }
+  const qkey = findQkeys(roots, machine).at(0);
+  return qkey !== undefined
+    ? ok('qkey', qkey)
     : warning(
         'qkey',
         'Cannot find the qkey file, without which servers see another cl_guid than usual.',
-        'The game makes it on its first start. If you have played before, give its folder with --game-path.',
+        'ioquake3 and OpenArena make it on their first start. If you have played them, give its folder with --game-path.',
       );
 }
 

@@ -7,7 +7,7 @@ import { atoi, Configstring, Configstrings, infoGet, printable } from '../q3prot
 import { DEFAULT_MAX_PACKETS, type View } from '../relay';
 import { maxGainMs } from '../relay/scene/view';
 import { type ServerRules, serverRules } from '../relay/server-rules';
-import { formatEndpoint, type HostAndPort, queryServer, resolve } from '../relay/shell';
+import { askServer, formatEndpoint, type HostAndPort, resolve, type ServerAnswer } from '../relay/shell';
 import type { Lag } from '../status';
 import { estimateLag } from '../status/estimate';
 import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
@@ -37,14 +37,17 @@ export async function examineServer(
   }
   const at = formatEndpoint(endpoint);
   const answer = await ping(endpoint);
-  if (!answer) {
-    const advice = 'Check the address and the port, that the server is up, and that no firewall blocks UDP.';
-    return { endpoint, findings: [failure('server', `The server ${at} does not answer.`, advice)] };
+  if (answer.info === undefined) {
+    const advice = answer.sent
+      ? 'Check the address and the port, that the server is up, and that no firewall blocks UDP.'
+      : "Check this machine's connection, VPN and firewall. An IPv6 address needs an IPv6 connection.";
+    return { endpoint, findings: [failure('server', answer.trouble, advice)] };
   }
 
-  const { info, pingMs } = answer;
+  const { info, from, pingMs } = answer;
+  const elsewhere = formatEndpoint(from) === at ? '' : ` It answers from ${formatEndpoint(from)}.`;
   const rules = rulesOf(info);
-  const greeting = `${at} is "${printable(infoGet(info, 'sv_hostname'))}", with a ping of ${pingMs} ms.`;
+  const greeting = `${at} is "${printable(infoGet(info, 'sv_hostname'))}", with a ping of ${pingMs} ms.${elsewhere}`;
   const findings = [
     atoi(infoGet(info, 'g_needpass'))
       ? warning('server', `${greeting} It needs a password.`, "Type it in the game's console: /password PASSWORD")
@@ -67,13 +70,16 @@ export async function examineServer(
 }
 
 /** The least of a few, since a server answers only between its frames, and a query may have been repeated. */
-async function ping(server: Endpoint): Promise<{ info: string; pingMs: number } | undefined> {
-  let best: { info: string; pingMs: number } | undefined;
-  for (let n = 0; n < PINGS; n++) {
+async function ping(server: Endpoint): Promise<ServerAnswer & { pingMs: number }> {
+  const timed = async (at: Endpoint): Promise<ServerAnswer & { pingMs: number }> => {
     const start = performance.now();
-    const info = await queryServer(server);
-    if (info === undefined) break;
-    best = { info, pingMs: Math.min(Math.round(performance.now() - start), best?.pingMs ?? Infinity) };
+    return { ...(await askServer(at)), pingMs: Math.round(performance.now() - start) };
+  };
+  let best = await timed(server);
+  for (let n = 1; n < PINGS && best.info !== undefined; n++) {
+    const next = await timed(best.from);
+    if (next.info === undefined) break;
+    best = { ...next, pingMs: Math.min(next.pingMs, best.pingMs) };
   }
   return best;
 }

@@ -1,4 +1,4 @@
-export { scopeOf, type Scope } from './address';
+export { sameEndpoint, scopeOf, type Scope } from './address';
 export { Mesh } from './mesh';
 export { Room } from './room';
 export { StunClient, type StunFailure } from './stun';

@@ -18,7 +18,15 @@ export {
   ServerMessageWriter,
   type Received,
 } from './messages';
-export { detectFraming, frameMessage, Reassembler, type Arrival, type ChannelKeys, type Direction } from './netchan';
+export {
+  detectFraming,
+  qportOf,
+  frameMessage,
+  Reassembler,
+  type Arrival,
+  type ChannelKeys,
+  type Direction,
+} from './netchan';
 export { ProtocolError } from './protocol-error';
 export { scrambleServerPayload } from './scramble';
 export { ServerPayloadDecoder } from './server-decoder';

@@ -55,6 +55,10 @@ export function detectFraming(datagram: Buffer, direction: Direction, challenge:
   return hasChecksum(datagram, direction, challenge) ? 'checksum' : 'legacy';
 }
 
+/** Of a sequenced datagram to the server. */
+export const qportOf = (datagram: Buffer): number | undefined =>
+  datagram.length >= checksumOffset('to-server') ? datagram.readUInt16LE(4) : undefined;
+
 export function frameMessage(keys: ChannelKeys, direction: Direction, sequence: number, payload: Buffer): Buffer[] {
   const fragmented = payload.length >= Limit.fragmentBytes;
   const header = headerBytes(keys.framing, direction);

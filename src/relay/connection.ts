@@ -1,4 +1,13 @@
-import { ClientEnd, detectFraming, printable, ServerEnd, tokenize } from '../q3proto';
+import {
+  ClientEnd,
+  type ClientMessage,
+  Configstring,
+  detectFraming,
+  infoGet,
+  printable,
+  ServerEnd,
+  tokenize,
+} from '../q3proto';
 import { Downstream } from './downstream';
 import type { Admission } from './handshake';
 import { Match } from './match';
@@ -10,6 +19,10 @@ import { ServerMeter, type Vitals } from './vitals';
 const UNREADABLE_BEFORE_STEPPING_ASIDE = 3;
 /** The game's own `cl_timeout`. A server that times a crashed game out sends no goodbye. */
 const SERVER_TIMEOUT_MS = 200_000;
+
+const REFERER_ADVICE =
+  "The game may be fetching files from this server's web site, and names q3mesh's address as its Referer. If the site " +
+  'refuses, join the server directly once to get the files.';
 
 interface Legs {
   /** We are the server's client, */
@@ -31,6 +44,8 @@ export class Connection {
   private gameSequence = 0;
   private unreadable = 0;
   private sawGamestate = false;
+  /** From a gamestate that offers downloads over HTTP until the game has loaded the map. */
+  private mayFetchOverHttp = false;
   private timeoutAt: number | undefined;
 
   constructor(
@@ -48,12 +63,13 @@ export class Connection {
     return { ...this.meter.read(now), maxPackets, offload, mesh: this.match?.vitals() };
   }
 
-  fromClient(datagram: Buffer, now: number): void {
+  /** True if the datagram held a new message. */
+  fromClient(datagram: Buffer, now: number): boolean {
     const legs = this.legs ?? this.makeLegs(datagram);
     const arrival = legs.game.receive(datagram);
-    if (arrival.kind === 'ignored') return this.drop('game', arrival.reason);
-    if (!this.legs) this.start(legs);
-    if (arrival.kind === 'fragment') return;
+    if (arrival.kind === 'ignored') this.drop('game', arrival.reason);
+    else if (!this.legs) this.start(legs);
+    if (arrival.kind !== 'message') return false;
 
     const { sequence, message } = arrival;
     const { server, upstream, downstream } = legs;
@@ -67,7 +83,8 @@ export class Connection {
     upstream.forward(message, downstream.acks.translate(message.messageAck), heard, now);
     if (heard) this.meter.fromClient(message, now);
     if (heard) this.inMatch(now, (match) => match.fromClient(message, inOrder, now));
-    if (message.commands.some(({ text }) => text === 'disconnect')) this.end('The game has left the server.', now);
+    this.noteLeaving(message, heard, now);
+    return true;
   }
 
   fromServer(datagram: Buffer, now: number): void {
@@ -80,6 +97,10 @@ export class Connection {
     const { sequence, message } = arrival;
     this.timeoutAt = now + SERVER_TIMEOUT_MS;
     this.sawGamestate ||= message.gamestate !== undefined;
+    if (message.gamestate) {
+      const serverinfo = message.gamestate.configstrings.get(Configstring.SERVERINFO) ?? '';
+      this.mayFetchOverHttp = infoGet(serverinfo, 'sv_dlURL') !== '';
+    }
     if (message.snapshot) this.context.counters.realSnapshots++;
     this.meter.fromServer(message, now);
     this.legs.upstream.noteAnswer(message, now);
@@ -149,6 +170,14 @@ export class Connection {
     if (this.context.options.mesh ?? true) {
       this.match = new Match(legs.downstream, this.admission.userinfo, this.context);
     }
+  }
+
+  private noteLeaving({ commands, usercmds }: ClientMessage, heard: boolean, now: number): void {
+    if (heard && usercmds.length > 0) this.mayFetchOverHttp = false;
+    if (!commands.some(({ text }) => text === 'disconnect')) return;
+    this.end('The game has left the server.', now);
+    // The game leaves for the time of such a download, or because it has failed.
+    if (this.mayFetchOverHttp) this.context.out.report({ level: 'info', code: 'download', message: REFERER_ADVICE });
   }
 
   private end(message: string, now: number): void {

@@ -1,8 +1,9 @@
 import type { GameMap, MapRequest } from '../bsp';
 import { type Endpoint, type PeerStatus, Uplink } from '../mesh';
-import { isConnectionless } from '../q3proto';
+import { isConnectionless, qportOf } from '../q3proto';
 import { Connection } from './connection';
 import { Handshake } from './handshake';
+import { Repeats } from './repeats';
 import { type Context, Counters, earliest, type SidecarOptions, type SidecarOutput } from './types';
 import type { Vitals } from './vitals';
 
@@ -17,7 +18,10 @@ export class Sidecar {
   readonly counters = new Counters();
   private readonly context: Context;
   private readonly handshake: Handshake;
+  private readonly repeats: Repeats;
   private connection: Connection | undefined;
+  /** Of the last connection. */
+  private qport: number | undefined;
   /** The server speaks something that we cannot read, so its datagrams pass as they are. */
   private opaque = false;
 
@@ -26,8 +30,10 @@ export class Sidecar {
     const toServer = (datagram: Buffer): void => {
       this.counters.bytes.toServer += datagram.length;
       uplink.charge(datagram.length, options.server);
+      this.repeats.noteSent(datagram);
       out.toServer(datagram);
     };
+    this.repeats = new Repeats(toServer);
     this.context = { options, out: { ...out, toServer }, counters: this.counters, uplink };
     this.handshake = new Handshake(this.context);
   }
@@ -48,12 +54,22 @@ export class Sidecar {
     return this.connection?.open ? this.connection.vitals(now) : undefined;
   }
 
-  fromClient(datagram: Buffer, now: number): void {
-    this.context.uplink.advance(now);
+  /** Whether a sequenced datagram names our connection, as it must for a server to follow the game to another port. */
+  isOurs(datagram: Buffer): boolean {
+    return this.qport !== undefined && qportOf(datagram) === this.qport;
+  }
+
+  /** True if the datagram carried the connection on, and so came from where the game now is. */
+  fromClient(datagram: Buffer, now: number): boolean {
+    const { connection, context } = this;
+    context.uplink.advance(now);
     if (isConnectionless(datagram)) this.handshake.fromClient(datagram, now);
-    else if (this.connection) this.connection.fromClient(datagram, now);
-    else if (this.opaque) this.context.out.toServer(datagram);
-    else this.counters.drop('game', 'not-connected');
+    else if (connection) return this.repeats.pass(datagram, () => connection.fromClient(datagram, now));
+    else if (this.opaque) {
+      context.out.toServer(datagram);
+      return true;
+    } else this.counters.drop('game', 'not-connected');
+    return false;
   }
 
   fromServer(datagram: Buffer, now: number): void {
@@ -65,6 +81,7 @@ export class Sidecar {
       this.connection?.close(now);
       // A few damaged datagrams look like another protocol, so each connection gets its own chance.
       this.opaque = false;
+      this.qport = accepted.qport;
       this.connection = new Connection(accepted, this.context, () => this.becomeOpaque());
     } else if (this.connection) this.connection.fromServer(datagram, now);
     else if (this.opaque) this.context.out.toClient(datagram);
@@ -88,6 +105,17 @@ export class Sidecar {
     this.context.uplink.advance(now);
     this.context.options = { ...this.context.options, meshAddresses };
     this.connection?.inMatch(now, (match) => match.setAddresses(meshAddresses, now));
+  }
+
+  /** The server has answered a `getchallenge` from here, and the next connection goes here. */
+  setServer(server: Endpoint): void {
+    this.context.options = { ...this.context.options, server };
+  }
+
+  /** A datagram to the server never left this machine, so the server is not to blame for its silence. */
+  sendFailed(code: string): void {
+    this.counters.drop('server', code);
+    this.handshake.deadline = undefined;
   }
 
   tick(now: number): void {

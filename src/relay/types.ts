@@ -34,6 +34,8 @@ export interface SidecarEvent {
     | 'connected'
     | 'disconnected'
     | 'identity'
+    | 'cd-key'
+    | 'download'
     | 'unreadable'
     | 'token'
     | 'peer'

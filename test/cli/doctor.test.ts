@@ -85,6 +85,14 @@ test('without a game, its files decide whether a match could start', () => {
   expect(statuses(folderWith({ 'baseq3/pak0.pk3': '', qkey: '' }))).toEqual(['warning', 'ok', 'ok']);
 });
 
+test('a player of Quake3e is not sent looking for a qkey', () => {
+  const folder = folderWith({ 'quake3e.x64': '', 'baseq3/q3key': '' });
+  expect(examineInstallation(join(folder, 'quake3e.x64'), []).findings.at(-1)).toMatchObject({
+    status: 'ok',
+    message: expect.stringContaining(join(folder, 'baseq3/q3key')),
+  });
+});
+
 test('Node 18 is too old', () => {
   expect(['18.20.4', '20.0.0', '100.1.0'].map((version) => checkNode(version).status)).toEqual(['failure', 'ok', 'ok']);
 });

@@ -81,10 +81,10 @@ export class CheckedSidecar extends Sidecar {
     this.taps = taps;
   }
 
-  override fromClient(datagram: Buffer, now: number): void {
+  override fromClient(datagram: Buffer, now: number): boolean {
     this.taps.now = now;
     this.taps.fromGame(datagram);
-    super.fromClient(datagram, now);
+    return super.fromClient(datagram, now);
   }
 
   override fromServer(datagram: Buffer, now: number): void {

@@ -6,7 +6,8 @@ import { formatEndpoint, type HostAndPort, isWildcard } from './address';
 import { directGuid } from './guid';
 import { anywhere, outgoingIPv6, reachableAt } from './own-addresses';
 import { PeerSockets } from './peer-sockets';
-import { Seat } from './seat';
+import { lineForPlayer, Seat } from './seat';
+import { StrandedGames } from './stranded';
 import { StunWatch } from './stun';
 import { addressTowards, anyLocal, Udp } from './udp';
 
@@ -14,6 +15,7 @@ import { addressTowards, anyLocal, Udp } from './udp';
 const MAX_SEATS = 16;
 /** By then the server has dropped a silent game. */
 const ABANDONED_AFTER_MS = 300_000;
+const RECONNECT = "This connection ended when q3mesh last stopped. In the game's console, type: /reconnect";
 const WITHOUT_STUN =
   'If you are behind a router, you can mesh only with players who have an open port or share IPv6 with you. ' +
   'The others are shown through the server.';
@@ -54,15 +56,18 @@ export class Host {
   /** By the game's address. */
   readonly seats = new Map<string, Seat>();
   private readonly stun: StunWatch | undefined;
+  private readonly stranded = new StrandedGames();
   private publicAddress: Endpoint | undefined;
+  private closed = false;
+  private lookingAround = false;
 
   private constructor(
     private readonly options: HostOptions,
     private readonly observer: HostObserver,
     private readonly game: Udp,
     private readonly mesh: PeerSockets | undefined,
-    private readonly localAddress: string,
-    private readonly sourceIPv6: string | undefined,
+    private localAddress: string,
+    private sourceIPv6: string | undefined,
   ) {
     game.onDatagram = (datagram, from) => this.fromGame(datagram, from);
     game.onError = (code) => this.counters.drop('game', code);
@@ -99,6 +104,7 @@ export class Host {
 
   /** Says goodbye to the server and the peers. */
   close(): void {
+    this.closed = true;
     for (const seat of this.seats.values()) seat.close();
     this.game.close();
     this.stun?.close();
@@ -106,9 +112,40 @@ export class Host {
   }
 
   private fromGame(datagram: Buffer, from: Endpoint): void {
-    const seat = this.seats.get(formatEndpoint(from)) ?? (isConnectionless(datagram) ? this.seat(from) : undefined);
-    if (seat) seat.fromGame(datagram);
-    else this.counters.drop('game', 'stranger');
+    const seat = this.seats.get(formatEndpoint(from));
+    if (isConnectionless(datagram)) {
+      const taker = seat ?? this.seat(from);
+      if (taker) taker.fromGame(datagram);
+      else this.counters.drop('game', 'stranger');
+      // Between matches nobody would have noticed a new network.
+      if (!taker?.sidecar.connected) void this.lookAround();
+      return;
+    }
+    if (seat?.fromGame(datagram) || this.followGame(datagram, from, seat) || seat?.sidecar.isOurs(datagram)) return;
+    if (!seat) this.counters.drop('game', 'stranger');
+    if (!seat?.sidecar.connected) this.tellStranded(from);
+  }
+
+  /** As a server does it, by address and qport, but only once the datagram has proved to be that game's next. */
+  private followGame(datagram: Buffer, from: Endpoint, displaced: Seat | undefined): boolean {
+    for (const [key, seat] of this.seats) {
+      const { sidecar, game } = seat;
+      if (seat === displaced || game.address !== from.address || !sidecar.connected) continue;
+      if (!sidecar.isOurs(datagram) || !seat.fromGame(datagram)) continue;
+      displaced?.close();
+      this.seats.delete(key);
+      this.seats.set(formatEndpoint(from), seat);
+      seat.game = from;
+      this.observer.log('info', `The game has moved to port ${from.port}.`, { code: 'route' });
+      return true;
+    }
+    return false;
+  }
+
+  private tellStranded(game: Endpoint): void {
+    const turn = this.stranded.heard(game, performance.now());
+    if (turn === 'tell') this.observer.log('warn', RECONNECT, { code: 'reconnect' });
+    if (turn) this.game.send(lineForPlayer(RECONNECT), game);
   }
 
   private fromPeer(datagram: Buffer, from: Endpoint): void {
@@ -124,8 +161,8 @@ export class Host {
   private seat(game: Endpoint): Seat | undefined {
     if (!this.makeRoom()) return undefined;
     const { server, listen, room, roots, view, maxPackets, maxUpload, offload } = this.options;
-    const { mesh, observer, localAddress } = this;
-    const seat = new Seat({
+    const { mesh, observer } = this;
+    const seat = new Seat(game, {
       options: {
         server,
         view,
@@ -140,9 +177,12 @@ export class Host {
       },
       roots,
       observer,
-      localAddress,
-      toGame: (datagram) => this.game.send(datagram, game),
-      suspectMapping: () => this.stun?.recheck(),
+      localAddress: () => this.localAddress,
+      toGame: (datagram, to) => this.game.send(datagram, to),
+      suspectMapping: () => {
+        this.stun?.recheck();
+        void this.lookAround();
+      },
       toPeer: (datagram, to, hops) => {
         mesh?.send(datagram, to, hops);
         observer.datagram?.(datagram, this.meshEndpoint(to), to);
@@ -170,6 +210,23 @@ export class Host {
       { code: 'stun' },
     );
     this.publicAddress = address;
+    this.announceAddresses();
+  }
+
+  /** The machine may have moved to another network, or from one interface to another. */
+  private async lookAround(): Promise<void> {
+    if (this.lookingAround) return;
+    this.lookingAround = true;
+    const [local, sourceIPv6] = await Promise.all([addressTowards(this.options.server), outgoingIPv6()]);
+    this.lookingAround = false;
+    if (!local || (local === this.localAddress && sourceIPv6 === this.sourceIPv6)) return;
+    this.localAddress = local;
+    this.sourceIPv6 = sourceIPv6;
+    this.announceAddresses();
+  }
+
+  private announceAddresses(): void {
+    if (this.closed) return;
     const addresses = this.meshAddresses();
     for (const seat of this.seats.values()) seat.setMeshAddresses(addresses);
   }

@@ -1,65 +1,74 @@
 import { loadMap, type MapRequest } from '../../bsp';
 import type { Endpoint } from '../../mesh';
-import { printable } from '../../q3proto';
+import { printable, writeConnectionless } from '../../q3proto';
 import { Sidecar } from '../sidecar';
 import type { SidecarOptions } from '../types';
+import { formatEndpoint } from './address';
 import { Alarm } from './alarm';
 import type { HostObserver } from './host';
+import { cannotSend, RouteWatch } from './route-watch';
+import { ServerAddress } from './server-address';
 import { anyLocal, Udp } from './udp';
 
 export interface SeatParts {
   readonly options: SidecarOptions;
   readonly roots: readonly string[];
   readonly observer: HostObserver;
-  readonly toGame: (datagram: Buffer) => void;
+  readonly toGame: (datagram: Buffer, game: Endpoint) => void;
   readonly toPeer: (datagram: Buffer, to: Endpoint, hops?: number) => void;
+  /** Our own addresses, or the one that a router gives us, may have changed. */
   readonly suspectMapping: () => void;
   /** Our address on the way to the server. */
-  readonly localAddress: string;
+  readonly localAddress: () => string;
 }
+
+/** The game shows it in the corner of its picture, or under "Awaiting challenge". */
+export const lineForPlayer = (text: string): Buffer => writeConnectionless(`print\n^3q3mesh: ${text}\n`);
 
 /** One game's sidecar core, with a socket to the server and a timer of its own. */
 export class Seat {
   readonly sidecar: Sidecar;
   lastHeard = performance.now();
   private readonly upstream: Udp;
+  private readonly server: ServerAddress;
   private readonly alarm = new Alarm(() => this.act((now) => this.sidecar.tick(now)));
   private faulted = false;
+  private refusedToFollow = false;
   private wantedMap: MapRequest | undefined;
 
-  constructor(private readonly parts: SeatParts) {
-    const { options, observer, localAddress } = parts;
-    const { server } = options;
-    const upstream = new Udp(anyLocal(server));
-    const local = (): Endpoint => ({ address: localAddress, port: upstream.port });
+  constructor(
+    /** Where the game is. It changes with the game's port. */
+    public game: Endpoint,
+    private readonly parts: SeatParts,
+  ) {
+    const { options, observer } = parts;
+    const upstream = new Udp(anyLocal(options.server), { broadcast: true });
     this.upstream = upstream;
+    this.server = new ServerAddress(options.server);
     this.sidecar = new Sidecar(options, {
-      toClient: parts.toGame,
+      toClient: (datagram) => parts.toGame(datagram, this.game),
       toPeer: parts.toPeer,
       suspectMapping: parts.suspectMapping,
       toServer: (datagram) => {
-        upstream.send(datagram, server);
-        observer.datagram?.(datagram, local(), server);
+        const to = this.server.destinationOf(datagram);
+        upstream.send(datagram, to);
+        observer.datagram?.(datagram, this.local, to);
       },
       needMap: (request) => void this.provideMap(request),
       report: ({ level, message, code, stack }) => observer.log(level, message, { code, stack }),
     });
-    upstream.onError = (code) => this.sidecar.counters.drop('server', code);
-    upstream.onDatagram = (datagram, from) => {
-      if (from.port !== server.port || from.address !== server.address) {
-        return this.sidecar.counters.drop('server', 'stranger');
-      }
-      observer.datagram?.(datagram, server, local());
-      this.act((now) => this.sidecar.fromServer(datagram, now));
-    };
+    this.watchRoute();
+    upstream.onDatagram = (datagram, from) => this.fromUpstream(datagram, from);
     upstream.bind('to the server').catch((error: Error) => observer.log('error', error.message, { code: 'socket' }));
   }
 
-  fromGame(datagram: Buffer): void {
-    this.act((now) => {
+  /** True if the datagram carried the connection on. */
+  fromGame(datagram: Buffer): boolean {
+    const carriedOn = this.act((now) => {
       this.lastHeard = now;
-      this.sidecar.fromClient(datagram, now);
+      return this.sidecar.fromClient(datagram, now);
     });
+    return carriedOn === true;
   }
 
   /** Returns why the datagram was of no use, if it was not. */
@@ -77,6 +86,48 @@ export class Seat {
     this.wantedMap = undefined;
     this.alarm.set(undefined);
     this.upstream.close();
+  }
+
+  private get local(): Endpoint {
+    return { address: this.parts.localAddress(), port: this.upstream.port };
+  }
+
+  private watchRoute(): void {
+    const { observer, toGame, suspectMapping } = this.parts;
+    const route = new RouteWatch({
+      lost: (code) => {
+        const cause = cannotSend(this.server.current, code);
+        observer.log('warn', `${cause} Trying again for as long as the game does.`, { code: 'route' });
+        if (!this.sidecar.connected) toGame(lineForPlayer(cause), this.game);
+      },
+      back: () => {
+        observer.log('info', 'Packets leave for the server again.', { code: 'route' });
+        suspectMapping();
+      },
+    });
+    this.upstream.onSent = () => route.sent();
+    this.upstream.onError = (code) =>
+      this.act((now) => {
+        this.sidecar.sendFailed(code);
+        route.failed(code, now);
+      });
+  }
+
+  private fromUpstream(datagram: Buffer, from: Endpoint): void {
+    const { observer } = this.parts;
+    const sender = this.server.identify(datagram, from);
+    if (sender === 'out-of-bounds' && !this.refusedToFollow) {
+      this.refusedToFollow = true;
+      const message = `The server answers from ${formatEndpoint(from)}, on a more private network than its own. If you trust that address, give it to q3mesh as the server.`;
+      observer.log('warn', message, { code: 'route' });
+    }
+    if (sender === 'stranger' || sender === 'out-of-bounds') return this.sidecar.counters.drop('server', sender);
+    if (sender === 'moved') {
+      this.sidecar.setServer(from);
+      observer.log('info', `The server answers from ${formatEndpoint(from)}, so we play there.`, { code: 'route' });
+    }
+    observer.datagram?.(datagram, from, this.local);
+    this.act((now) => this.sidecar.fromServer(datagram, now));
   }
 
   private act<T>(call: (now: number) => T): T | undefined {

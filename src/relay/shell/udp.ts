@@ -19,10 +19,17 @@ export class Udp {
   onDatagram: (datagram: Buffer, from: Endpoint) => void = () => {};
   /** A failed send is a lost packet, and is only counted. */
   onError: (code: string) => void = () => {};
+  onSent: () => void = () => {};
+  /** Node tells only a send's callback that it failed. One serves all sends, to spare each a closure. */
+  private readonly afterSend = (error: NodeJS.ErrnoException | null): void => {
+    if (this.closed) return;
+    if (error) this.onError(error.code ?? error.message);
+    else this.onSent();
+  };
 
   constructor(
     readonly at: Endpoint,
-    { ipv6Only = false } = {},
+    { ipv6Only = false, broadcast = false } = {},
   ) {
     this.ipv6 = at.address.includes(':');
     this.socket = createSocket({
@@ -31,7 +38,8 @@ export class Udp {
       // Addresses are numeric. The default lookup would put off each send until the current work is done.
       lookup: (address, _options, found) => found(null, address, this.ipv6 ? 6 : 4),
     });
-    this.socket.on('error', (error: NodeJS.ErrnoException) => this.onError(error.code ?? error.message));
+    this.socket.on('error', this.afterSend);
+    if (broadcast && !this.ipv6) this.socket.once('listening', () => this.socket.setBroadcast(true));
     this.socket.on('message', (datagram, { address, port }) =>
       this.onDatagram(datagram, { address: unmapped(address), port }),
     );
@@ -60,7 +68,7 @@ export class Udp {
   send(datagram: Buffer, { address, port }: Endpoint, hops?: number): void {
     if (this.closed || port === 0) return;
     if (hops) this.socket.setTTL(hops);
-    this.socket.send(datagram, port, this.ipv6 && !address.includes(':') ? MAPPED + address : address);
+    this.socket.send(datagram, port, this.ipv6 && !address.includes(':') ? MAPPED + address : address, this.afterSend);
     if (hops) this.socket.setTTL(USUAL_HOPS);
   }
 
