@@ -3,10 +3,10 @@
 import { loadMap } from '../bsp';
 import { isReadableProtocol } from '../capture/demo';
 import type { Endpoint } from '../mesh';
-import { atoi, Configstring, Configstrings, infoGet, printable } from '../q3proto';
+import { type GameProfile, mayRewind, profileOf, ServerSettings, testedLeadMs } from '../profile';
+import { atoi, infoGet, printable } from '../q3proto';
 import { DEFAULT_MAX_PACKETS, type View } from '../relay';
 import { maxGainMs } from '../relay/scene/view';
-import { type ServerRules, serverRules } from '../relay/server-rules';
 import { askServer, formatEndpoint, type HostAndPort, resolve, type ServerAnswer } from '../relay/shell';
 import type { Lag } from '../status';
 import { estimateLag } from '../status/estimate';
@@ -19,6 +19,7 @@ const STOCK_MODS = ['baseq3', 'baseoa', 'missionpack'];
 const SNAPSHOT_INTERVAL_MS = 50;
 /** Two players in one region. */
 const PEER_ROUND_TRIP_MS = 10;
+const STOCK_USERINFO = (key: string): string => (key === 'cg_delag' ? '1' : '');
 
 interface Player {
   readonly roots: readonly string[];
@@ -46,7 +47,7 @@ export async function examineServer(
 
   const { info, from, pingMs } = answer;
   const elsewhere = formatEndpoint(from) === at ? '' : ` It answers from ${formatEndpoint(from)}.`;
-  const rules = rulesOf(info);
+  const profile = profileOf(ServerSettings.ofStatus(info));
   const greeting = `${at} is "${printable(infoGet(info, 'sv_hostname'))}", with a ping of ${pingMs} ms.${elsewhere}`;
   const findings = [
     atoi(infoGet(info, 'g_needpass'))
@@ -54,18 +55,16 @@ export async function examineServer(
       : ok('server', greeting),
     checkProtocol(info),
     checkMod(info, player.games),
-    await checkMap(rules, player.roots),
-    checkLagCompensation(rules),
-    rules.optedOut
-      ? warning('opt-out', 'The admin has turned q3mesh off.', 'It will only relay here. Play as usual.')
-      : ok('opt-out', 'The admin has not turned q3mesh off.'),
+    await checkMap(profile, player.roots),
+    checkLagCompensation(profile),
+    checkPermission(profile),
   ];
   const obstacle = findings.find(
     ({ check, status }) => status === 'failure' || (status !== 'ok' && ['map', 'opt-out'].includes(check)),
   );
   const gain = obstacle
     ? skipped('gain', 'None, as there would be no mesh.', `See "${obstacle.check}" above.`)
-    : checkGain(rules, pingMs, player.view);
+    : checkGain(profile, pingMs, player.view);
   return { endpoint, findings: [...findings, gain] };
 }
 
@@ -82,19 +81,6 @@ async function ping(server: Endpoint): Promise<ServerAnswer & { pingMs: number }
     best = { ...next, pingMs: Math.min(next.pingMs, best.pingMs) };
   }
   return best;
-}
-
-/** Only a player gets the systeminfo, but many servers repeat `sv_fps` and `fs_game` in their serverinfo. */
-function rulesOf(info: string): ServerRules {
-  const configstrings = new Configstrings();
-  configstrings.reset({
-    configstrings: new Map([Configstring.SERVERINFO, Configstring.SYSTEMINFO].map((index) => [index, info])),
-    baselines: new Map(),
-    serverCommandSequence: 0,
-    clientNum: 0,
-    checksumFeed: 0,
-  });
-  return serverRules(configstrings);
 }
 
 function checkProtocol(info: string): Finding {
@@ -128,45 +114,53 @@ function checkMod(info: string, games: readonly string[]): Finding {
       );
 }
 
-function checkMap({ map }: ServerRules, roots: readonly string[]): Promise<Finding> {
+function checkMap({ map }: GameProfile, roots: readonly string[]): Promise<Finding> {
   return loadMap(map, roots).then(
     ({ source }) => ok('map', source),
     (error: Error) => warning('map', error.message, 'Let the game download it, or give its folder with --game-path.'),
   );
 }
 
-function checkLagCompensation({ hitTest }: ServerRules): Finding {
-  return hitTest === 'rewound'
-    ? warning(
-        'lag-compensation',
-        'On: shots are tested against the picture of the plain game, so by default q3mesh keeps to that picture.',
-        'With --view fresh you see peers sooner, but must aim behind them with instant weapons.',
-      )
-    : ok('lag-compensation', 'Off, so a fresher picture is also better to aim at.');
+function checkLagCompensation(profile: GameProfile): Finding {
+  if (!mayRewind(profile, STOCK_USERINFO))
+    return ok('lag-compensation', 'Off, so a fresher picture is also better to aim at.');
+  const state = profile.rewinding.hitscan === 'yes' ? 'On: shots are' : 'Unknown: shots may be';
+  return warning(
+    'lag-compensation',
+    `${state} tested against the picture of the plain game, so by default q3mesh keeps to that picture.`,
+    'With --view fresh you see peers sooner, but must aim behind them with instant weapons.',
+  );
 }
 
-function checkGain(rules: ServerRules, pingMs: number, view: View): Finding {
-  const { serverMs, gainMs } = lagToExpect(rules, pingMs, view);
+function checkPermission({ ban }: GameProfile): Finding {
+  if (!ban) return ok('opt-out', 'The admin has not turned q3mesh off.');
+  return ban.cause === 'serverinfo-full'
+    ? warning('opt-out', `No mesh: ${ban.reason}.`, 'Only a player can read g_motd, so join to find out.')
+    : warning('opt-out', `No mesh: ${ban.reason}.`, 'It will only relay here. Play as usual.');
+}
+
+function checkGain(profile: GameProfile, pingMs: number, view: View): Finding {
+  const { serverMs, gainMs } = lagToExpect(profile, pingMs, view);
   const peer = `a player with q3mesh and your ping, at a round trip of ${PEER_ROUND_TRIP_MS} ms from you`;
   if (gainMs) return ok('gain', `About ${gainMs} of ${serverMs} ms of display lag, for ${peer}.`);
-  const freshMs = lagToExpect(rules, pingMs, 'fresh').gainMs;
+  const freshMs = lagToExpect(profile, pingMs, 'fresh').gainMs;
   return warning('gain', `None with --view ${view}.`, `--view fresh would gain about ${freshMs} of ${serverMs} ms.`);
 }
 
 /** By the model of the live line and the status page. */
-function lagToExpect(rules: ServerRules, pingMs: number, view: View): Lag {
+function lagToExpect(profile: GameProfile, pingMs: number, view: View): Lag {
   const vitals = {
     hostname: undefined,
     map: undefined,
     pingMs,
-    snapshotIntervalMs: Math.max(SNAPSHOT_INTERVAL_MS, rules.serverFrameMs),
+    snapshotIntervalMs: Math.max(SNAPSHOT_INTERVAL_MS, profile.serverFrameMs),
     maxPackets: DEFAULT_MAX_PACKETS,
     offload: false,
     mesh: {
       objection: undefined,
       names: new Map(),
       peers: [],
-      maxGainMs: (shotDelayMs: number) => maxGainMs(view, { ...rules, shotDelayMs }),
+      maxGainMs: (shotDelayMs: number) => maxGainMs(view, testedLeadMs(profile, STOCK_USERINFO, shotDelayMs)),
     },
   };
   const peer = { slot: 0, name: { text: '', runs: [] }, meshed: true, reason: null, roundTripMs: PEER_ROUND_TRIP_MS };

@@ -1,6 +1,8 @@
 // Configstrings change by `cs INDEX "TEXT"`. A long one comes in pieces: `bcs0`, any number of `bcs1`, and `bcs2`.
 
 import { Limit } from './constants';
+import { ServerOp } from './opcodes';
+import { CODE_LENGTHS } from './static-huffman';
 import { atoi, tokenize } from './text';
 import type { Gamestate } from './types';
 
@@ -16,6 +18,17 @@ export class Configstrings {
     let used = 1;
     for (const text of this.strings.values()) if (text !== '') used += text.length + 1;
     return used;
+  }
+
+  /** What they take of a gamestate's message, each with its opcode, index and end. */
+  get codedBytes(): number {
+    let bits = 0;
+    for (const [index, text] of this.strings) {
+      if (text === '') continue;
+      for (const byte of [ServerOp.configstring, index & 0xff, index >> 8, 0]) bits += CODE_LENGTHS[byte];
+      for (let i = 0; i < text.length; i++) bits += CODE_LENGTHS[text.charCodeAt(i)];
+    }
+    return Math.ceil(bits / 8);
   }
 
   /** True between a `bcs0` and its `bcs2`. */

@@ -28,6 +28,7 @@ export const Configstring = {
   SERVERINFO: 0,
   SYSTEMINFO: 1,
   MESSAGE: 3,
+  MOTD: 4,
   WARMUP: 5,
   GAME_VERSION: 20,
   LEVEL_START_TIME: 21,

@@ -1,4 +1,4 @@
-import type { BitReader, BitWriter } from './bits';
+import { type BitReader, BitWriter } from './bits';
 import { Limit } from './constants';
 import { ENTITY_NUMBER_BITS, readEntity, writeEntity } from './delta';
 import { EMPTY_ENTITY } from './empty';
@@ -40,4 +40,11 @@ export function writeGamestate(bits: BitWriter, gamestate: Gamestate): void {
   bits.byte(ServerOp.end);
   bits.int(gamestate.clientNum, 32);
   bits.int(gamestate.checksumFeed, 32);
+}
+
+/** What a gamestate takes of its message, configstrings aside. */
+export function baselineBytes(gamestate: Gamestate): number {
+  const bits = new BitWriter();
+  writeGamestate(bits, { ...gamestate, configstrings: new Map() });
+  return bits.finish().length;
 }

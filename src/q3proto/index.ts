@@ -11,6 +11,7 @@ export {
 export * from './constants';
 export { copyEntity, copyPlayerState, type Draft } from './copy';
 export { EMPTY_ENTITY, EMPTY_PLAYERSTATE, EMPTY_USERCMD } from './empty';
+export { baselineBytes } from './gamestate';
 export {
   ClientMessageReader,
   ClientMessageWriter,

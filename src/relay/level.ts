@@ -1,12 +1,12 @@
 import type { Collision, GameMap } from '../bsp';
 import type { Mesh } from '../mesh';
 import { Predictor } from '../movement';
+import { type GameProfile, testedLeadMs } from '../profile';
 import { atoi, type ClientMessage, type EntityState, type Snapshot, type Usercmd, type Vec3 } from '../q3proto';
 import type { Downstream } from './downstream';
 import { type Carriage, Offload } from './offload';
 import { Scene, type Stage } from './scene/scene';
 import { maxGainMs } from './scene/view';
-import type { ServerRules } from './server-rules';
 import { poseOf } from './sightings';
 import { eyeOf, isLivingPlayer, withEntities } from './snapshots';
 import { Timeline } from './timeline/timeline';
@@ -29,13 +29,13 @@ export class Level implements Stage {
   private agreed = true;
 
   constructor(
-    public rules: ServerRules,
+    public profile: GameProfile,
     private readonly mesh: Mesh,
     private readonly userinfo: Userinfo,
     downstream: Downstream,
     private readonly context: Context,
   ) {
-    downstream.backlog.earlyMissiles = rules.hitTest !== 'live';
+    downstream.backlog.earlyMissiles = profile.earlyMissiles;
     this.offload = context.options.offload ? new Offload(userinfo) : undefined;
     this.scene = new Scene(this, context.counters);
     this.timeline = new Timeline(downstream, this.scene, context.counters);
@@ -55,14 +55,15 @@ export class Level implements Stage {
 
   maxGainFor(shotDelayMs: number): number {
     const { view = 'balanced' } = this.context.options;
-    const refusesRewind = this.rules.hitTest === 'rewound' && this.userinfo.get('cg_delag') === '0';
-    const hitTest = refusesRewind ? 'last-frame' : this.rules.hitTest;
-    return maxGainMs(view, { hitTest, serverFrameMs: this.rules.serverFrameMs, shotDelayMs });
+    return maxGainMs(
+      view,
+      testedLeadMs(this.profile, (key) => this.userinfo.get(key), shotDelayMs),
+    );
   }
 
   setMap(map: GameMap): void {
     this.collision = map.collision;
-    this.predictor = new Predictor(map.collision, this.rules.physics);
+    this.predictor = new Predictor(map.collision, this.profile.physics);
   }
 
   fromClient(message: ClientMessage, inOrder: boolean, now: number): void {
@@ -76,7 +77,7 @@ export class Level implements Stage {
     this.checkPrediction(snapshot);
     this.updateView(snapshot);
     this.scene.noteSnapshot(snapshot);
-    this.timeline.noteSnapshot(snapshot, company !== 'none' && !this.rules.synchronous, now);
+    this.timeline.noteSnapshot(snapshot, company !== 'none' && !this.profile.physics.synchronous, now);
     if (!this.offload) return;
     this.offload.update(this.carriageOf(snapshot, company === 'all', now), this.snapshotIntervalMs, now);
     this.timeline.plain.thinned = this.offload.thinning;
@@ -104,7 +105,7 @@ export class Level implements Stage {
   private checkPrediction(snapshot: Snapshot): void {
     const { predictor } = this;
     if (!predictor) return;
-    predictor.physics = this.rules.physics;
+    predictor.physics = this.profile.physics;
     predictor.setSnapshot(snapshot);
     if (predictor.agrees === this.agreed) return;
     this.agreed = predictor.agrees;

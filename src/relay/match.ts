@@ -1,5 +1,6 @@
 import type { GameMap, MapRequest } from '../bsp';
 import { type Endpoint, Mesh, type PeerStatus } from '../mesh';
+import { mayRewind, profileOf, ServerSettings } from '../profile';
 import {
   type ClientMessage,
   Configstring,
@@ -10,9 +11,9 @@ import {
   type Snapshot,
 } from '../q3proto';
 import type { Downstream } from './downstream';
+import { GamestateRoom } from './gamestate-room';
 import { Level } from './level';
 import { readRoster, type Roster } from './roster';
-import { serverRules } from './server-rules';
 import { sightingsOf } from './sightings';
 import { eyeOf, isActive, isPlaying, teleportBitOf } from './snapshots';
 import { type TokenFacts, TokenPolicy } from './token-policy';
@@ -28,6 +29,7 @@ export class Match {
   private roster: Roster = readRoster(this.configstrings);
   private ownSlot = 0;
   private level: Level | undefined;
+  private room: GamestateRoom | undefined;
   private mapRequest: MapRequest | undefined;
   private map: TokenFacts['map'] = 'loading';
   private readonly said = new Set<string>();
@@ -124,20 +126,29 @@ export class Match {
 
   private startLevel(gamestate: Gamestate, now: number): void {
     this.configstrings.reset(gamestate);
+    this.room = new GamestateRoom(gamestate, this.configstrings);
+    this.tokenPolicy.noteGamestate();
     this.ownSlot = gamestate.clientNum;
     this.roster = readRoster(this.configstrings);
-    this.level = new Level(serverRules(this.configstrings), this.mesh, this.userinfo, this.downstream, this.context);
+    this.level = new Level(
+      profileOf(ServerSettings.ofConfigstrings(this.configstrings)),
+      this.mesh,
+      this.userinfo,
+      this.downstream,
+      this.context,
+    );
     this.map = 'loading';
     this.mesh.setMap(undefined, now);
     this.updateToken(now);
     // Asked again after each gamestate: one follows a download, which may have brought the map.
-    this.mapRequest = this.level.rules.map;
+    this.mapRequest = this.level.profile.map;
     this.context.out.needMap(this.mapRequest);
   }
 
   private noteConfigstrings(changed: readonly number[], now: number): void {
     if (!this.level) return;
-    if (changed.some((index) => index <= Configstring.SYSTEMINFO)) this.level.rules = serverRules(this.configstrings);
+    if (changed.some((index) => index <= Configstring.MOTD))
+      this.level.profile = profileOf(ServerSettings.ofConfigstrings(this.configstrings));
     if (changed.some((index) => index >= Configstring.PLAYERS && index < Configstring.PLAYERS + Limit.clients)) {
       this.roster = readRoster(this.configstrings);
     }
@@ -159,6 +170,8 @@ export class Match {
       },
       now,
     );
+    const facts = this.tokenFacts;
+    if (facts && this.tokenPolicy.noteSnapshot(snapshot, facts, now)) this.updateToken(now);
     const others = tokens.size - (tokens.has(this.ownSlot) ? 1 : 0);
     const company = !this.tokenPolicy.carrying || others === 0 ? 'none' : others + 1 < names.size ? 'some' : 'all';
     this.level?.fromServer(snapshot, company, now);
@@ -166,30 +179,31 @@ export class Match {
     if (obstacle) this.sayOnce(`Peers are shown through the server, because ${obstacle}.`);
   }
 
+  private get tokenFacts(): TokenFacts | undefined {
+    const { level, room, roster, ownSlot, map } = this;
+    return level && room && { profile: level.profile, roster, ownSlot, room, map };
+  }
+
   private updateToken(now: number): void {
-    const { level, mesh, roster, tokenPolicy } = this;
-    if (!level) return;
-    tokenPolicy.update(mesh.token, {
-      rules: level.rules,
-      roster,
-      usedChars: this.configstrings.usedChars,
-      map: this.map,
-    });
+    const { level, mesh, roster, tokenPolicy, tokenFacts } = this;
+    if (!level || !tokenFacts) return;
+    tokenPolicy.update(mesh.token, tokenFacts);
     mesh.setRoster(this.ownSlot, tokenPolicy.carrying ? roster.tokens : new Map(), now);
     this.explainView(level);
   }
 
-  private explainView({ rules }: Level): void {
-    if (rules.hitTest !== 'rewound' || this.context.options.view === 'fresh') return;
+  private explainView({ profile }: Level): void {
+    if (!mayRewind(profile, (key) => this.userinfo.get(key)) || this.context.options.view === 'fresh') return;
+    const tests = profile.rewinding.hitscan === 'yes' ? 'tests' : 'may test';
     this.sayOnce(
-      'This server tests shots against what the plain game draws (g_delagHitscan), so peers stay there for your aim. ' +
+      `This server (${profile.name}) ${tests} shots against what the plain game draws, so peers stay there for your aim. ` +
         'With --view fresh you see them sooner, and must aim behind them.',
     );
   }
 
   /** Why no snapshot can be inserted on this server. */
-  private obstacleIn({ rules }: Level): string | undefined {
-    return rules.synchronous ? 'it has g_synchronousClients on' : this.downstream.hold.obstacle;
+  private obstacleIn({ profile }: Level): string | undefined {
+    return profile.physics.synchronous ? 'it has g_synchronousClients on' : this.downstream.hold.obstacle;
   }
 
   private sayOnce(message: string): void {

@@ -1,11 +1,12 @@
-import { filterText, infoGet, infoSet } from '../q3proto';
+import type { TokenKey } from '../profile';
+import { infoGet, infoSet } from '../q3proto';
 
 /** The server refuses a userinfo of 1024 characters, its own `ip` key included, and IPv6 makes that key long. */
 const MAX_CHARS_WITH_TOKEN = 950;
 const CONNECT_ONLY_KEYS = ['protocol', 'qport', 'challenge'];
 
 export interface CarriedToken {
-  readonly key: string;
+  readonly key: TokenKey;
   readonly token: string;
 }
 
@@ -40,10 +41,8 @@ export class Userinfo {
     return this.token !== this.told.token || this.snaps !== this.told.snaps;
   }
 
-  /** A command is filtered where `connect` is not, so ours would spoil a password that has a `%` in it. */
   canCarry(token: CarriedToken): boolean {
-    const password = this.get('password');
-    return carrying(this.ofGame, token).length <= MAX_CHARS_WITH_TOKEN && filterText(password) === password;
+    return carrying(this.ofGame, token).length <= MAX_CHARS_WITH_TOKEN;
   }
 
   /** The command that tells the server. The caller must send it. */

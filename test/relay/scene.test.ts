@@ -14,7 +14,7 @@ import {
 } from '../../src/q3proto';
 import { Scene } from '../../src/relay/scene/scene';
 import { Track } from '../../src/relay/scene/track';
-import { type Aim, maxGainMs } from '../../src/relay/scene/view';
+import { maxGainMs } from '../../src/relay/scene/view';
 import { entityOf } from '../../src/relay/snapshots';
 import { Backlog } from '../../src/relay/timeline/backlog';
 import { Counters, type View } from '../../src/relay/types';
@@ -126,22 +126,23 @@ const stepsOf = (drawn: readonly EntityState[]): number[] => drawn.slice(1).map(
 const FULL_GAIN_MS = SERVER_DELAY_MS - FRAME_MS / 2;
 
 describe('views', () => {
-  const aim = (hitTest: Aim['hitTest']): Aim => ({ hitTest, serverFrameMs: 50, shotDelayMs: 80 });
-
-  test.each<[View, Aim['hitTest'], number]>([
-    ['aim', 'live', 80],
-    ['aim', 'last-frame', 30],
-    ['aim', 'rewound', 0],
-    ['balanced', 'live', FULL_GAIN_MS],
-    ['balanced', 'last-frame', 60],
-    ['balanced', 'rewound', 0],
-    ['fresh', 'last-frame', FULL_GAIN_MS],
-    ['fresh', 'rewound', FULL_GAIN_MS],
-  ])('%s, where the hit test is %s, draws a peer %d ms sooner', (view, hitTest, gainMs) => {
-    const rehearsal = new Rehearsal();
-    rehearsal.maxGainMs = maxGainMs(view, aim(hitTest));
-    expect(rehearsal.settledGainMs()).toBeCloseTo(gainMs);
-  });
+  test.each<[View, number, number]>([
+    ['aim', 80, 80],
+    ['aim', 30, 30],
+    ['aim', 0, 0],
+    ['balanced', 80, FULL_GAIN_MS],
+    ['balanced', 30, 60],
+    ['balanced', 0, 0],
+    ['fresh', 30, FULL_GAIN_MS],
+    ['fresh', 0, FULL_GAIN_MS],
+  ])(
+    '%s, where shots are tested %d ms ahead of the plain picture, draws a peer %d ms sooner',
+    (view, leadMs, gainMs) => {
+      const rehearsal = new Rehearsal();
+      rehearsal.maxGainMs = maxGainMs(view, leadMs);
+      expect(rehearsal.settledGainMs()).toBeCloseTo(gainMs);
+    },
+  );
 });
 
 describe('a change of source', () => {

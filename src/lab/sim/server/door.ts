@@ -1,5 +1,13 @@
 import type { Endpoint } from '../../../mesh';
-import { atoi, infoGet, Limit, readConnectionless, type ServerMessage, writeConnectionless } from '../../../q3proto';
+import {
+  atoi,
+  filterText,
+  infoGet,
+  Limit,
+  readConnectionless,
+  type ServerMessage,
+  writeConnectionless,
+} from '../../../q3proto';
 import type { Random } from '../../random';
 import type { Agenda } from '../agenda';
 import { Channel } from './channel';
@@ -29,7 +37,7 @@ export class Door {
     const answer =
       command === 'getchallenge'
         ? this.challenge(args, from)
-        : command === 'connect' && this.connect(args[0] ?? '', from);
+        : command === 'connect' && this.connect(filterText(args[0] ?? ''), from);
     if (answer) this.send(writeConnectionless(answer), from);
   }
 

@@ -28,7 +28,10 @@ export class Occupant {
 
   /** Tells everybody who this is. */
   describe(): void {
-    const copied = Object.entries(COPIED).map(([key, source]) => `${key}\\${infoGet(this.userinfo, source)}`);
+    const { keepsChars } = this.server.options;
+    const copied = Object.entries(COPIED).map(
+      ([key, source]) => `${key}\\${infoGet(this.userinfo, source).slice(0, keepsChars?.[key])}`,
+    );
     const team = this.spectating ? Team.SPECTATOR : Team.FREE;
     const text = `n\\${this.name}\\t\\${team}\\${copied.join('\\')}\\w\\0\\l\\0\\tt\\0\\tl\\0`;
     this.server.setConfigstring(Configstring.PLAYERS + this.slot, text);

@@ -18,6 +18,8 @@ export interface ServerOptions {
   readonly systeminfo?: Settings;
   /** Run in place of what the settings announce, as a mod would. */
   readonly physics?: Partial<Physics>;
+  /** How much of a key of a player's configstring the game keeps, as baseq3a does 7 of `c2`. */
+  readonly keepsChars?: Readonly<Record<string, number>>;
   /** What clients can download, by path. */
   readonly files?: Readonly<Record<string, Buffer>>;
 }

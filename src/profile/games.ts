@@ -1,0 +1,109 @@
+// The games that we know. docs/games.md has the same table, and its sources.
+import { atoi } from '../q3proto';
+import type { ServerSettings } from './settings';
+
+export type Answer = 'yes' | 'no' | 'unknown';
+
+export interface Game {
+  readonly name: string;
+  /** Whose data it needs. OpenArena's descendants also share its movement, and show missiles a snapshot early. */
+  readonly family: 'quake3' | 'openarena';
+  readonly isRunBy: (settings: ServerSettings) => boolean;
+  /** Whether hitscan shots are tested against the world as it was at the shooter's usercmd time. */
+  readonly rewindsHitscan: (settings: ServerSettings) => Answer;
+  readonly rewindsMissiles: Answer;
+  /** A shot that is not rewound is tested against the targets as they are, or as they were a server frame ago. */
+  readonly unrewound: 'live' | 'last-frame';
+  /** The userinfo keys by which a player sets their own rewinding. */
+  readonly obeys: readonly ('cg_delag' | 'cg_cmdTimeNudge')[];
+}
+
+const QUAKE3_FOLDERS = /^(|baseq3|missionpack)$/i;
+const COMPENSATION_KEYS = /unlag|delag|antilag/i;
+
+const switchedBy =
+  (key: string) =>
+  ({ serverinfo }: ServerSettings): Answer =>
+    serverinfo(key) === '' ? 'unknown' : atoi(serverinfo(key)) === 0 ? 'no' : 'yes';
+
+const named =
+  (pattern: RegExp) =>
+  ({ serverinfo }: ServerSettings): boolean =>
+    pattern.test(serverinfo('gamename'));
+
+/** Its mods change `gamename`, but keep its settings. Before joining, only the serverinfo is known. */
+function descendsFromOpenArena({ serverinfo, systeminfo }: ServerSettings): boolean {
+  const names = ['gamename', 'com_gamename', 'version'].map(serverinfo).join(' ');
+  return (
+    systeminfo('pmove_float') !== '' || serverinfo('g_instantgib') !== '' || /baseoa|openarena|\+oa\b/i.test(names)
+  );
+}
+
+/** Mods keep the name `baseq3` too, so any sign of one, or of a lost key, counts against it. */
+function isStockQuake3(settings: ServerSettings): boolean {
+  return (
+    named(/^(baseq3|missionpack)$/i)(settings) &&
+    QUAKE3_FOLDERS.test(settings.systeminfo('fs_game')) &&
+    !settings.keys.some((key) => COMPENSATION_KEYS.test(key)) &&
+    !settings.mayHaveLost('g_unlagged')
+  );
+}
+
+const OPENARENA: Game = {
+  name: 'OpenArena',
+  family: 'openarena',
+  isRunBy: descendsFromOpenArena,
+  rewindsHitscan: switchedBy('g_delagHitscan'),
+  rewindsMissiles: 'no',
+  unrewound: 'last-frame',
+  obeys: ['cg_delag', 'cg_cmdTimeNudge'],
+};
+
+const UNKNOWN: Game = {
+  name: 'an unknown mod',
+  family: 'quake3',
+  isRunBy: () => true,
+  rewindsHitscan: () => 'unknown',
+  rewindsMissiles: 'unknown',
+  unrewound: 'last-frame',
+  obeys: [],
+};
+
+/** The first row that fits counts. `gamename` alone does not tell a game. */
+const GAMES: readonly Game[] = [
+  {
+    ...OPENARENA,
+    name: 'Ratmod',
+    isRunBy: ({ serverinfo }) => ['g_ratFlags', 'g_delagMissileMaxLatency'].some((key) => serverinfo(key) !== ''),
+    // Its switch is on by default, and is not published.
+    rewindsMissiles: 'unknown',
+    obeys: ['cg_delag'],
+  },
+  {
+    ...OPENARENA,
+    name: 'AfterShock',
+    isRunBy: ({ serverinfo, systeminfo }) => systeminfo('g_delagprojectiles') !== '' || serverinfo('g_ruleset') !== '',
+  },
+  OPENARENA,
+  { ...UNKNOWN, name: 'CPMA', isRunBy: named(/^cpma$/i) },
+  { ...UNKNOWN, name: 'OSP', isRunBy: named(/^osp$/i) },
+  { ...UNKNOWN, name: 'Excessive Plus', isRunBy: named(/^excessiveplus$/i) },
+  { ...UNKNOWN, name: 'Urban Terror', isRunBy: named(/^q3ur?t4/i) },
+  {
+    ...UNKNOWN,
+    name: 'baseq3a',
+    isRunBy: (settings) => named(/^baseq3$/i)(settings) && settings.serverinfo('g_unlagged') !== '',
+    rewindsHitscan: switchedBy('g_unlagged'),
+    rewindsMissiles: 'no',
+  },
+  {
+    ...UNKNOWN,
+    name: 'baseq3',
+    isRunBy: isStockQuake3,
+    rewindsHitscan: () => 'no',
+    rewindsMissiles: 'no',
+    unrewound: 'live',
+  },
+];
+
+export const gameOf = (settings: ServerSettings): Game => GAMES.find(({ isRunBy }) => isRunBy(settings)) ?? UNKNOWN;

@@ -1,0 +1,64 @@
+import type { MapRequest } from '../bsp';
+import { type Physics, physicsOf } from '../movement';
+import { atoi } from '../q3proto';
+import { type Answer, type Game, gameOf } from './games';
+import { type Ban, banOf } from './permission';
+import type { ServerSettings } from './settings';
+
+const STOCK_SERVER_FPS = 20;
+/** OpenArena's game types from 3 up have teams, but for these. */
+const TEAMLESS_GAME_TYPES = [10, 13];
+
+/** How the server decides what a shot hits. */
+export interface Rewinding extends Pick<Game, 'unrewound' | 'obeys'> {
+  readonly hitscan: Answer;
+  readonly missiles: Answer;
+}
+
+/** All that q3mesh takes a server's game to be. */
+export interface GameProfile extends Pick<Game, 'name' | 'family'> {
+  readonly ban: Ban | undefined;
+  readonly physics: Physics;
+  readonly rewinding: Rewinding;
+  readonly serverFrameMs: number;
+  /** The userinfo keys that the game may copy to all clients unchanged, the likeliest first. */
+  readonly tokenKeys: readonly TokenKey[];
+  /** The game shows missiles and their explosions as soon as it has them, a snapshot before all else. */
+  readonly earlyMissiles: boolean;
+  readonly floodProtection: boolean;
+  readonly map: MapRequest;
+}
+
+export type TokenKey = 'color2' | 'g_redteam';
+
+export function profileOf(settings: ServerSettings): GameProfile {
+  const { serverinfo, systeminfo } = settings;
+  const { name, family, rewindsHitscan, rewindsMissiles, unrewound, obeys } = gameOf(settings);
+  const words = (key: string): string[] => systeminfo(key).split(' ').filter(Boolean);
+  return {
+    name,
+    family,
+    ban: banOf(settings),
+    physics: physicsOf(serverinfo, systeminfo),
+    rewinding: { hitscan: rewindsHitscan(settings), missiles: rewindsMissiles, unrewound, obeys },
+    serverFrameMs: 1000 / (atoi(systeminfo('sv_fps') || serverinfo('sv_fps')) || STOCK_SERVER_FPS),
+    tokenKeys: overwritesColours(settings) ? ['g_redteam'] : ['color2', 'g_redteam'],
+    earlyMissiles: family === 'openarena',
+    floodProtection: serverinfo('sv_floodProtect') !== '0',
+    map: {
+      name: serverinfo('mapname'),
+      game: systeminfo('fs_game'),
+      baseGame: serverinfo('gamename'),
+      version: serverinfo('version'),
+      paks: words('sv_paks').map(atoi),
+      referencedPaks: words('sv_referencedPaks').map(atoi),
+      referencedPakNames: words('sv_referencedPakNames'),
+    },
+  };
+}
+
+/** OpenArena's team instagib does. */
+function overwritesColours({ serverinfo }: ServerSettings): boolean {
+  const gameType = atoi(serverinfo('g_gametype'));
+  return atoi(serverinfo('g_instantgib')) !== 0 && gameType >= 3 && !TEAMLESS_GAME_TYPES.includes(gameType);
+}
