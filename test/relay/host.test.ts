@@ -3,7 +3,7 @@
 import type { RemoteInfo, Socket } from 'node:dgram';
 import { on } from 'node:events';
 import { setImmediate as turn } from 'node:timers/promises';
-import { loadMap } from '../../src/bsp';
+import { GameFiles } from '../../src/bsp';
 import {
   ClientEnd,
   Configstring,
@@ -14,8 +14,6 @@ import {
 } from '../../src/q3proto';
 import { askServer, Host } from '../../src/relay/shell';
 import { bound } from '../cli/fixtures';
-
-jest.mock('../../src/bsp', () => ({ ...jest.requireActual<object>('../../src/bsp'), loadMap: jest.fn() }));
 
 const LOOPBACK = '127.0.0.1';
 const KEYS = { framing: 'checksum', challenge: 7, qport: 5 } as const;
@@ -41,7 +39,11 @@ class Port {
 const newPort = async () => new Port(await bound());
 
 let host: Host | undefined;
-afterEach(() => host?.close());
+afterEach(() => {
+  host?.close();
+  host = undefined;
+  jest.restoreAllMocks();
+});
 
 async function start() {
   const [server, game] = [await newPort(), await newPort()];
@@ -168,7 +170,7 @@ test.each([
   ['\\sv_dlURL\\http://example.org', 1],
   ['', 0],
 ])('a game that leaves before it has loaded, with %j, is told of the Referer %i times', async (extra, times) => {
-  jest.mocked(loadMap).mockReturnValue(new Promise(() => {}));
+  jest.spyOn(GameFiles.prototype, 'loadMap').mockReturnValue(new Promise(() => {}));
   const { game, gameEnd, up, down, lines } = await connect();
   await down(game, `\\mapname\\new${extra}`);
   gameEnd.queueCommand('disconnect');
@@ -179,7 +181,9 @@ test.each([
 
 test.each(['found', 'missing'])('an overtaken search for a map that is %s says nothing', async (outcome) => {
   const searches: { resolve(found: never): void; reject(error: Error): void }[] = [];
-  jest.mocked(loadMap).mockImplementation(() => new Promise((resolve, reject) => searches.push({ resolve, reject })));
+  jest
+    .spyOn(GameFiles.prototype, 'loadMap')
+    .mockImplementation(() => new Promise((resolve, reject) => searches.push({ resolve, reject })));
   const { game, down, lines } = await connect();
   for (const map of ['first', 'second']) await down(game, `\\mapname\\${map}\\gamename\\baseq3`);
   searches[1].reject(new Error('Not second.'));

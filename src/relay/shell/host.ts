@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { GameFiles } from '../../bsp';
 import { type Endpoint, type Room, scopeOf } from '../../mesh';
 import { isConnectionless } from '../../q3proto';
 import { Counters, type SidecarEvent, type View } from '../types';
@@ -15,6 +16,8 @@ import { addressTowards, anyLocal, Udp } from './udp';
 const MAX_SEATS = 16;
 /** By then the server has dropped a silent game. */
 const ABANDONED_AFTER_MS = 300_000;
+/** A peer that has gone quiet raises the question several times a second. */
+const LOOK_AROUND_AFTER_MS = 1000;
 const RECONNECT = "This connection ended when q3mesh last stopped. In the game's console, type: /reconnect";
 const WITHOUT_STUN =
   'If you are behind a router, you can mesh only with players who have an open port or share IPv6 with you. ' +
@@ -56,10 +59,12 @@ export class Host {
   /** By the game's address. */
   readonly seats = new Map<string, Seat>();
   private readonly stun: StunWatch | undefined;
+  /** One for all seats and maps, as it remembers what each pk3 holds. */
+  private readonly files: GameFiles;
   private readonly stranded = new StrandedGames();
   private publicAddress: Endpoint | undefined;
   private closed = false;
-  private lookingAround = false;
+  private nextLook: NodeJS.Timeout | undefined;
 
   private constructor(
     private readonly options: HostOptions,
@@ -69,6 +74,7 @@ export class Host {
     private localAddress: string,
     private sourceIPv6: string | undefined,
   ) {
+    this.files = new GameFiles(options.roots);
     game.onDatagram = (datagram, from) => this.fromGame(datagram, from);
     game.onError = (code) => this.counters.drop('game', code);
     if (!mesh) return;
@@ -105,6 +111,7 @@ export class Host {
   /** Says goodbye to the server and the peers. */
   close(): void {
     this.closed = true;
+    clearTimeout(this.nextLook);
     for (const seat of this.seats.values()) seat.close();
     this.game.close();
     this.stun?.close();
@@ -118,7 +125,7 @@ export class Host {
       if (taker) taker.fromGame(datagram);
       else this.counters.drop('game', 'stranger');
       // Between matches nobody would have noticed a new network.
-      if (!taker?.sidecar.connected) void this.lookAround();
+      if (!taker?.sidecar.connected) this.suspectNewNetwork();
       return;
     }
     if (seat?.fromGame(datagram) || this.followGame(datagram, from, seat) || seat?.sidecar.isOurs(datagram)) return;
@@ -175,13 +182,13 @@ export class Host {
         random: randomBytes,
         directGuid: (guid) => directGuid(guid, reachableAt({ ...listen, port: this.game.port }), server, roots),
       },
-      roots,
+      files: this.files,
       observer,
       localAddress: () => this.localAddress,
       toGame: (datagram, to) => this.game.send(datagram, to),
       suspectMapping: () => {
         this.stun?.recheck();
-        void this.lookAround();
+        this.suspectNewNetwork();
       },
       toPeer: (datagram, to, hops) => {
         mesh?.send(datagram, to, hops);
@@ -214,11 +221,13 @@ export class Host {
   }
 
   /** The machine may have moved to another network, or from one interface to another. */
+  private suspectNewNetwork(): void {
+    this.nextLook ??= setTimeout(() => void this.lookAround(), LOOK_AROUND_AFTER_MS).unref();
+  }
+
   private async lookAround(): Promise<void> {
-    if (this.lookingAround) return;
-    this.lookingAround = true;
     const [local, sourceIPv6] = await Promise.all([addressTowards(this.options.server), outgoingIPv6()]);
-    this.lookingAround = false;
+    this.nextLook = undefined;
     if (!local || (local === this.localAddress && sourceIPv6 === this.sourceIPv6)) return;
     this.localAddress = local;
     this.sourceIPv6 = sourceIPv6;

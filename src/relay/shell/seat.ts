@@ -1,4 +1,4 @@
-import { loadMap, type MapRequest } from '../../bsp';
+import type { GameFiles, MapRequest } from '../../bsp';
 import type { Endpoint } from '../../mesh';
 import { printable, writeConnectionless } from '../../q3proto';
 import { Sidecar } from '../sidecar';
@@ -12,7 +12,7 @@ import { anyLocal, Udp } from './udp';
 
 export interface SeatParts {
   readonly options: SidecarOptions;
-  readonly roots: readonly string[];
+  readonly files: GameFiles;
   readonly observer: HostObserver;
   readonly toGame: (datagram: Buffer, game: Endpoint) => void;
   readonly toPeer: (datagram: Buffer, to: Endpoint, hops?: number) => void;
@@ -148,9 +148,9 @@ export class Seat {
   }
 
   private async provideMap(request: MapRequest): Promise<void> {
-    const { observer, roots } = this.parts;
+    const { observer, files } = this.parts;
     this.wantedMap = request;
-    const found = await loadMap(request, roots).catch((error: Error) => error);
+    const found = await files.loadMap(request).catch((error: Error) => error);
     // Searches end in any order, and one that was overtaken says nothing about the map that is being played.
     if (request !== this.wantedMap) return;
     const loaded = 'map' in found ? found : undefined;

@@ -2,12 +2,17 @@ import { randomBytes } from 'node:crypto';
 import { type Endpoint, scopeOf, StunClient, type StunFailure } from '../../mesh';
 import { formatEndpoint, type HostAndPort, resolve } from './address';
 import { Alarm } from './alarm';
-import { anyLocal, Udp } from './udp';
+import { addressTowards, anyLocal, Udp } from './udp';
 
 export const STUN_PORT = 3478;
 export const DEFAULT_STUN: HostAndPort = { host: 'stun.cloudflare.com', port: STUN_PORT };
 
 const FAILURES: Record<StunFailure, string> = { silent: 'does not answer', nonsense: 'answers nonsense' };
+
+async function explain(server: Endpoint, failure: StunFailure): Promise<string> {
+  const what = (await addressTowards(server)) ? FAILURES[failure] : 'cannot be reached, as there is no route to it';
+  return `The STUN server ${formatEndpoint(server)} ${what}.`;
+}
 
 /** The STUN server to ask, if any. `setting` is the player's choice, and `false` for none. */
 export function stunServerFor(setting: HostAndPort | false | undefined, gameServer: Endpoint): HostAndPort | undefined {
@@ -32,8 +37,7 @@ export class StunWatch {
       const out = {
         send: (datagram: Buffer, to: Endpoint) => socket.send(datagram, to),
         mapped: (address: Endpoint) => observer.mapped(address),
-        failed: (failure: StunFailure) =>
-          observer.failed(`The STUN server ${formatEndpoint(at)} ${FAILURES[failure]}.`),
+        failed: (failure: StunFailure) => void explain(at, failure).then((cause) => observer.failed(cause)),
       };
       this.client = new StunClient(at, randomBytes, out, performance.now());
       this.act((client, now) => client.tick(now));
