@@ -1,12 +1,15 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { defaultRoots, loadMap } from '../../dist/bsp';
-import { readTrace } from '../../dist/lab/survey';
+import { readTrace, type TraceSample } from '../../dist/lab/survey';
 import type { Venue } from './crowd';
 
 /** An installed map, and its trace if there is a folder of traces. */
 export async function loadVenue(name: string, traces: string | undefined): Promise<Venue> {
   const request = { name, game: '', paks: [], referencedPaks: [], referencedPakNames: [] };
   const { map } = await loadMap(request, defaultRoots(process.platform, process.env, homedir()));
-  return { name, map, trace: traces === undefined ? undefined : await readTrace(join(traces, `${name}.txt.gz`)) };
+  if (traces === undefined) return { name, map, trace: undefined };
+  const trace: TraceSample[] = [];
+  await readTrace(join(traces, `${name}.txt.gz`), (sample) => trace.push(sample));
+  return { name, map, trace };
 }

@@ -2,7 +2,7 @@ import { stat, writeFile } from 'node:fs/promises';
 import { parse } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { loadMapFile, type LoadedMap, type Vec3, type Visibility } from '../bsp';
-import { countMessages, drawPlan, measureMap, readTrace, reasonOf } from '../lab/survey';
+import { drawPlan, measureMap, MessageCounter, readTrace, reasonOf } from '../lab/survey';
 import type { CellPair, MapFigures, MessageCounts } from '../lab/survey';
 import { loadInstalledMap } from './game-files';
 import { gamePathOption } from './options';
@@ -49,7 +49,7 @@ async function survey(target: string, options: Options): Promise<void> {
     cellAt(options.pair[0], visibility),
     cellAt(options.pair[1], visibility),
   ];
-  const counts = options.trace === undefined ? undefined : countMessages(visibility, await readTrace(options.trace));
+  const counts = options.trace === undefined ? undefined : await countMessages(visibility, options.trace);
   if (counts && counts.solidShare > SUSPECT_SOLID_SHARE) {
     const share = percent(counts.solidShare);
     process.stderr.write(`Warning: ${share} of the trace's positions are in solid. Is it from another map?\n`);
@@ -76,6 +76,12 @@ async function open(target: string, { name, gamePath }: Options): Promise<Loaded
   const search = loadInstalledMap(target, gamePath);
   // A folder may share its name with a map. If there is no such map, say that it is a folder.
   return file ? search.catch(() => loadMapFile(target)) : search;
+}
+
+async function countMessages(visibility: Visibility, trace: string): Promise<MessageCounts> {
+  const counter = new MessageCounter(visibility);
+  await readTrace(trace, (sample) => counter.add(sample));
+  return counter.counts;
 }
 
 function cellAt(place: Place, visibility: Visibility): number {

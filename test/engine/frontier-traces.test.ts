@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { defaultRoots, loadMap } from '../../src/bsp';
-import { countMessages, readTrace } from '../../src/lab/survey';
+import { MessageCounter, readTrace } from '../../src/lab/survey';
 import { describeWithShared, sharedPath } from '../support/shared';
 
 describeWithShared("recorded movement on the game's maps", () => {
@@ -9,8 +9,9 @@ describeWithShared("recorded movement on the game's maps", () => {
     async (name) => {
       const request = { name, game: '', paks: [], referencedPaks: [], referencedPakNames: [] };
       const { map } = await loadMap(request, defaultRoots(process.platform, process.env, homedir()));
-      const trace = await readTrace(sharedPath('traces', `${name}.txt.gz`));
-      const { messages, missed, solidShare } = countMessages(map.visibility, trace);
+      const counter = new MessageCounter(map.visibility);
+      await readTrace(sharedPath('traces', `${name}.txt.gz`), (sample) => counter.add(sample));
+      const { messages, missed, solidShare } = counter.counts;
 
       expect(solidShare).toBeLessThan(0.01);
       expect(missed).toBe(0);

@@ -1,10 +1,22 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { parseMap, type Vec3 } from '../../src/bsp';
+import { parseMap, type Vec3, type Visibility } from '../../src/bsp';
 import { Frontiers } from '../../src/frontier';
 import { Arena, buildArena } from '../../src/lab/arena';
-import { countMessages, drawPlan, hiddenPairs, measureMap, parseTrace } from '../../src/lab/survey';
+import { drawPlan, hiddenPairs, measureMap, MessageCounter, parseTrace, type TraceSample } from '../../src/lab/survey';
 import { corridor, visibilityOf } from '../frontier/matrices';
+
+function countMessages(visibility: Visibility, samples: readonly TraceSample[]) {
+  const counter = new MessageCounter(visibility);
+  for (const sample of samples) counter.add(sample);
+  return counter.counts;
+}
+
+function numbersIn(trace: Buffer): number[] {
+  const numbers: number[] = [];
+  parseTrace(trace, (sample) => numbers.push(...sample.flat()));
+  return numbers;
+}
 
 describe('figures', () => {
   test('on four cells in a line', () => {
@@ -74,9 +86,16 @@ describe('trace files', () => {
     ['blank lines and padding', Buffer.from(`\n${clean.replaceAll('\n', ' \n\t\n  ')}`)],
     ['no last newline', Buffer.from(clean.trim())],
     ['BOM', Buffer.from(`\ufeff${clean}`)],
+    ['UTF-16', Buffer.from(`\ufeff${clean.replaceAll(' ', '\t').replaceAll('\n', '\r\n')}`, 'utf16le')],
+    ['commas', Buffer.from(clean.replaceAll(' ', ','))],
+    ['commas and spaces', Buffer.from(clean.replaceAll(' ', ', '))],
+    ['quoted cells', Buffer.from(clean.replace(/\S+/g, '"$&"').replaceAll(' ', ','))],
+    ['decimal commas', Buffer.from(`sep=;\n${clean.replaceAll(' ', ';').replaceAll('.', ',')}`)],
+    ['empty rows and columns', Buffer.from(`,,,\n${clean.replaceAll(' ', ',').replace(/.+/g, ',$&,,')}`)],
+    ['titles', Buffer.from(`"Caf\xe9; round 2"\n\nx1,y1,z1,x2,y2,z2\n${clean.replaceAll(' ', ',')}`, 'latin1')],
     ['gzip', gzipSync(`\ufeff${clean}`)],
   ])('%s', (_, bytes) => {
-    expect(parseTrace(bytes).flat(2)).toEqual([1, 2, 3, -4.5, 50, 0.5, 7, 8, 9, 10, 11, 12]);
+    expect(numbersIn(bytes)).toEqual([1, 2, 3, -4.5, 50, 0.5, 7, 8, 9, 10, 11, 12]);
   });
 
   test.each([
@@ -84,6 +103,14 @@ describe('trace files', () => {
     ['1 2 3\r\n\r\n1 2\r\n', 'line 3 has 2 numbers'],
     ['1 2 3 4 5 6\n1 2 3\n', 'line 2 has 1 player, but the lines before it have 2'],
     ['1 2 3\n1,5 2 3\n', 'line 2 has "1,5"'],
+    ['1,,3,4\n', 'line 1 has an empty cell'],
+    ['1;2;3\n1,234;2;3\n', 'line 2 has "1,234", which may be thousands or a fraction: write numbers like'],
+    ['1.234;2,5;3\n', 'line 1 has "1.234", which may be'],
+    ['x,z,y\n1,2,3\n', 'line 1 has the column "z" where y belongs'],
+    ['x 2 3\n1 2 3\n', 'line 1 has "x"'],
+    ['word\n'.repeat(20), 'line 17 has "word"'],
+    ['1,2,3\n"4,5,6\n', 'line 2 has a quotation mark'],
+    [','.repeat(100_000), 'line 1 has more than 65536 bytes'],
     ['0x10 2 3', 'line 1 has "0x10"'],
     ['1 2 1e999', 'line 1 has "1e999"'],
     ['1 2 \x1b[2J', 'line 1 has "?[2J"'],
@@ -92,7 +119,7 @@ describe('trace files', () => {
     [gzipSync(clean).subarray(0, 20), 'gzip data is damaged'],
     [Buffer.concat(Array(65).fill(gzipSync(Buffer.alloc(2 ** 20)))), 'limit of 64 MiB'],
   ])('refusal %#', (content, reason) => {
-    expect(() => parseTrace(Buffer.from(content))).toThrow(reason);
+    expect(() => numbersIn(Buffer.from(content))).toThrow(reason);
   });
 
   test('a damaged file gives whole samples or a one-line reason', () => {
@@ -101,7 +128,7 @@ describe('trace files', () => {
       const bytes = zipped ? gzipSync(clean) : Buffer.from(clean);
       for (const [at, value] of changes) bytes[at % bytes.length] = value;
       try {
-        return parseTrace(bytes).flat(2).every(Number.isFinite);
+        return numbersIn(bytes).every(Number.isFinite);
       } catch (error) {
         return /^(line \d+ has|its?) \P{C}+$/u.test((error as Error).message);
       }

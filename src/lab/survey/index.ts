@@ -1,4 +1,4 @@
 export { hiddenPairs, measureMap, type CellPair, type MapFigures } from './figures';
-export { countMessages, type MessageCounts, type TraceSample } from './messages';
+export { MessageCounter, type MessageCounts, type TraceSample } from './messages';
 export { drawPlan } from './plan-svg';
 export { parseTrace, readTrace, reasonOf } from './trace-file';

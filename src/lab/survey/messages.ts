@@ -15,20 +15,32 @@ export interface MessageCounts {
 const EYE_HEIGHT = 26;
 
 /** Counts two messages for each sample of each pair that has to talk. Agreement on a frontier is instant. */
-export function countMessages(visibility: Visibility, samples: Iterable<TraceSample>): MessageCounts {
-  const frontiers = new Frontiers(visibility);
-  const messages = { broadcast: 0, frontier: 0, ideal: 0 };
-  const cells: number[] = [];
-  const held: (Frontier | undefined)[] = [];
-  let [missed, eyes, eyesInSolid] = [0, 0, 0];
+export class MessageCounter {
+  private readonly frontiers: Frontiers;
+  private readonly messages = { broadcast: 0, frontier: 0, ideal: 0 };
+  private readonly cells: number[] = [];
+  private readonly held: (Frontier | undefined)[] = [];
+  private missed = 0;
+  private eyes = 0;
+  private eyesInSolid = 0;
 
-  for (const origins of samples) {
+  constructor(private readonly visibility: Visibility) {
+    this.frontiers = new Frontiers(visibility);
+  }
+
+  get counts(): MessageCounts {
+    const { messages, missed, eyes, eyesInSolid } = this;
+    return { messages: { ...messages }, missed, solidShare: eyes === 0 ? 0 : eyesInSolid / eyes };
+  }
+
+  add(origins: TraceSample): void {
+    const { visibility, frontiers, messages, cells, held } = this;
     origins.forEach(([x, y, z], player) => {
       const cell = visibility.clusterAt([x, y, z + EYE_HEIGHT]);
-      if (cell < 0) eyesInSolid++;
+      if (cell < 0) this.eyesInSolid++;
       cells[player] = cell < 0 ? (cells[player] ?? -1) : cell;
     });
-    eyes += origins.length;
+    this.eyes += origins.length;
 
     for (let i = 0, pair = 0; i < cells.length; i++) {
       for (let j = 0; j < i; j++, pair++) {
@@ -38,7 +50,7 @@ export function countMessages(visibility: Visibility, samples: Iterable<TraceSam
 
         const frontier = held[pair];
         if (frontier?.ours.has(cells[i]) && frontier.theirs.has(cells[j])) {
-          if (visible) missed++;
+          if (visible) this.missed++;
         } else {
           messages.frontier += 2;
           held[pair] = frontiers.between(cells[i], cells[j]);
@@ -46,5 +58,4 @@ export function countMessages(visibility: Visibility, samples: Iterable<TraceSam
       }
     }
   }
-  return { messages, missed, solidShare: eyes === 0 ? 0 : eyesInSolid / eyes };
 }
