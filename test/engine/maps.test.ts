@@ -1,11 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
-import { Contents, defaultRoots, loadMap, loadMapFile, type Vec3 } from '../../src/bsp';
+import { Contents, defaultRoots, GameFiles, loadMap, loadMapFile, type Vec3 } from '../../src/bsp';
 import { listPk3, mapsIn } from '../../src/bsp/pk3';
 import { Arena, ARENA_NAME, buildArena } from '../../src/lab/arena';
 import { PLAYER } from '../bsp/support';
-import { withLab, type Client, type Lab, type Server } from '../support/engine';
+import { QUAKE3E, withLab, type Client, type Lab, type Server } from '../support/engine';
+import { oddPk3s } from '../support/odd-pk3s';
 import { buildPk3 } from '../support/pk3';
 
 const INSTALLED = '/usr/lib/openarena/baseoa';
@@ -60,6 +61,56 @@ test("our checksums are the server's, and we take its map from the same pk3", ()
       expect((await loadMap({ ...request, ...lists }, roots)).source).toBe(`${theirs}!maps/oa_minia.bsp`);
     }
   }));
+
+describe.each(['ioquake3', 'quake3e'] as const)('a server on %s', (engine) => {
+  const run = engine === 'quake3e' && !QUAKE3E ? test.skip : test;
+
+  /** Has the server play a map, and checks that we take the same copy. Gives the checksums that the server lists. */
+  async function expectSameCopy(server: Server, files: GameFiles, name: string): Promise<number[]> {
+    await server.ask(`devmap ${name}`, new RegExp(`InitGame:.*\\\\mapname\\\\${name}\\b`));
+    const [, place] = await server.ask(`which maps/${name}.bsp`, /found (?:in|at) "(.*?)"/);
+    const referencedPaks = (await wordsOf(server, 'sv_referencedPaks')).map(Number);
+    const version = await server.cvar('version');
+    const { source } = await files.loadMap({
+      name,
+      version,
+      game: '',
+      paks: [],
+      referencedPaks,
+      referencedPakNames: [],
+    });
+    const isPk3 = place.endsWith('.pk3');
+    expect(source).toContain(isPk3 ? `${place}!` : join(server.gameFolder, 'maps'));
+    return referencedPaks;
+  }
+
+  run('loads pk3s that break the zip format, and so do we, under the same checksums', () =>
+    withLab(async (lab) => {
+      // Quake3e's server crashes on this one.
+      const odd = oddPk3s(buildArena()).filter(({ what }) => engine !== 'quake3e' || !what.startsWith('less data'));
+      const server = await lab.server({
+        engine,
+        files: Object.fromEntries(odd.map(({ name, pk3 }) => [`${name}.pk3`, pk3])),
+      });
+      const files = new GameFiles([server.home]);
+      for (const { what, name } of odd) {
+        const listed = await expectSameCopy(server, files, name);
+        const { checksums } = await listPk3(join(server.gameFolder, `${name}.pk3`));
+        expect([what, listed]).toEqual([what, expect.arrayContaining([checksums.at(engine === 'quake3e' ? -1 : 0)])]);
+      }
+    }),
+  );
+
+  run('chooses between a loose map and a packed one as we do', () =>
+    withLab(async (lab) => {
+      const files = { [ARENA_PATH]: buildArena(), 'arena.pk3': buildPk3({ [ARENA_PATH]: buildArena() }) };
+      const server = await lab.server({ engine, files });
+      const listed = await expectSameCopy(server, new GameFiles([server.home]), ARENA_NAME);
+      const [checksum] = (await listPk3(join(server.gameFolder, 'arena.pk3'))).checksums;
+      expect(listed.includes(checksum)).toBe(engine === 'quake3e');
+    }),
+  );
+});
 
 /** Throws the player from a place, again if need be, until it has been seen where it should get to. */
 async function throwUntil(lab: Lab, player: Client, from: Vec3, yaw: number, arrived: (origin: Vec3) => boolean) {
