@@ -92,6 +92,7 @@ describe('trace files', () => {
     ['quoted cells', Buffer.from(clean.replace(/\S+/g, '"$&"').replaceAll(' ', ','))],
     ['decimal commas', Buffer.from(`sep=;\n${clean.replaceAll(' ', ';').replaceAll('.', ',')}`)],
     ['empty rows and columns', Buffer.from(`,,,\n${clean.replaceAll(' ', ',').replace(/.+/g, ',$&,,')}`)],
+    ['a column between players', Buffer.from('1,2,3,,-4.5,50,0.5\n7,8,9,,10,11,12')],
     ['titles', Buffer.from(`"Caf\xe9; round 2"\n\nx1,y1,z1,x2,y2,z2\n${clean.replaceAll(' ', ',')}`, 'latin1')],
     ['gzip', gzipSync(`\ufeff${clean}`)],
   ])('%s', (_, bytes) => {

@@ -29,8 +29,8 @@ export class TraceLines {
     if (words.some((word) => word.includes('\0'))) throw new Error('it is not UTF-8 text');
     if (this.players === undefined && isTitle(words) && this.titles.push(row) <= MAX_TITLE_LINES) return;
 
-    if (row.separator !== '\t') checkCells(row);
     const numbers = words.map((word) => this.numberOf(word, row));
+    if (row.separator !== '\t') checkCells(row);
     const count = numbers.length / 3;
     if (count > MAX_PLAYERS) throw refusal(row, `more than the limit of ${MAX_PLAYERS} players`);
     if (count % 1 !== 0) throw refusal(row, `${numbers.length} numbers, but each player takes three: x y z`);
@@ -53,7 +53,8 @@ export class TraceLines {
   private numberOf(word: string, row: Row): number {
     const plain = word.replace(',', '.').replace('\u2212', '-');
     const number = DECIMAL.test(plain) ? Number(plain) : NaN;
-    if (!Number.isFinite(number)) throw refusal(row, `${quoted(word)} where numbers like -12.5 belong`);
+    if (!Number.isFinite(number))
+      throw refusal(row, `${quoted(word)} where numbers like -12.5 belong, x y z for each player`);
     if (plain.includes('.')) {
       const mark = word.includes(',') ? ',' : '.';
       if (!MAYBE_THOUSANDS.test(plain)) this.decimalMarks.add(mark);
@@ -67,12 +68,15 @@ const isTitle = (words: readonly string[]): boolean =>
   words.some((word) => /^[\p{L}#]/u.test(word)) &&
   words.filter((word) => DECIMAL.test(word)).length <= words.length / 2;
 
-/** An empty cell would shift the numbers after it. Between tabs it is only padding. */
+/** An empty cell within a player's three would shift the numbers after it. Between tabs it is only padding. */
 function checkCells(row: Row): void {
-  if (row.cells.length === 1) return;
-  const cells = row.cells.map((cell) => cell.trim());
-  const filled = cells.slice(cells.findIndex(Boolean), cells.findLastIndex(Boolean) + 1);
-  if (filled.includes('')) throw refusal(row, 'an empty cell between its numbers: give x, y and z for every player');
+  const filled: string[] = [];
+  let gap = false;
+  for (const cell of row.cells.map((each) => each.trim())) {
+    if (cell === '') gap ||= filled.length % 3 !== 0;
+    else if (gap) throw refusal(row, 'an empty cell between its numbers: give x, y and z for every player');
+    else filled.push(cell);
+  }
   if (filled.length === 1 || !filled.some((cell) => /\s/.test(cell))) return;
   const words = row.cells.join(row.separator).split(/\s+/);
   const word = quoted(words.find((each) => each.includes(row.separator)) ?? '');
