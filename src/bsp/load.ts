@@ -3,6 +3,7 @@ import { parse } from 'node:path';
 import { checkLimit, MapLimit } from './limits';
 import { readMap } from './parse';
 import { endsAsPk3, foldName, listPk3, mapsIn, unpack } from './pk3';
+import { Pk3Index } from './pk3-index';
 import { type Found, Search } from './search';
 import { runInSlices } from './steps';
 import { type GameFile, type LoadedMap, MapError, type MapRequest, type ServerFiles } from './types';
@@ -15,23 +16,29 @@ const NAMES_IN_MESSAGE = 8;
  * and rejects with a MapError.
  */
 export class GameFiles {
-  private readonly search: Search;
+  private readonly index = new Pk3Index();
 
-  constructor(roots: readonly string[]) {
-    this.search = new Search(roots);
-  }
+  constructor(private readonly roots: readonly string[]) {}
 
   /** The copy that the server plays on, as far as that can be told. */
   async loadMap(request: MapRequest): Promise<LoadedMap> {
-    return load(await this.search.findMap(request));
+    return load(await new Search(this.roots, this.index).findMap(request));
   }
 
   /** Any file by its path within a game folder, such as `vm/cgame.qvm`. Undefined if the game would find none. */
-  async read(name: string, server: ServerFiles, maxBytes: number): Promise<GameFile | undefined> {
-    const found = await this.search.findFile(name, server);
-    if (!found) return undefined;
-    const source = sourceOf(found);
-    return { bytes: await naming(source, () => bytesOf(found, maxBytes)), source, asOnServer: found.asOnServer };
+  read(name: string, server: ServerFiles, maxBytes: number): Promise<GameFile | undefined> {
+    return this.reader(server)(name, maxBytes);
+  }
+
+  /** The same for many files in a row. Like the game between two maps, it does not look for new pk3s again. */
+  reader(server: ServerFiles): (name: string, maxBytes: number) => Promise<GameFile | undefined> {
+    const search = new Search(this.roots, this.index);
+    return async (name, maxBytes) => {
+      const found = await search.findFile(name, server);
+      if (!found) return undefined;
+      const source = sourceOf(found);
+      return { bytes: await naming(source, () => bytesOf(found, maxBytes)), source, asOnServer: found.asOnServer };
+    };
   }
 }
 

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { checkName, gameFolders, looseFile, paksIn } from './folders';
 import { type Entry, foldName } from './pk3';
-import { Pk3Index } from './pk3-index';
+import type { IndexedPk3, Pk3Index } from './pk3-index';
 import { MapError, type MapRequest, type ServerFiles } from './types';
 
 /** How Quake3e's `version` begins. It ranks loose files after the pk3s of all folders. */
@@ -33,16 +33,25 @@ interface Outcome {
   readonly unreadable: string[];
 }
 
+interface Listing {
+  readonly paks: readonly string[];
+  readonly files: ReadonlyMap<string, IndexedPk3>;
+}
+
 /** A pk3, with the file or without it, or a loose copy. */
 interface Candidate {
   readonly found: Found | undefined;
   readonly checksums?: readonly number[];
 }
 
+/** Looks at each folder's pk3s once, however many files it is asked for. */
 export class Search {
-  private readonly index = new Pk3Index();
+  private readonly listings = new Map<string, Listing>();
 
-  constructor(private readonly roots: readonly string[]) {}
+  constructor(
+    private readonly roots: readonly string[],
+    private readonly index: Pk3Index,
+  ) {}
 
   async findMap(request: MapRequest): Promise<Found> {
     checkName(request.name, 'map name');
@@ -106,8 +115,7 @@ export class Search {
   }
 
   private async *paks(folder: string, name: string, unreadable: string[]): AsyncGenerator<Candidate> {
-    const paks = await paksIn(folder);
-    const files = await this.index.refresh(folder, paks);
+    const { paks, files } = this.listings.get(folder) ?? (await this.list(folder));
     for (const pak of paks) {
       const path = join(folder, pak);
       if (/dir$/i.test(pak)) {
@@ -118,6 +126,13 @@ export class Search {
       if (pk3) yield { found: pk3.entry && { path, entry: pk3.entry }, checksums: pk3.checksums };
       else unreadable.push(path);
     }
+  }
+
+  private async list(folder: string): Promise<Listing> {
+    const paks = await paksIn(folder);
+    const listing = { paks, files: await this.index.refresh(folder, paks) };
+    this.listings.set(folder, listing);
+    return listing;
   }
 }
 

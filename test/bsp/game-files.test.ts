@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { open, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { GameFiles, type ServerFiles } from '../../src/bsp';
 import { listPk3 } from '../../src/bsp/pk3';
@@ -9,7 +9,7 @@ import { sampleMap, useFolders } from './support';
 
 jest.mock('node:fs/promises', () => {
   const real = jest.requireActual('node:fs/promises');
-  return { ...real, open: jest.fn(real.open) };
+  return { ...real, open: jest.fn(real.open), stat: jest.fn(real.stat) };
 });
 
 const folderOf = useFolders();
@@ -56,6 +56,13 @@ describe('the index', () => {
     expect(await textOf(files, 'new')).toBe('new');
     rmSync(path);
     expect(await textOf(files, 'new')).toBe('first');
+  });
+
+  test('a reader asks after each pk3 once', async () => {
+    const read = new GameFiles([folderOf({ 'mod/a.pk3': buildPk3({ a: 'one', b: 'two' }) })]).reader(SERVER);
+    jest.mocked(stat).mockClear();
+    for (const name of ['a', 'b']) expect((await read(name, LIMIT))?.bytes).toHaveLength(3);
+    expect(stat).toHaveBeenCalledTimes(1);
   });
 
   test('tries a file again that the system withheld', async () => {
