@@ -46,23 +46,52 @@ export class Cast {
    */
   matches(): Part[][] {
     const parts = [...this.parts.values()];
-    const doubles = parts.filter((part) => parts.some((other) => isSamePlayer(part, other) && isBetter(other, part)));
-    let matches: Part[][] = [];
-    for (const part of parts.filter((each) => !doubles.includes(each))) {
-      const joined = matches.filter((match) => match.some((other) => shareAMap(part, other)));
-      matches = [...matches.filter((match) => !joined.includes(match)), [...joined.flat(), part]];
-    }
-    return [...matches, ...doubles.map((part) => [part])];
+    const doubles = doublesAmong(parts);
+    return [...joinedByMaps(parts.filter((part) => !doubles.has(part))), ...[...doubles].map((part) => [part])];
   }
 }
 
-const shareAMap = (a: Part, b: Part): boolean => [...a.checksumFeeds].some((feed) => b.checksumFeeds.has(feed));
+/** Those who shared a map are one match, and so are all who shared another with any of them. */
+function joinedByMaps(parts: readonly Part[]): Part[][] {
+  const byFeed = new Map<number, Part[]>();
+  for (const part of parts) {
+    for (const feed of part.checksumFeeds)
+      byFeed
+        .set(feed, byFeed.get(feed) ?? [])
+        .get(feed)!
+        .push(part);
+  }
+  const unplaced = new Set(parts);
+  const matches: Part[][] = [];
+  for (const first of unplaced) {
+    const match = new Set([first]);
+    for (const part of match) {
+      unplaced.delete(part);
+      for (const feed of part.checksumFeeds) {
+        for (const other of byFeed.get(feed) ?? []) match.add(other);
+        byFeed.delete(feed);
+      }
+    }
+    matches.push([...match]);
+  }
+  return matches;
+}
 
-function isSamePlayer({ gamestate: a }: Part, { gamestate: b }: Part): boolean {
-  if (!a || !b) return false;
-  return (
-    a.checksumFeed === b.checksumFeed && a.clientNum === b.clientNum && Math.abs(a.now - b.now) < SAME_GAMESTATE_MS
-  );
+/** The views of a player of whom there is a better one. */
+function doublesAmong(parts: readonly Part[]): Set<Part> {
+  const inOrder = parts.filter(({ gamestate }) => gamestate).sort((a, b) => a.gamestate!.now - b.gamestate!.now);
+  const doubles = new Set<Part>();
+  let recent: Part[] = [];
+  for (const part of inOrder) {
+    const { now, checksumFeed, clientNum } = part.gamestate!;
+    recent = recent.filter(({ gamestate }) => now - gamestate!.now < SAME_GAMESTATE_MS);
+    for (const other of recent) {
+      const isSamePlayer = other.gamestate!.checksumFeed === checksumFeed && other.gamestate!.clientNum === clientNum;
+      if (isSamePlayer) doubles.add(isBetter(part, other) ? other : part);
+    }
+    recent.push(part);
+  }
+  return doubles;
 }
 
 /** The server's own stream, as near to the player as the capture has it. */

@@ -14,8 +14,9 @@ interface Piece extends Lag {
 }
 
 interface Pair {
-  readonly watcher: Seat;
-  readonly mover: Seat;
+  /** The ids of their connections. */
+  readonly watcher: number;
+  readonly mover: number;
   readonly plain: Piece[];
   readonly meshed: Piece[];
 }
@@ -23,27 +24,32 @@ interface Pair {
 /** Measures each pair of players of a match, as captured and behind the sidecars, over the same stretches of time. */
 export class LagMeter {
   private readonly measured = new Map<string, Pair>();
+  /** Those that play in this piece. */
+  private seats: Seat[] = [];
   private fromMs = 0;
 
-  get pairs(): { watcher: Seat; mover: Seat; plain: Lag; meshed: Lag }[] {
+  get pairs(): { watcher: number; mover: number; plain: Lag; meshed: Lag }[] {
     return [...this.measured.values()]
-      .sort((a, b) => a.watcher.part.id - b.watcher.part.id || a.mover.part.id - b.mover.part.id)
+      .sort((a, b) => a.watcher - b.watcher || a.mover - b.mover)
       .map((pair) => ({ ...pair, plain: combine(pair.plain), meshed: combine(pair.meshed) }));
   }
 
-  /** `now` is how far the replay has come. */
-  advance(seats: readonly Seat[], now: number): void {
-    if (now >= this.fromMs + PIECE_MS + MARGIN_MS) this.measureUpTo(seats, this.fromMs + PIECE_MS);
+  /** `now` is how far the replay has come, and `opened` are the seats that are new since the last call. */
+  advance(opened: readonly Seat[], now: number): void {
+    this.seats.push(...opened);
+    if (now >= this.fromMs + PIECE_MS + MARGIN_MS) this.measureUpTo(this.fromMs + PIECE_MS);
   }
 
-  measureUpTo(seats: readonly Seat[], toMs: number): void {
+  measureUpTo(toMs: number): void {
+    const { seats } = this;
     const window = { fromMs: this.fromMs, toMs };
     for (const watcher of seats) {
       for (const mover of seats) {
-        if (mover !== watcher && mover.userinfos === watcher.userinfos) this.measure(watcher, mover, window);
+        if (playTogether(watcher, mover)) this.measure(watcher, mover, window);
       }
     }
     for (const { plain, meshed } of seats) for (const each of [plain, meshed]) forgetBefore(each, toMs - MARGIN_MS);
+    this.seats = seats.filter(({ closedAt }) => closedAt >= toMs);
     this.fromMs = toMs;
   }
 
@@ -54,12 +60,15 @@ export class LagMeter {
     const meshed = plain && measureLag(watcher.meshed, mover.meshed, window);
     if (!plain || !meshed) return;
     const key = `${watcher.part.id} ${mover.part.id}`;
-    const pair = this.measured.get(key) ?? { watcher, mover, plain: [], meshed: [] };
+    const pair = this.measured.get(key) ?? { watcher: watcher.part.id, mover: mover.part.id, plain: [], meshed: [] };
     this.measured.set(key, pair);
     pair.plain.push({ ...plain, travel });
     pair.meshed.push({ ...meshed, travel });
   }
 }
+
+const playTogether = (a: Seat, b: Seat): boolean =>
+  a !== b && a.userinfos === b.userinfos && a.openedAt < b.closedAt && b.openedAt < a.closedAt;
 
 function travelSeen(watcher: Recording, slot: number, { fromMs, toMs }: Window): number {
   const frames = drawnTrack(watcher, slot).filter(({ timeMs }) => timeMs >= fromMs && timeMs <= toMs);

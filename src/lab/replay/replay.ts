@@ -28,7 +28,7 @@ export async function replayCapture(path: string, options: ReplayOptions = {}): 
     throw new CaptureError(`cannot replay ${path}: it holds what no game could send (${error.message})`);
   }
 
-  const results = new Map([...stage.seats].sort(([a], [b]) => a - b).map(([, seat]) => [seat, seat.result]));
+  const { results } = stage;
   return {
     connections: [...results.values()],
     pairs: meter.pairs.map((pair) => ({
@@ -52,7 +52,7 @@ async function readCast(source: Source, { progress }: ReplayOptions): Promise<Pa
 async function perform(source: Source, stage: Stage, meter: LagMeter, options: ReplayOptions): Promise<void> {
   const runUpTo = async (time: number): Promise<void> => {
     await stage.runUpTo(time);
-    meter.advance([...stage.seats.values()], stage.now);
+    meter.advance(stage.opened.splice(0), stage.now);
     await options.output?.(stage.sent.splice(0).map((sent) => ({ ...sent, timeMs: sent.timeMs + source.epochMs! })));
     options.progress?.(FIRST_READING + (1 - FIRST_READING) * source.share);
   };
@@ -68,7 +68,7 @@ async function perform(source: Source, stage: Stage, meter: LagMeter, options: R
     }
   }
   await runUpTo(Infinity);
-  meter.measureUpTo([...stage.seats.values()], Infinity);
+  meter.measureUpTo(Infinity);
 }
 
 function remarksOn(matches: readonly (readonly Part[])[], pairs: number): string[] {

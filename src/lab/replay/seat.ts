@@ -38,14 +38,15 @@ export class Seat {
   readonly plain = new Recording();
   /** How many recorded messages are still to be read. */
   unread: number;
+  /** Both are infinite until they have come. */
+  openedAt = Infinity;
+  closedAt = Infinity;
   private readonly client: StandInClient;
   private readonly server: StandInServer;
   private readonly challenge: number;
   private readonly firstViolations: Violation[] = [];
   private violations = 0;
   private lastTick = -Infinity;
-  private openedAt = 0;
-  private closedAt = 0;
 
   constructor(
     readonly part: Part,
@@ -91,7 +92,7 @@ export class Seat {
 
   get result(): ConnectionResult {
     const { part, violations, firstViolations } = this;
-    const seconds = (this.closedAt - this.openedAt) / 1000;
+    const seconds = (Math.min(this.closedAt, this.around.now) - this.openedAt) / 1000;
     const { counters } = this.sidecar;
     return { clientNum: part.gamestate?.clientNum, name: part.name, seconds, counters, violations, firstViolations };
   }

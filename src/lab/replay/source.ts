@@ -20,11 +20,12 @@ export class Source {
   ) {}
 
   static async open(path: string): Promise<Source> {
-    const file = await CaptureFile.open(path);
-    const stats = await stat(path);
-    if (!stats.isFile())
+    // Before it is opened, which on a pipe waits for a writer. Opening explains a folder, or a file that is missing.
+    const stats = await stat(path).catch(() => undefined);
+    if (stats && !stats.isFile() && !stats.isDirectory()) {
       throw new CaptureError(`cannot replay ${path}: it is read twice, so it must be a regular file`);
-    return new Source(file, stats.size);
+    }
+    return new Source(await CaptureFile.open(path), stats?.size ?? 0);
   }
 
   get share(): number {

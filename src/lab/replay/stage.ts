@@ -7,7 +7,7 @@ import { Maps } from './maps';
 import { Seat, type Surroundings } from './seat';
 import type { Cue } from './source';
 import { Userinfos } from './tokens';
-import { DEFAULT_PEER_DELAY_MS, type ReplayOptions } from './types';
+import { type ConnectionResult, DEFAULT_PEER_DELAY_MS, type ReplayOptions } from './types';
 
 /** Lets a sidecar send the usercmds that it holds before it is closed. */
 const LINGER_MS = 100;
@@ -16,11 +16,15 @@ const LINGER_MS = 100;
 export class Stage implements Surroundings {
   now = 0;
   readonly view: View | undefined;
-  readonly seats = new Map<number, Seat>();
+  /** Those that have opened since the caller last emptied it. */
+  readonly opened: Seat[] = [];
   readonly warnings = new Set<string>();
   /** What has been sent since the caller last emptied it. Times are ours. */
   readonly sent: Datagram[] = [];
   private readonly roles = new Map<number, { part: Part; userinfos: Userinfos }>();
+  /** By connection, until they close. Then only their results are kept. */
+  private readonly seats = new Map<number, Seat>();
+  private readonly finished = new Map<number, ConnectionResult>();
   /** By mesh address. */
   private readonly playing = new Map<string, Seat>();
   private readonly script = new Schedule<() => void>();
@@ -38,6 +42,12 @@ export class Stage implements Surroundings {
       const userinfos = new Userinfos();
       for (const part of parts) this.roles.set(part.id, { part, userinfos });
     }
+  }
+
+  /** By connection, in the order in which they began. */
+  get results(): Map<number, ConnectionResult> {
+    const unfinished = [...this.seats].map(([id, seat]) => [id, seat.result] as const);
+    return new Map([...this.finished, ...unfinished].sort(([a], [b]) => a - b));
   }
 
   add(cue: Cue): void {
@@ -96,12 +106,14 @@ export class Stage implements Surroundings {
   private seat({ connection, now }: Cue): Seat | undefined {
     const role = this.roles.get(connection.id);
     if (!role) return undefined;
+    this.roles.delete(connection.id);
     const seat = new Seat(role.part, connection, role.userinfos, this);
     const { userinfo } = connection;
     this.seats.set(connection.id, seat);
     this.script.add(now, () => {
       this.playing.set(seat.meshAddress.address, seat);
       seat.open(userinfo);
+      this.opened.push(seat);
     });
     return seat;
   }
@@ -109,5 +121,7 @@ export class Stage implements Surroundings {
   private unseat(seat: Seat): void {
     seat.close();
     this.playing.delete(seat.meshAddress.address);
+    this.seats.delete(seat.part.id);
+    this.finished.set(seat.part.id, seat.result);
   }
 }
