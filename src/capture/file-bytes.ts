@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { createGunzip } from 'node:zlib';
 
 /** Large reads save system calls. Small chunks let their packets die young, and bound what gzip can make of one. */
@@ -18,7 +18,7 @@ export class FileBytes {
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Buffer> {
     let inflater: Inflater | undefined;
-    for await (const bytes of createReadStream(this.path, { highWaterMark: READ_BYTES }) as AsyncIterable<Buffer>) {
+    for await (const bytes of readOnDemand(this.path)) {
       if (this.position === 0 && GZIP_MAGIC.equals(bytes.subarray(0, GZIP_MAGIC.length))) inflater = new Inflater();
       for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
         const chunk = bytes.subarray(at, at + CHUNK_BYTES);
@@ -28,6 +28,20 @@ export class FileBytes {
       }
     }
     if (inflater) this.truncated = !(await inflater.end());
+  }
+}
+
+/** A stream reads ahead, and on a silent pipe that read would keep the process from ending after a refusal. */
+async function* readOnDemand(path: string): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  try {
+    for (;;) {
+      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafeSlow(READ_BYTES), 0, READ_BYTES, null);
+      if (bytesRead === 0) return;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
   }
 }
 

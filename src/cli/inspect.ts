@@ -7,6 +7,7 @@ import { JsonReport, MessageLines } from './inspect-json';
 import { MessageSource } from './inspect-reading';
 import { Summarizer } from './inspect-summary';
 import { TextReport } from './inspect-text';
+import { tellingOfWait } from './pipes';
 import { Progress } from './progress';
 
 interface Options {
@@ -37,7 +38,7 @@ function oneOutput(command: Command): Options {
 }
 
 export async function inspect(path: string, options: Options, stdout: Writable, stderr: Writable): Promise<void> {
-  const source = new MessageSource(await CaptureFile.open(path));
+  const source = new MessageSource(await tellingOfWait(path, () => CaptureFile.open(path)));
   const summarizer = new Summarizer(source);
   const lines = options.messages ? new MessageLines() : undefined;
   const report = options.json ? new JsonReport() : new TextReport();

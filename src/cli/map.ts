@@ -6,6 +6,7 @@ import { drawPlan, measureMap, MessageCounter, readTrace, reasonOf } from '../la
 import type { CellPair, MapFigures, MessageCounts } from '../lab/survey';
 import { loadInstalledMap } from './game-files';
 import { gamePathOption } from './options';
+import { tellingOfWait } from './pipes';
 import { isSameFile } from './same-file';
 
 /** A cell's number, or a point in the cell. */
@@ -58,7 +59,8 @@ async function survey(target: string, options: Options): Promise<void> {
     for (const input of [target, source, options.trace ?? '']) {
       if (await isSameFile(options.svg, input)) throw new Error(`Cannot write ${options.svg}: it is being read.`);
     }
-    await writeFile(options.svg, drawPlan(map, parse(source).name, pair)).catch((error: unknown) => {
+    const { svg } = options;
+    await tellingOfWait(svg, () => writeFile(svg, drawPlan(map, parse(source).name, pair))).catch((error: unknown) => {
       throw new Error(`Cannot write ${options.svg}: ${reasonOf(error)}.`, { cause: error });
     });
   }
@@ -80,7 +82,7 @@ async function open(target: string, { name, gamePath }: Options): Promise<Loaded
 
 async function countMessages(visibility: Visibility, trace: string): Promise<MessageCounts> {
   const counter = new MessageCounter(visibility);
-  await readTrace(trace, (sample) => counter.add(sample));
+  await tellingOfWait(trace, () => readTrace(trace, (sample) => counter.add(sample)));
   return counter.counts;
 }
 

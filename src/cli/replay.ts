@@ -5,6 +5,7 @@ import { DEFAULT_PEER_DELAY_MS } from '../lab/replay/types';
 import type { View } from '../relay';
 import { searchRoots } from './game-files';
 import { gamePathOption, numberParser, viewOption } from './options';
+import { tellingOfWait } from './pipes';
 import { replayJson, replayText } from './replay-report';
 import { isSameFile } from './same-file';
 
@@ -63,7 +64,7 @@ async function replayInto(out: string, path: string, options: ReplayOptions): Pr
   // Opened only once the input has proved readable, so that a mistake there leaves an older result as it was.
   let file: FileHandle | undefined;
   const output: ReplayOptions['output'] = async (datagrams) => {
-    file ??= await open(out, 'w', 0o600).catch(failed);
+    file ??= await tellingOfWait(out, () => open(out, 'w', 0o600)).catch(failed);
     for (const datagram of datagrams) pcap.write(datagram);
     await file.writeFile(Buffer.concat(records.splice(0))).catch(failed);
   };

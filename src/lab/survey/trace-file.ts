@@ -1,6 +1,5 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
 import { gunzipSync } from 'node:zlib';
 import type { TraceSample } from './messages';
@@ -9,6 +8,7 @@ import { readTable } from './trace-table';
 
 const MAX_MEGABYTES = 64;
 const MAX_BYTES = MAX_MEGABYTES * 2 ** 20;
+const READ_BYTES = 2 ** 20;
 const TOO_LARGE = `it holds more than the limit of ${MAX_MEGABYTES} MiB`;
 
 /**
@@ -21,7 +21,8 @@ export async function readTrace(path: string, take: (sample: TraceSample) => voi
     if (file.isDirectory()) throw new Error('it is a folder');
     if (file.size > MAX_BYTES) throw new Error(TOO_LARGE);
     // A pipe or a device has no size, and may have no end.
-    const bytes = await buffer(createReadStream(path, { end: MAX_BYTES }));
+    const chunks = (await createReadStream(path, { end: MAX_BYTES, highWaterMark: READ_BYTES }).toArray()) as Buffer[];
+    const bytes = Buffer.concat(chunks);
     if (bytes.length > MAX_BYTES) throw new Error(TOO_LARGE);
     parseTrace(bytes, take);
   } catch (error) {
