@@ -12,6 +12,9 @@ const mayImport = {
   mesh: ['frontier'],
   relay: ['q3proto', 'bsp', 'qvm', 'movement', 'frontier', 'mesh'],
   capture: ['q3proto'],
+  inspect: ['q3proto', 'capture'],
+  survey: ['q3proto', 'bsp', 'frontier'],
+  games: ['q3proto', 'bsp'],
   lab: ['q3proto', 'bsp', 'qvm', 'movement', 'frontier', 'mesh', 'relay', 'capture'],
 };
 const folders = [...Object.keys(mayImport), 'status', 'cli'];

@@ -6,7 +6,7 @@ import { appendFileSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSy
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { endpointText, Observer, PcapWriter, readDatagrams, type Datagram } from '../src/capture';
-import type { Summary } from '../src/cli/inspect-summary';
+import type { Summary } from '../src/inspect';
 
 const ROOT = join(__dirname, '..');
 const SMALL_BYTES = 100e6;

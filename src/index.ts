@@ -3,8 +3,8 @@
 
 import { loadMapFile } from './bsp';
 import { CaptureFile, type GameState } from './capture';
-import { loadInstalledMap } from './cli/game-files';
-import { MessageSource } from './cli/inspect-reading';
+import { loadInstalledMap } from './games';
+import { MessageSource } from './inspect';
 import { Frontiers } from './frontier';
 import { Configstring, EntityType, infoGet, Limit, SnapFlag } from './q3proto';
 import type { EntityState, PlayerState, Snapshot, Trajectory, Vec3 } from './q3proto/types';

@@ -5,7 +5,7 @@ import {
   type Simulation,
   simulate,
 } from '../../dist/lab/sim';
-import type { TraceSample } from '../../dist/lab/survey';
+import type { TraceSample } from '../../dist/survey';
 import { Sidecar, type SidecarOptions, type SidecarOutput } from '../../dist/relay';
 import { Followers, roam } from './movement';
 

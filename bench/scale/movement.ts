@@ -1,6 +1,6 @@
 import { type Script, randomInput } from '../../dist/lab/player';
 import type { Participant, Simulation } from '../../dist/lab/sim';
-import type { TraceSample } from '../../dist/lab/survey';
+import type { TraceSample } from '../../dist/survey';
 import type { Vec3 } from '../../dist/q3proto';
 
 const SAMPLE_MS = 50;

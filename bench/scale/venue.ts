@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { defaultRoots, loadMap } from '../../dist/bsp';
-import { readTrace, type TraceSample } from '../../dist/lab/survey';
+import { readTrace, type TraceSample } from '../../dist/survey';
 import type { Venue } from './crowd';
 
 /** An installed map, and its trace if there is a folder of traces. */

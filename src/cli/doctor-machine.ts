@@ -5,9 +5,16 @@ import { basename, join, resolve } from 'node:path';
 import type { Endpoint } from '../mesh';
 import { checkStun, findCdKeys, findQkeys, formatEndpoint, type HostAndPort, stunServerFor } from '../relay/shell';
 import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
-import { searchRoots } from './game-files';
-import { findGames, foldersOf, namedGame, NO_GAME, NO_GAME_ADVICE } from './games';
-import { type Machine, thisMachine } from './machine';
+import {
+  findGames,
+  foldersOf,
+  type Machine,
+  namedGame,
+  NO_GAME,
+  NO_GAME_ADVICE,
+  searchRoots,
+  thisMachine,
+} from '../games';
 import { portTrouble } from './ports';
 
 const OLDEST_NODE = 20;

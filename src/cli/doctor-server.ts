@@ -11,7 +11,7 @@ import { askServer, formatEndpoint, type HostAndPort, resolve, type ServerAnswer
 import type { Lag } from '../status';
 import { estimateLag } from '../status/estimate';
 import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
-import { gameFor, runsOpenArena } from './games';
+import { gameFor, runsOpenArena } from '../games';
 
 const PINGS = 3;
 const STOCK_MODS = ['baseq3', 'baseoa', 'missionpack'];

@@ -1,7 +1,6 @@
 import { endpointText, PacketRedactor, redactCommand } from '../capture';
 import { readConnectionless } from '../q3proto';
-import type { Reading } from './inspect-reading';
-import type { ConnectionSummary, FileSummary, Report } from './inspect-summary';
+import type { ConnectionSummary, FileSummary, Reading, Report } from '../inspect';
 
 const OPENING = '{"connections":[';
 

@@ -1,5 +1,5 @@
 import { printable } from '../q3proto';
-import type { ConnectionSummary, DirectionSummary, FileSummary, Report } from './inspect-summary';
+import type { ConnectionSummary, DirectionSummary, FileSummary, Report } from '../inspect';
 
 const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
 const percent = (part: number, whole: number): string => `${(whole > 0 ? (100 * part) / whole : 0).toFixed(1)}%`;

@@ -2,8 +2,16 @@ import { realpathSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { HostAndPort } from '../relay/shell';
 import { GameProcess } from './game-process';
-import { findGames, foldersOf, gameFor, namedGame, NO_GAME, NO_GAME_ADVICE, workingFolder } from './games';
-import { thisMachine } from './machine';
+import {
+  findGames,
+  foldersOf,
+  gameFor,
+  namedGame,
+  NO_GAME,
+  NO_GAME_ADVICE,
+  thisMachine,
+  workingFolder,
+} from '../games';
 import { gameOption, serverArgument } from './options';
 import { portTrouble } from './ports';
 import { Session } from './session';

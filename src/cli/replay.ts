@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import type { ReplayOptions, ReplayResult } from '../lab/replay';
 import { DEFAULT_PEER_DELAY_MS } from '../lab/replay/types';
 import type { View } from '../relay';
-import { searchRoots } from './game-files';
+import { searchRoots } from '../games';
 import { gamePathOption, numberParser, viewOption } from './options';
 import { tellingOfWait } from './pipes';
 import { replayJson, replayText } from './replay-report';

@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { CaptureError } from '../../src/capture';
 import { inspect } from '../../src/cli/inspect';
-import type { Summary } from '../../src/cli/inspect-summary';
+import type { Summary } from '../../src/inspect';
 import { SnapFlag, writeConnectionless } from '../../src/q3proto';
 import { demoOf, ipPackets, pcap, pcapngOf, pcapOf, temporaryFiles } from '../capture/files';
 import { Match, plainMatch } from '../capture/match';

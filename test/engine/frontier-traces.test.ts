@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { defaultRoots, loadMap } from '../../src/bsp';
-import { MessageCounter, readTrace } from '../../src/lab/survey';
+import { MessageCounter, readTrace } from '../../src/survey';
 import { describeWithShared, sharedPath } from '../support/shared';
 
 describeWithShared("recorded movement on the game's maps", () => {

@@ -1,4 +1,4 @@
-import type { Face, Plan } from '../../bsp';
+import type { Face, Plan } from '../bsp';
 import { centreOf } from './floors';
 import { extent, type TopView } from './top-view';
 

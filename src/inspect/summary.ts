@@ -11,7 +11,7 @@ import {
   type ServerMessage,
   type Vec3,
 } from '../q3proto';
-import { DemoConnection, type MessageSource, type Reading } from './inspect-reading';
+import { DemoConnection, type MessageSource, type Reading } from './reading';
 
 export interface DirectionSummary {
   datagrams?: number;

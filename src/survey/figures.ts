@@ -1,5 +1,5 @@
-import type { Visibility } from '../../bsp';
-import { Frontiers } from '../../frontier';
+import type { Visibility } from '../bsp';
+import { Frontiers } from '../frontier';
 import { Random } from '../random';
 
 export type CellPair = readonly [number, number];

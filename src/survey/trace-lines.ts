@@ -1,5 +1,5 @@
-import type { Vec3 } from '../../bsp';
-import { printable } from '../../q3proto';
+import type { Vec3 } from '../bsp';
+import { printable } from '../q3proto';
 import type { TraceSample } from './messages';
 import type { Row } from './trace-table';
 

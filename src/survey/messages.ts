@@ -1,5 +1,5 @@
-import type { Vec3, Visibility } from '../../bsp';
-import { Frontiers, type Frontier } from '../../frontier';
+import type { Vec3, Visibility } from '../bsp';
+import { Frontiers, type Frontier } from '../frontier';
 
 /** Every player's origin at one moment. */
 export type TraceSample = readonly Vec3[];

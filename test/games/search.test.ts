@@ -1,6 +1,5 @@
 import { posix, win32 } from 'node:path';
-import { findGames, foldersOf, gameFor, namedGame, workingFolder } from '../../src/cli/games';
-import type { Machine } from '../../src/cli/machine';
+import { findGames, foldersOf, gameFor, type Machine, namedGame, workingFolder } from '../../src/games';
 
 /** A made-up computer on which every file is a program. */
 function machine(platform: string, home: string, env: Machine['env'], files: string[]): Machine {

@@ -1,4 +1,4 @@
-import type { Face, Vec3 } from '../../bsp';
+import type { Face, Vec3 } from '../bsp';
 
 export type Point = readonly [number, number];
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { parseMap, type Vec3, type Visibility } from '../../src/bsp';
 import { Frontiers } from '../../src/frontier';
 import { Arena, buildArena } from '../../src/lab/arena';
-import { drawPlan, hiddenPairs, measureMap, MessageCounter, parseTrace, type TraceSample } from '../../src/lab/survey';
+import { drawPlan, hiddenPairs, measureMap, MessageCounter, parseTrace, type TraceSample } from '../../src/survey';
 import { corridor, visibilityOf } from '../frontier/matrices';
 
 function countMessages(visibility: Visibility, samples: readonly TraceSample[]) {

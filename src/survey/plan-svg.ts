@@ -1,5 +1,5 @@
-import type { GameMap, Vec3 } from '../../bsp';
-import { Frontiers, type Frontier } from '../../frontier';
+import type { GameMap, Vec3 } from '../bsp';
+import { Frontiers, type Frontier } from '../frontier';
 import type { CellPair } from './figures';
 import { placeOf, playedPlan, showcasePair } from './floors';
 import { drawLayers, shade, type Tint } from './plan-layers';
