@@ -15,6 +15,7 @@ export class GamePace {
   frameMs = 8;
   /** Between two of its packets to us. */
   packetMs = 8;
+  nextPacketAt = -Infinity;
   /** `cl_packetdup`: how many later packets repeat a usercmd. */
   repeats = 1;
   /** Of the last usercmd in each of the latest packets. */
@@ -26,7 +27,7 @@ export class GamePace {
   }
 
   /** `fresh` of the packet's usercmds are new, at least one. */
-  notePacket(usercmds: readonly Usercmd[], fresh: number): void {
+  notePacket(usercmds: readonly Usercmd[], fresh: number, now: number): void {
     const { lastTimes } = this;
     const lastTime = usercmds.at(-1)!.serverTime;
     const step = lastTime - (lastTimes.at(-1) ?? Infinity);
@@ -35,6 +36,7 @@ export class GamePace {
       this.frameMs = follow(this.frameMs, step / fresh);
       this.repeats = lastTimes.filter((time) => time >= usercmds[0].serverTime).length;
     } else lastTimes.length = 0;
+    this.nextPacketAt = now + this.packetMs;
     if (lastTimes.push(lastTime) > MAX_PACKETDUP) lastTimes.shift();
   }
 }

@@ -40,6 +40,7 @@ export interface SidecarEvent {
     | 'token'
     | 'peer'
     | 'physics'
+    | 'game-ping'
     | 'view'
     | 'fault';
   /** For people. Safe to print. */

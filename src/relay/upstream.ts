@@ -7,21 +7,20 @@ import {
   Limit,
   PmFlag,
   type ServerMessage,
+  type Snapshot,
   tokenize,
   type Usercmd,
 } from '../q3proto';
 import { Copies } from './copies';
 import { FloodSpacing } from './flood-spacing';
 import { GamePace } from './game-pace';
+import { GamePing } from './game-ping';
 import { RoundTrips } from './round-trips';
 import { isActive } from './snapshots';
+import { Turns } from './turns';
 import { type Context, DEFAULT_MAX_PACKETS } from './types';
 import type { Userinfo } from './userinfo';
 
-/** A packet may leave this much ahead of its turn, so that one a little early need not wait for the next frame. */
-const EARLY_MS = 3;
-/** A held usercmd leaves with the next one, or by itself once its turn is this long past. */
-const OVERDUE_MS = 6;
 /** With the trigger held any usercmd may fire. Each leaves at once at 125 fps, and a faster game sends hardly more packets. */
 const HELD_FIRE = { burst: 8, perSecond: 140 };
 
@@ -31,16 +30,19 @@ const HELD_FIRE = { burst: 8, perSecond: 140 };
  */
 export class Upstream {
   private readonly intervalMs: number;
+  private readonly turns: Turns;
   private readonly spacing = new FloodSpacing();
   private readonly heldFire = new Budget(HELD_FIRE);
   private readonly trips = new RoundTrips();
   private readonly pace = new GamePace();
+  private readonly gamePing = new GamePing(this.pace);
   private readonly copies = new Copies();
   private unsent: Usercmd[] = [];
   private newestTime = -Infinity;
   private serverId = 0;
   private messageAck = 0;
-  private nextTurn = -Infinity;
+  /** The game is on the server's map, and the server's last message was a snapshot of it. */
+  private inPlay = { game: false, server: false };
   private triggerHeld = false;
   private commandsQueued = 0;
 
@@ -51,10 +53,11 @@ export class Upstream {
     private readonly floodProtects: () => boolean,
   ) {
     this.intervalMs = 1000 / (context.options.maxPackets ?? DEFAULT_MAX_PACKETS);
+    this.turns = new Turns(this.intervalMs, this.pace);
   }
 
   get deadline(): number | undefined {
-    return this.unsent.length > 0 ? this.nextTurn + OVERDUE_MS : undefined;
+    return this.unsent.length > 0 ? this.turns.deadline : undefined;
   }
 
   /** `messageAck` is in the server's numbering. `heard`: the message has the serverId that the server expects. */
@@ -66,26 +69,28 @@ export class Upstream {
     const fresh = goesOn ? usercmds.filter((cmd) => cmd.serverTime > this.newestTime) : usercmds;
     const mergeable = goesOn && this.unsent.length + fresh.length <= Limit.usercmdsPerPacket;
     if (!mergeable && this.unsent.length > 0) this.send(now);
-    if (goesOn) this.pace.notePacket(usercmds, fresh.length);
+    if (goesOn) this.pace.notePacket(usercmds, fresh.length, now);
     else if (lastTime !== this.newestTime || serverId !== this.serverId) this.copies.clear();
 
     this.serverId = serverId;
     this.messageAck = messageAck;
+    this.inPlay.game = heard;
     this.newestTime = lastTime ?? this.newestTime;
     this.unsent.push(...fresh);
     const hasCommands = this.queueCommands(message, heard, now);
     const shoots = this.mayShoot(fresh, now);
-    if (!goesOn || shoots || hasCommands || voice.length > 0 || now >= this.nextTurn - EARLY_MS) this.send(now, voice);
+    if (!goesOn || shoots || hasCommands || voice.length > 0 || this.turns.isDue(now)) this.send(now, voice);
   }
 
   noteAnswer({ commandAck, gamestate, snapshot }: ServerMessage, now: number): void {
     if (commandAck >= this.commandsQueued) this.spacing.noteAllAcknowledged(now);
-    if (gamestate) this.trips.clear();
-    if (!snapshot || !isActive(snapshot)) return;
-    if (!(snapshot.ps.pm_flags & PmFlag.FOLLOW)) this.copies.noteRun(snapshot.ps.commandTime);
-    const trip = this.trips.finish(snapshot.ps, now);
-    // Either bound alone moves with our packet rate, which doubles with each burst of fire, and would pass for a queue.
-    if (trip) this.context.uplink.notePing((trip.atLeastMs + trip.atMostMs) / 2);
+    if (gamestate) {
+      this.trips.clear();
+      this.turns.noteGamestate(gamestate);
+      this.inPlay.game = false;
+    }
+    this.inPlay.server = snapshot !== undefined && isActive(snapshot);
+    if (this.inPlay.server) this.noteSnapshot(snapshot!, now);
   }
 
   tick(now: number): void {
@@ -96,6 +101,21 @@ export class Upstream {
     this.end.queueCommand('disconnect');
     // As the game does it: nobody will be there to repeat a lost one.
     for (let copy = 0; copy < 3; copy++) this.send(now);
+  }
+
+  private noteSnapshot({ serverTime, ps }: Snapshot, now: number): void {
+    if (!(ps.pm_flags & PmFlag.FOLLOW)) this.copies.noteRun(ps.commandTime);
+    const trip = this.trips.finish(ps, now);
+    this.turns.noteSnapshot(serverTime, trip, now);
+    if (this.unsent.length > 0 && this.turns.isDue(now)) this.send(now);
+    if (!trip) return;
+
+    // Either bound alone moves with our packet rate, which doubles with each burst of fire, and would pass for a queue.
+    // So would the gap that we leave after a cutoff.
+    const gapMs = Math.min(trip.atMostMs - trip.atLeastMs, Math.max(this.intervalMs, this.pace.packetMs));
+    this.context.uplink.notePing(trip.atMostMs - gapMs / 2);
+    const message = this.gamePing.check(trip.atMostMs + this.turns.snapshotMs);
+    if (message) this.context.out.report({ level: 'warn', code: 'game-ping', message });
   }
 
   private mayShoot(usercmds: readonly Usercmd[], now: number): boolean {
@@ -126,7 +146,9 @@ export class Upstream {
   }
 
   private send(now: number, voice: readonly ClientVoice[] = []): void {
-    const { serverId, messageAck, unsent, pace } = this;
+    const { serverId, unsent, pace, inPlay } = this;
+    // In play we acknowledge the newest snapshot ourselves: the game's word comes a frame or two later.
+    const messageAck = inPlay.game && inPlay.server ? undefined : this.messageAck;
     // With luck the plain game survives an outage that falls just short of all the packets which carry a usercmd.
     const outageMs = (pace.repeats + 1) * pace.plainPacketMs;
     const usercmds = this.copies.packet(unsent, pace.repeats, outageMs, now);
@@ -134,8 +156,6 @@ export class Upstream {
       this.context.out.toServer(datagram);
     this.trips.start(unsent.at(-1)?.serverTime, now);
     this.unsent = [];
-    // An early packet borrows from the next turn, so that the mean rate holds. A shot does not.
-    const borrowed = Math.max(0, this.nextTurn - now);
-    this.nextTurn = now + this.intervalMs + (borrowed <= EARLY_MS ? borrowed : 0);
+    this.turns.noteSent(now);
   }
 }

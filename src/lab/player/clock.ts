@@ -22,11 +22,14 @@ export class RenderClock {
     this.timeNudge = Math.min(Math.max(timeNudge, -MAX_NUDGE_MS), MAX_NUDGE_MS);
   }
 
-  /** One frame. `newest` is the newest snapshot's time, and `arrived` says that it came since the last frame. */
-  advance(localTime: number, newest: number, arrived: boolean, timescale = 1): number {
+  /**
+   * One frame. `newest` is the newest snapshot's time, and `arrived` says that it came since the last frame. A `nudge`
+   * that is given has no limit.
+   */
+  advance(localTime: number, newest: number, arrived: boolean, timescale = 1, nudge = this.timeNudge): number {
     if (newest < this.newestSeen) throw new Drop(`snapshot time went back from ${this.newestSeen} to ${newest}`);
     this.newestSeen = newest;
-    this.time = Math.max(this.time, localTime + this.offset - this.timeNudge);
+    this.time = Math.max(this.time, localTime + this.offset - nudge);
     if (localTime + this.offset >= newest - MARGIN_MS) this.ranOut = true;
     if (!arrived) return this.time;
 

@@ -23,6 +23,8 @@ export interface PlayerOptions {
   readonly packetDup?: number;
   /** `cl_timeNudge` */
   readonly timeNudge?: number;
+  /** Quake3e's `cl_autoNudge`: this share of the game's own ping takes the place of `cl_timeNudge`. */
+  readonly autoNudge?: number;
   /** How long the player is deaf and dumb after each gamestate. */
   readonly loadMs?: number;
   /** The path of a file to fetch from the server before the first map loads. */
@@ -44,6 +46,7 @@ export function withDefaults(options: PlayerOptions): Required<PlayerOptions> {
     maxPackets: options.maxPackets ?? 30,
     packetDup: options.packetDup ?? 1,
     timeNudge: options.timeNudge ?? 0,
+    autoNudge: options.autoNudge ?? 0,
     loadMs: options.loadMs ?? 200,
     download: options.download ?? '',
     collision: options.collision ?? (() => undefined),

@@ -7,6 +7,7 @@ import { Handshake } from './handshake';
 import type { PlayerOptions } from './options';
 import { userinfoOf, withDefaults } from './options';
 import { Outbox } from './outbox';
+import { OwnPing } from './own-ping';
 import { Screen } from './screen';
 import { ServerCommands } from './server-commands';
 import type { Frame, Input, PlayerOutput, PlayerStatus, Script } from './types';
@@ -29,6 +30,8 @@ export class ScriptedPlayer {
   clientNum: number | undefined;
   /** Why the real client would have ended the connection. */
   dropReason: string | undefined;
+
+  readonly ping = new OwnPing();
 
   private readonly options: Required<PlayerOptions>;
   private readonly handshake: Handshake;
@@ -157,6 +160,7 @@ export class ScriptedPlayer {
     for (const block of downloads) this.takeBlock(block, now);
     if (gamestate) this.load(gamestate, now);
     if (snapshot) {
+      this.ping.noteSnapshot(snapshot.ps.commandTime, this.timer.localTime);
       this.screen?.addSnapshot(received.sequence, snapshot);
       this.out.snapshot?.(snapshot, now);
     }
@@ -214,7 +218,9 @@ export class ScriptedPlayer {
     if (screen) outbox.add(screen.time, this.input, this.frame?.ps);
     if (localTime - this.sentAt >= this.packetIntervalMs) this.sendPacket(now);
 
-    this.frame = screen?.draw(now, localTime, outbox.usercmds);
+    const { autoNudge } = this.options;
+    const nudge = autoNudge === 0 ? undefined : -Math.round(autoNudge * this.ping.median);
+    this.frame = screen?.draw(now, localTime, outbox.usercmds, nudge);
     if (!this.frame) return;
     this.out.frame?.(this.frame);
     this.input = this.script(this.frame);
@@ -236,6 +242,7 @@ export class ScriptedPlayer {
     if (!this.channel) return;
     const usercmds = this.outbox.takePacket();
     this.sentAt = this.timer.localTime;
+    this.ping.noteSent(usercmds.at(-1)?.serverTime ?? 0, this.sentAt);
     for (const datagram of this.channel.send({ serverId: this.server.serverId, usercmds })) this.out.send(datagram);
     if (usercmds.length > 0) this.out.usercmds?.(usercmds, now);
   }

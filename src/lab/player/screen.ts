@@ -65,13 +65,13 @@ export class Screen {
   }
 
   /** Nothing is drawn before the first active snapshot. Throws Drop. */
-  draw(now: number, localTime: number, usercmds: readonly Usercmd[]): Frame | undefined {
+  draw(now: number, localTime: number, usercmds: readonly Usercmd[], nudge?: number): Frame | undefined {
     const { newest, arrived, server } = this;
     this.arrived = false;
     if (!newest || !(this.clock || isActive(newest))) return undefined;
     const steer = arrived && this.active;
     this.clock ??= new RenderClock(newest.snapshot.serverTime, localTime, this.timeNudge);
-    const clockTime = this.clock.advance(localTime, newest.snapshot.serverTime, steer, server.timescale);
+    const clockTime = this.clock.advance(localTime, newest.snapshot.serverTime, steer, server.timescale, nudge);
 
     const events: GameEvent[] = [];
     const current = this.catchUp(clockTime, events);
