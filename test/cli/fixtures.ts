@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { readConnectionless, writeConnectionless } from '../../src/q3proto';
 import { Cli } from '../support/cli';
 
@@ -40,6 +41,22 @@ export async function mockServer(serverinfo: Record<string, string | number> = {
   });
   return server;
 }
+
+/** Sends until there is an answer, as a game does. */
+export async function ask(game: Socket, port: number, text: string): Promise<string> {
+  const repeat = setInterval(() => game.send(writeConnectionless(text), port, '127.0.0.1'), 50);
+  cleanups.push(() => clearInterval(repeat));
+  const [answer] = await once(game, 'message').finally(() => clearInterval(repeat));
+  return readConnectionless(answer).body;
+}
+
+export async function until(condition: () => unknown): Promise<void> {
+  const ended = new AbortController();
+  cleanups.push(() => ended.abort());
+  while (!condition()) await sleep(20, undefined, { signal: ended.signal });
+}
+
+export const afterThisTest = (cleanup: () => unknown): void => void cleanups.push(cleanup);
 
 /** A new folder with these files, all of them executable. */
 export function folderWith(files: Record<string, string | Uint8Array> = {}): string {

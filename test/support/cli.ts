@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 
-const MAIN = join(__dirname, '../../dist/cli/main.js');
+export const MAIN = join(__dirname, '../../dist/cli/main.js');
 
 /** The built command, as a user runs it. */
 export class Cli {
@@ -11,8 +11,8 @@ export class Cli {
   readonly exited: Promise<number | null>;
   private readonly child;
 
-  constructor(args: readonly string[], env: Record<string, string> = {}) {
-    this.child = spawn(process.execPath, [MAIN, ...args], { env: { ...process.env, ...env } });
+  constructor(args: readonly string[], env: Record<string, string> = {}, main = MAIN) {
+    this.child = spawn(process.execPath, [main, ...args], { env: { ...process.env, ...env } });
     this.child.stdout.on('data', (text) => (this.stdout += text));
     this.child.stderr.on('data', (text) => (this.stderr += text));
     this.exited = once(this.child, 'close').then(([status]) => status);
