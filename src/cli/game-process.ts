@@ -1,8 +1,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { fstatSync } from 'node:fs';
+import { isatty } from 'node:tty';
+import { Outlet } from './outlet';
 
-/** Ctrl-C reaches the game too, and a second signal would cut its shutdown short. */
-const ASK_AFTER_MS = 1000;
+const STANDARD_OUTPUT = 1;
+/** In a session of its own, the game outlives the terminal. On Windows nothing does. */
+const DETACHED = process.platform !== 'win32';
+/** Where Ctrl-C reaches the game too, a second signal would cut its shutdown short. */
+const ASK_AFTER_MS = DETACHED ? 0 : 1000;
 const KILL_AFTER_MS = 6000;
 
 /** The running game. Its console goes to our standard output, unless that is the terminal with the live line. */
@@ -10,10 +16,12 @@ export class GameProcess {
   /** Rejects with the cause if the game cannot start, or ends badly. */
   readonly ended: Promise<void>;
   private readonly child: ChildProcess;
+  private readonly outlet = new Outlet(STANDARD_OUTPUT);
 
   constructor(program: string, args: readonly string[], cwd: string) {
-    const output = process.stdout.isTTY ? 'ignore' : process.stdout.fd;
-    this.child = spawn(program, args, { cwd, stdio: ['ignore', output, output] });
+    const output = consoleOutput();
+    this.child = spawn(program, args, { cwd, stdio: ['ignore', output, output], detached: DETACHED });
+    for (const pipe of [this.child.stdout, this.child.stderr]) pipe?.on('data', (text) => this.outlet.write(text));
     this.ended = once(this.child, 'exit').then(
       ([status, signal]) => {
         if (status === 0) return;
@@ -28,10 +36,26 @@ export class GameProcess {
 
   async stop(): Promise<void> {
     const timers = [
-      setTimeout(() => this.child.kill('SIGTERM'), ASK_AFTER_MS),
-      setTimeout(() => this.child.kill('SIGKILL'), KILL_AFTER_MS),
+      setTimeout(() => this.signal('SIGTERM'), ASK_AFTER_MS),
+      setTimeout(() => this.signal('SIGKILL'), KILL_AFTER_MS),
     ];
     await Promise.allSettled([this.ended]);
     timers.forEach(clearTimeout);
+    // One more turn reads its last words. The pipes may never end: a browser that the game opened holds them too.
+    await new Promise((resolve) => setTimeout(() => setImmediate(resolve)));
+    for (const pipe of [this.child.stdout, this.child.stderr]) pipe?.destroy();
+    await this.outlet.flush();
   }
+
+  /** To the whole group, as Ctrl-C would go, since the program may be a script that has started the game. */
+  private signal(signal: NodeJS.Signals): void {
+    const { pid, exitCode, signalCode } = this.child;
+    if (pid !== undefined && exitCode === null && signalCode === null) process.kill(DETACHED ? -pid : pid, signal);
+  }
+}
+
+/** A game stands still at a full pipe and dies of a closed one, so we stand between the two. */
+function consoleOutput(): 'ignore' | 'pipe' | number {
+  if (isatty(STANDARD_OUTPUT)) return 'ignore';
+  return fstatSync(STANDARD_OUTPUT).isFile() ? STANDARD_OUTPUT : 'pipe';
 }

@@ -8,6 +8,7 @@ import { CommandWithVariables } from './environment';
 import * as inspect from './inspect';
 import { type LogFlags, makeLogger } from './log';
 import * as map from './map';
+import { refuseFlagsKeptByNpm } from './npm-flags';
 import * as play from './play';
 import * as replay from './replay';
 import * as run from './run';
@@ -20,7 +21,11 @@ const oneLine = (text: string): string =>
     .trim()
     .replace(/\s*\n\s*/g, ' ')}\n`;
 
-let printError = (message: string): void => void process.stderr.write(oneLine(message));
+/** The language throws these. Our own errors are plain ones that name a cause. */
+const isBug = (error: Error): boolean => error instanceof TypeError || error instanceof ReferenceError;
+
+let printError = (error: Error): void =>
+  void process.stderr.write(isBug(error) ? `q3mesh: ${error.stack}\n` : oneLine(error.message));
 
 /** `/connect HOST` that is pasted without quotes arrives as two words. */
 function withoutConnect(args: string[]): string[] {
@@ -40,21 +45,27 @@ async function main(): Promise<void> {
     .configureOutput({ outputError: (text, write) => write(oneLine(text)) })
     .hook('preAction', (_, command) => {
       const flags = command.opts<LogFlags>();
-      if (flags.logFormat === 'json') printError = (message) => void makeLogger(flags, process.stderr).error(message);
+      if (flags.logFormat !== 'json') return;
+      printError = (error) => {
+        const details = isBug(error) ? { code: 'fault', stack: error.stack } : { code: 'failed' };
+        makeLogger(flags, process.stderr)('error', error.message, details);
+      };
     })
     .exitOverride();
   for (const command of [play, run, doctor, inspect, replay, map, demo]) command.register(program);
-  await program.parseAsync(withoutConnect(process.argv.slice(2)), { from: 'user' });
+  const args = process.argv.slice(2);
+  refuseFlagsKeptByNpm(program, args, process.env);
+  await program.parseAsync(withoutConnect(args), { from: 'user' });
 }
 
-// A reader that has seen enough, such as `head`, is no failure.
+// A reader that has seen enough, such as `head`, is no failure. A session never writes to this stream.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : EXIT.failure));
-// Nor does a closed terminal end a match.
+// There is nowhere left to report this one.
 process.stderr.on('error', () => {});
 
 main().catch((error: Error) => {
   // Commander has printed its own errors, but not one that an action threw.
   const printed = error instanceof CommanderError && !(error instanceof InvalidArgumentError);
-  if (!printed) printError(error.message);
+  if (!printed) printError(error);
   process.exitCode = error instanceof CommanderError ? error.exitCode && EXIT.wrongCall : EXIT.failure;
 });

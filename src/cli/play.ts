@@ -16,7 +16,6 @@ import { gameOption, serverArgument } from './options';
 import { portTrouble } from './ports';
 import { Session } from './session';
 import { addSessionFlags, type SessionFlags } from './session-flags';
-import { tuneForLightLoad } from './tuning';
 
 interface PlayFlags extends SessionFlags {
   readonly game?: string;
@@ -32,7 +31,6 @@ export function register(program: Command): void {
 }
 
 async function play(server: HostAndPort, args: string[], flags: PlayFlags, command: Command): Promise<void> {
-  tuneForLightLoad();
   const { game: name, gamePath = [] } = flags;
   const games = name === undefined ? findGames(thisMachine, gamePath) : [namedGame(thisMachine, name)];
   if (games.length === 0) throw new Error(`${NO_GAME} ${NO_GAME_ADVICE}`);
@@ -48,10 +46,12 @@ async function play(server: HostAndPort, args: string[], flags: PlayFlags, comma
     // Only a choice of games is worth the wait for the server's answer.
     const game = (games.length > 1 && gameFor(games, (await serverinfo) ?? '')) || games[0];
     // The arguments may hold a password, and are not logged.
-    session.log.info(`Starting ${game}. To come back to this server, type: /connect ${session.address}`);
+    session.log('info', `Starting ${game}. To come back to this server, type: /connect ${session.address}`, {
+      code: 'ready',
+    });
     // Nothing is `+set`, since the game would save it among the player's settings.
     running = new GameProcess(game, [...args, '+connect', session.address], workingFolder(thisMachine, game));
-    await Promise.race([session.interrupted, running.ended]);
+    await Promise.race([session.over, running.ended]);
   } finally {
     await Promise.all([session.close(), running?.stop()]);
   }

@@ -3,7 +3,6 @@ import type { HostAndPort } from '../relay/shell';
 import { serverArgument } from './options';
 import { Session } from './session';
 import { addSessionFlags, type SessionFlags } from './session-flags';
-import { tuneForLightLoad } from './tuning';
 
 export function register(program: Command): void {
   addSessionFlags(program.command('run'))
@@ -13,10 +12,9 @@ export function register(program: Command): void {
 }
 
 async function run(server: HostAndPort, flags: SessionFlags): Promise<void> {
-  tuneForLightLoad();
   const session = await Session.open(server, flags);
-  session.log.info(`Ready. In the game's console, type: /connect ${session.address}`);
+  session.log('info', `Ready. In the game's console, type: /connect ${session.address}`, { code: 'ready' });
   void session.greet();
-  await session.interrupted;
+  await session.over;
   await session.close();
 }

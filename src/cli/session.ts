@@ -1,21 +1,14 @@
-import { existsSync } from 'node:fs';
-import type { Logger } from 'winston';
+import { existsSync, statSync } from 'node:fs';
 import type { Recorder } from '../capture';
 import { infoGet, printable } from '../q3proto';
-import {
-  formatEndpoint,
-  Host,
-  type HostAndPort,
-  type HostObserver,
-  type HostOptions,
-  queryServer,
-} from '../relay/shell';
+import { askServer, formatEndpoint, Host, type HostAndPort, type HostObserver, type HostOptions } from '../relay/shell';
 import { Monitor, serveStatus, type StatusServer } from '../status';
+import { Lifetime } from './lifetime';
 import { liveLine } from './live-line';
-import { makeLogger } from './log';
+import { type Log, makeLogger } from './log';
+import { Outlet } from './outlet';
 import { hostOptions, type SessionFlags } from './session-flags';
 import { Terminal } from './terminal';
-import { growHeapInCrowds } from './tuning';
 
 const PRIVACY_NOTICE =
   'Everyone on the server can see your IP address in your token, and a modified sidecar can tell roughly where on the ' +
@@ -23,13 +16,12 @@ const PRIVACY_NOTICE =
 const ROOM_NOTICE =
   "Those who have the room's secret can see your IP address in your token, and with a modified sidecar tell roughly " +
   'where on the map you are.';
+/** How long a game may be silent and still come back: in a match until the server drops it, else for one retry. */
+const SILENCE_MS = { inMatch: 300_000, connecting: 4000 };
 
 /** A sidecar with all that its flags ask for: the log, the live line, the recording and the status page. */
 export class Session {
-  /** Resolves when the user, or the system, asks us to stop. A second request ends the process at once. */
-  readonly interrupted = new Promise<void>((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']) process.once(signal, () => resolve());
-  });
+  private readonly lifetime: Lifetime;
   private recorder: Recorder | undefined;
   private page: StatusServer | undefined;
   private closed = false;
@@ -38,22 +30,28 @@ export class Session {
     private readonly host: Host,
     private readonly options: HostOptions,
     private readonly terminal: Terminal | undefined,
-    readonly log: Logger,
-  ) {}
+    private readonly outlet: Outlet,
+    readonly log: Log,
+  ) {
+    this.lifetime = new Lifetime(log, () => this.inUse);
+  }
 
   /** Rejects with the cause, and then leaves nothing open. `gameFolders` are searched after `--game-path`. */
   static async open(server: HostAndPort, flags: SessionFlags, gameFolders: readonly string[] = []): Promise<Session> {
     const { gamePath = [] } = flags;
     const options = await hostOptions(server, { ...flags, gamePath: [...new Set([...gamePath, ...gameFolders])] });
-    const terminal = flags.logFormat === 'text' ? Terminal.onStandardError() : undefined;
-    const log = makeLogger(flags, terminal ?? process.stderr);
-    const observer: HostObserver = { log: (level, message) => log.log(level, message) };
-    const session = new Session(await Host.open(options, observer), options, terminal, log);
-    growHeapInCrowds(() => session.bytesFromPeers);
+    const outlet = new Outlet(process.stderr.fd);
+    const terminal = flags.logFormat === 'text' ? Terminal.onStandardError(outlet) : undefined;
+    const log = makeLogger(flags, terminal ?? outlet);
+    const observer: HostObserver = { log };
+    const session = new Session(await Host.open(options, observer), options, terminal, outlet, log);
     try {
       await session.watch(flags.status);
       if (flags.record !== undefined) await session.record(flags.record, observer);
-      for (const path of gamePath) if (!existsSync(path)) log.warn(`--game-path ${path} does not exist.`);
+      for (const path of gamePath) {
+        const trouble = existsSync(path) ? !statSync(path).isDirectory() && 'is not a folder' : 'does not exist';
+        if (trouble) log('warn', `--game-path ${path} ${trouble}.`, { code: 'game-path' });
+      }
       return session;
     } catch (error) {
       await session.close();
@@ -66,27 +64,37 @@ export class Session {
     return formatEndpoint(this.host.gameAddress);
   }
 
-  private get bytesFromPeers(): number {
-    return [...this.host.seats.values()].reduce((sum, { sidecar }) => sum + sidecar.counters.bytes.fromPeers, 0);
+  /** Resolves when the user or the system asks us to stop, or the terminal has closed and the game has left. */
+  get over(): Promise<void> {
+    return this.lifetime.over;
+  }
+
+  private get inUse(): boolean {
+    return [...this.host.seats.values()].some(
+      ({ sidecar, lastHeard }) =>
+        performance.now() - lastHeard < SILENCE_MS[sidecar.connected ? 'inMatch' : 'connecting'],
+    );
   }
 
   /** Logs what the player should know at the start. Gives the serverinfo, if the server answers. */
   async greet(): Promise<string | undefined> {
     const { log, options, page } = this;
-    if (options.mesh !== false) log.info(options.room ? ROOM_NOTICE : PRIVACY_NOTICE);
-    if (page) log.info(`Status page: ${page.url}`);
-    log.debug(`Maps and the qkey are looked for in: ${options.roots.join(', ')}`);
+    if (options.mesh !== false) log('info', options.room ? ROOM_NOTICE : PRIVACY_NOTICE, { code: 'privacy' });
+    if (page) log('info', `Status page: ${page.url}`, { code: 'status-page' });
+    log('debug', `Maps and the qkey are looked for in: ${options.roots.join(', ')}`, { code: 'game-path' });
 
-    const info = await queryServer(options.server);
-    if (this.closed) return info;
+    const answer = await askServer(options.server);
+    if (this.closed) return answer.info;
     const at = formatEndpoint(options.server);
-    if (info === undefined) log.warn(`The server ${at} does not answer. We will try again whenever the game does.`);
-    else {
-      log.info(
-        `${at} is "${printable(infoGet(info, 'sv_hostname'))}", playing ${printable(infoGet(info, 'mapname'))}.`,
-      );
+    if (answer.info === undefined) {
+      log('warn', `${answer.trouble} We will try again whenever the game does.`, {
+        code: 'server-silent',
+      });
+    } else {
+      const [name, map] = ['sv_hostname', 'mapname'].map((key) => printable(infoGet(answer.info, key)));
+      log('info', `${at} is "${name}", playing ${map}.`, { code: 'server' });
     }
-    return info;
+    return answer.info;
   }
 
   /** Tells the server and the peers first. */
@@ -96,7 +104,9 @@ export class Session {
     this.page?.close();
     this.logDrops();
     await this.recorder?.close();
-    await this.terminal?.endLiveLine();
+    this.terminal?.endLiveLine();
+    await this.outlet.flush();
+    this.lifetime.close();
   }
 
   private async watch(pageAddress: HostAndPort | undefined): Promise<void> {
@@ -109,7 +119,7 @@ export class Session {
 
   private async record(path: string, observer: HostObserver): Promise<void> {
     const { Recorder } = await import('../capture/index.js');
-    const recorder = Recorder.create(path, (error) => this.log.warn(error.message));
+    const recorder = Recorder.create(path, (error) => this.log('warn', error.message, { code: 'recording' }));
     observer.datagram = (payload, from, to) =>
       recorder.record({ timeMs: performance.timeOrigin + performance.now(), from, to, payload });
     this.recorder = recorder;
@@ -119,6 +129,6 @@ export class Session {
     const { counters, seats } = this.host;
     const all = [counters, ...[...seats.values()].map((seat) => seat.sidecar.counters)];
     const drops = all.flatMap(({ dropped }) => [...dropped].map(([reason, count]) => `${count} (${reason})`));
-    if (drops.length > 0) this.log.info(`Datagrams dropped: ${drops.join(', ')}.`);
+    if (drops.length > 0) this.log('info', `Datagrams dropped: ${drops.join(', ')}.`, { code: 'drops' });
   }
 }

@@ -1,4 +1,3 @@
-import { createWriteStream } from 'node:fs';
 import { Writable } from 'node:stream';
 
 const USUAL_COLUMNS = 80;
@@ -18,11 +17,9 @@ export class Terminal extends Writable {
   }
 
   /** Undefined if standard error is not a terminal. */
-  static onStandardError(): Terminal | undefined {
+  static onStandardError(screen: Writable): Terminal | undefined {
     const { stderr, env } = process;
     if (!stderr.isTTY || env.TERM === 'dumb') return undefined;
-    // process.stderr blocks while a terminal is paused, by Ctrl-S or by selecting text, and the match would stop too.
-    const screen = createWriteStream('', { fd: stderr.fd, autoClose: false }).on('error', () => {});
     return new Terminal(screen, stderr);
   }
 
@@ -36,10 +33,10 @@ export class Terminal extends Writable {
     if (this.live && line !== this.line && this.screen.writableLength === 0) this.draw('', line);
   }
 
-  /** Resolves when all is on the screen. Log lines may still follow. */
-  async endLiveLine(): Promise<void> {
+  /** Log lines may still follow. */
+  endLiveLine(): void {
     this.live = false;
-    await new Promise((written) => this.draw('', '', written));
+    this.draw('', '');
   }
 
   override _write(logLines: Buffer, _encoding: string, done: () => void): void {
@@ -47,9 +44,9 @@ export class Terminal extends Writable {
     done();
   }
 
-  private draw(above: string, line: string, written?: (error: unknown) => void): void {
+  private draw(above: string, line: string): void {
     const erase = this.line === '' ? '' : `\r${' '.repeat(Math.min(this.line.length, this.width) + ECHO.length)}\r`;
     this.line = line;
-    this.screen.write(erase + above + line, written);
+    this.screen.write(erase + above + line);
   }
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { at, bound, folderWith, mockServer, startCli, takeDefaultPort } from './fixtures';
+import { at, bound, folderWith, mockServer, startCli, takeDefaultPort, until } from './fixtures';
 
 const game = (script: string) => `#!${process.execPath}\n${script}`;
 
@@ -64,8 +64,8 @@ test('a game that is not there is refused before anything starts', async () => {
 });
 
 test('ends the game when it is told to stop', async () => {
-  const cli = await play(game('setInterval(() => {}, 1000)'), '--listen', '127.0.0.1:0');
-  await cli.logged(/Starting/);
-  // The game holds our pipes too, so they close only when it has gone.
+  const cli = await play(game('console.log(process.pid); setInterval(() => {}, 1000)'), '--listen', '127.0.0.1:0');
+  await until(() => cli.stdout.endsWith('\n'));
   expect(await cli.stop('SIGTERM')).toBe(0);
+  expect(() => process.kill(Number(cli.stdout), 0)).toThrow('ESRCH');
 });

@@ -1,23 +1,17 @@
-import { createSocket, type Socket } from 'node:dgram';
+import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { Random } from '../../src/lab/random';
-import { readConnectionless, writeConnectionless } from '../../src/q3proto';
+import { writeConnectionless } from '../../src/q3proto';
 import { runCli } from '../support/cli';
-import { at, bound, folderWith, mockServer, startCli } from './fixtures';
+import { ask, at, bound, folderWith, mockServer, startCli } from './fixtures';
 
 const echoingServer = () => mockServer({ sv_hostname: '^1Red\x1b[2J', mapname: 'm' });
 
 async function start(server: string, ...args: string[]) {
   const cli = startCli(['run', server, '--listen', '127.0.0.1:0', '--no-stun', ...args]);
   return { cli, port: Number((await cli.logged(/\/connect 127\.0\.0\.1:(\d+)/))[1]) };
-}
-
-async function ask(game: Socket, port: number, text: string): Promise<string> {
-  const repeat = setInterval(() => game.send(writeConnectionless(text), port, '127.0.0.1'), 50);
-  const [answer] = await once(game, 'message').finally(() => clearInterval(repeat));
-  return readConnectionless(answer).body;
 }
 
 describe('a wrong call gets one line and status 2', () => {
@@ -112,9 +106,16 @@ test('with JSON logs a failure is JSON too', async () => {
   expect([status, JSON.parse(stderr)]).toMatchObject([1, { level: 'error', message: expect.stringMatching(/both/) }]);
 });
 
-test('warns of a game path that does not exist', async () => {
-  const { cli } = await start(at(await echoingServer()), '--game-path', join(folderWith(), 'qauke'));
+test('warns of a game path that is no folder', async () => {
+  const { cli } = await start(
+    at(await echoingServer()),
+    '--game-path',
+    join(folderWith(), 'qauke'),
+    '--game-path',
+    __filename,
+  );
   expect(cli.stderr).toMatch(/warn +--game-path .*qauke does not exist/);
+  expect(cli.stderr).toMatch(/warn +--game-path .*run.test.ts is not a folder/);
 });
 
 test.each([0, 1])('takes an address that was pasted without quotes, after %i options', async (options) => {
@@ -133,6 +134,7 @@ test('logs JSON, and only from the level that is asked for', async () => {
   expect(await cli.stop()).toBe(0);
   expect(JSON.parse(cli.stderr)).toEqual({
     level: 'warn',
+    code: 'server-silent',
     message: expect.stringContaining('does not answer'),
     timestamp: expect.stringMatching(/^\d{4}-.*Z$/),
   });

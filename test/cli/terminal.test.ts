@@ -38,7 +38,7 @@ describe('the terminal', () => {
         .trimEnd(),
     );
 
-  test('keeps one line below the log, and leaves only the log behind', async () => {
+  test('keeps one line below the log, and leaves only the log behind', () => {
     let output = '';
     const screen = new Writable({ write: (chunk, _, done) => ((output += chunk), done()) });
     const terminal = new Terminal(screen, { columns: 40 });
@@ -48,7 +48,7 @@ describe('the terminal', () => {
     expect(rowsOf(output)).toEqual(['first', 'short']);
 
     output += '^C';
-    await terminal.endLiveLine();
+    terminal.endLiveLine();
     terminal.show('too late');
     terminal.write('end\n');
     expect(rowsOf(output)).toEqual(['first', 'end', '']);
