@@ -131,6 +131,28 @@ row('a mapping changes in mid-match', async (internet, lab) => {
   return `back after ${time}`;
 });
 
+row('the machine loses its address, and gets another', async (internet, lab) => {
+  const { machines } = await twoHomes(internet, {});
+  const [a, b] = [await internet.join('alice', machines[0]), await internet.join('bob', machines[1])];
+  await linked(a, b);
+  await machines[0].namespace.sh('ip -4 address flush dev eth');
+  await a.sidecar.waitFor(/There is no route to the server \S+ \(ENETUNREACH\)/);
+  await b.sidecar.waitFor(/alice.* through the server/, b.sidecar.log.lastIndexOf('alice is meshed'));
+
+  const since = b.sidecar.mark();
+  await machines[0].namespace.sh('ip address add 192.168.1.77/24 dev eth', 'ip route add default via 192.168.1.1');
+  const time = await timed(b.sidecar.waitFor('alice is meshed', since));
+  await a.game.waitFor('playing', a.game.mark());
+  await lab.until('the new address in the token', () =>
+    JSON.stringify(readToken(internet.tokensOf(a).at(-1)!)).includes('192.168.1.77'),
+  );
+  expect(linesOf(a, /no route|leave for the server again/)).toHaveLength(2);
+  expect(internet.server.log).not.toContain('ClientDisconnect');
+  await a.sidecar.stop();
+  expect(a.sidecar.log).toMatch(/\d+ \(server: ENETUNREACH\)/);
+  return `meshed again after ${time}`;
+});
+
 row('STUN is silent, or answers nonsense', async (internet) => {
   const { machines } = await twoHomes(internet, {});
   await internet.babble();

@@ -184,7 +184,7 @@ export class Host {
       },
       files: this.files,
       observer,
-      localAddress: () => this.localAddress,
+      localAddress: this.localAddress,
       toGame: (datagram, to) => this.game.send(datagram, to),
       suspectMapping: () => {
         this.stun?.recheck();

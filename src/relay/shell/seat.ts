@@ -18,8 +18,8 @@ export interface SeatParts {
   readonly toPeer: (datagram: Buffer, to: Endpoint, hops?: number) => void;
   /** Our own addresses, or the one that a router gives us, may have changed. */
   readonly suspectMapping: () => void;
-  /** Our address on the way to the server. */
-  readonly localAddress: () => string;
+  /** Our address on the way to the server. It stays, so that a recording shows one connection across a change. */
+  readonly localAddress: string;
 }
 
 /** The game shows it in the corner of its picture, or under "Awaiting challenge". */
@@ -89,7 +89,7 @@ export class Seat {
   }
 
   private get local(): Endpoint {
-    return { address: this.parts.localAddress(), port: this.upstream.port };
+    return { address: this.parts.localAddress, port: this.upstream.port };
   }
 
   private watchRoute(): void {
