@@ -27,9 +27,6 @@ export async function askServer(server: Endpoint): Promise<ServerAnswer> {
   }
 }
 
-/** Asks a server for its serverinfo. Undefined if it does not answer. */
-export const queryServer = async (server: Endpoint): Promise<string | undefined> => (await askServer(server)).info;
-
 /**
  * An answer from another address counts once that address has echoed a tag that only the server was sent. The tag goes
  * in a `getinfo`, since a full serverinfo has no room for it.
