@@ -53,7 +53,7 @@ function play(seed: number, sidecars: boolean): { sim: Simulation; story: { at: 
   const options: SimulationOptions = {
     seed,
     sidecars,
-    peers: linkOf(random, random.pick([1, 3, 10, 25, 70])),
+    peers: linkOf(random, random.pick([1, 3, 10, 25, random.between(25, 160)])),
     server: {
       game: random.pick(['openarena', 'baseq3'] as const),
       framing: random.pick(['legacy', 'checksum'] as const),
