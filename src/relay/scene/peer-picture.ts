@@ -6,8 +6,11 @@ import { Contact } from './contact';
 import { pinned } from './server-picture';
 import { type Sample, Track } from './track';
 
-/** The mesh must be this far ahead of the server to be used, and is left when it is no longer that far. */
-const WORTHWHILE_GAIN = { enterMs: 12, leaveMs: 4 };
+/**
+ * The plain game heads for a snapshot as soon as it has passed the one before, so on average a turn shows half an
+ * interval before its time. The mesh is used from this far ahead of that, and left when it would show turns later.
+ */
+const WORTHWHILE_GAIN = { enterMs: 4, leaveMs: 0 };
 /** A change of source is spread over this time, which keeps the extra speed well under a runner's own. */
 const CHANGE_OF_SOURCE_MS = 180;
 /** A peer's own screen takes as long over a wrong prediction. */
@@ -27,6 +30,7 @@ export interface Moment {
   /** Our time when the game draws that. */
   readonly drawnAt: number;
   readonly maxGainMs: number;
+  readonly snapshotIntervalMs: number;
   readonly collision: Collision | undefined;
   readonly liftNow: (entity: number) => Vec3 | undefined;
 }
@@ -115,11 +119,12 @@ export class PeerPicture {
     return drawn;
   }
 
-  private timeToDraw({ stamp, drawnAt, maxGainMs }: Moment): number | undefined {
+  private timeToDraw({ stamp, drawnAt, maxGainMs, snapshotIntervalMs }: Moment): number | undefined {
     const { last, track } = this;
     const serverTime = stamp - track.serverDelay;
     const wanted = Math.min(track.freshTime(drawnAt), serverTime + maxGainMs);
-    if (wanted - serverTime < (this.fromMesh ? WORTHWHILE_GAIN.leaveMs : WORTHWHILE_GAIN.enterMs)) return undefined;
+    const gain = wanted - serverTime - snapshotIntervalMs / 2;
+    if (gain < (this.fromMesh ? WORTHWHILE_GAIN.leaveMs : WORTHWHILE_GAIN.enterMs)) return undefined;
     if (last?.time === undefined) return wanted;
     const elapsed = stamp - last.stamp;
     return clamp(wanted, last.time + elapsed * (1 - MAX_SLEW), last.time + elapsed * (1 + MAX_SLEW));
