@@ -1,7 +1,20 @@
 // Wi-Fi and shared lines hold packets back, and let them go in a burst.
 
+import { Arena } from '../../src/lab/arena';
 import { bothWays, simulate, type Participant, type Route, type Simulation } from '../../src/lab/sim';
-import { type Duel, joinDuel, lagOver, meshFrames, said, startDuel, WARM_UP_MS } from './duel';
+import { lerp } from '../../src/relay/vec';
+import {
+  type Duel,
+  expectMesh,
+  framesOver,
+  joinDuel,
+  lagOver,
+  mean,
+  meshFrames,
+  said,
+  startDuel,
+  WARM_UP_MS,
+} from './duel';
 
 /** Holds the routes for 100 to 300 ms, every 0.7 to 2 s. */
 function stallOver(sim: Simulation, routes: readonly Route[], ms: number): void {
@@ -36,4 +49,49 @@ test('a mover without a sidecar has the same bad frames either way, however ofte
   });
   expect(plain.badShare).toBeGreaterThan(0);
   expect(meshed.badShare).toBe(plain.badShare);
+});
+
+describe('with 0 to 80 ms of jitter on the downlink', () => {
+  const jitter = { delayMs: 65, jitterMs: 40 };
+
+  test("the held clock follows the plain game's back, and a peer is still drawn from the mesh", () => {
+    const { plain, meshed } = bothWays({ seed: 1 }, (sim) => {
+      const { watcher } = startDuel(sim, { fps: 30 }, { fps: 125 });
+      watcher.routes.down.change(jitter);
+      sim.run(8000 - sim.now);
+      const before = meshFrames(watcher);
+      const frames = framesOver(sim, watcher, 8000);
+      return { clock: mean(frames.map(({ time, now }) => time - now)), fromMesh: meshFrames(watcher) - before };
+    });
+    expect(Math.abs(meshed.clock - plain.clock)).toBeLessThan(8);
+    expect(meshed.fromMesh).toBeGreaterThan(0.9 * 8 * 125);
+  });
+
+  test('real snapshots pass as they are while a plain player is in sight', () => {
+    simulate({ seed: 1 }, (sim) => {
+      const { watcher } = startDuel(sim, { fps: 30 });
+      const origin = lerp(Arena.duel[0].origin, Arena.duel[1].origin, 0.5);
+      const plainPlayer = sim.join({ name: 'plain', start: { origin, yaw: 0 }, fps: 30, sidecar: false });
+      watcher.routes.down.change(jitter);
+      sim.run(3000);
+      const { counters } = watcher.sidecar!;
+      const before = counters.insertedSnapshots;
+      sim.run(8000);
+      expect(counters.insertedSnapshots).toBe(before);
+
+      plainPlayer.disconnect();
+      expectMesh(sim, watcher);
+    });
+  });
+});
+
+// The server's copy takes about 120 ms here, and shows a turn after 95.
+test.each([80, 90, 100, 110])('peers %d ms apart are seen no later, and seen to turn no later', (delayMs) => {
+  const { plain, meshed } = bothWays({ seed: 1, peers: { delayMs } }, (sim) => {
+    const duel = joinDuel(sim);
+    sim.run(WARM_UP_MS);
+    return lagOver(sim, duel, 6000);
+  });
+  expect(meshed.displayLagMs).toBeLessThanOrEqual(plain.displayLagMs);
+  expect(meshed.reactionMs).toBeLessThanOrEqual(plain.reactionMs);
 });

@@ -29,6 +29,8 @@ export class Scene {
   private readonly muzzles = new Muzzles();
   private recent: Snapshot[] = [];
   private started = false;
+  /** Every peer goes back to the server's picture, so that real snapshots can pass. */
+  yielding = false;
 
   constructor(
     private readonly stage: Stage,
@@ -63,6 +65,10 @@ export class Scene {
     return snapshot.entities.some(
       (entity) => this.isUsable(entity) && this.peers.get(entity.number)?.offersGain(teleportBitOf(entity), moment),
     );
+  }
+
+  hasUnmeshedPlayer({ entities }: Snapshot): boolean {
+    return entities.some((entity) => isLivingPlayer(entity) && !this.stage.isMeshed(entity.number));
   }
 
   /** Real snapshots pass as they are from here on. */
@@ -117,12 +123,12 @@ export class Scene {
   }
 
   private isUsable(entity: EntityState): boolean {
-    return isLivingPlayer(entity) && this.stage.isMeshed(entity.number);
+    return !this.yielding && isLivingPlayer(entity) && this.stage.isMeshed(entity.number);
   }
 
   private moment(world: Snapshot, stamp: number, clockOffset: number): Moment {
-    const { collision, maxGainMs } = this.stage;
+    const { collision, maxGainMs, snapshotIntervalMs } = this.stage;
     const liftNow = (entity: number): Vec3 | undefined => liftOrigin(world, entity, stamp);
-    return { stamp, drawnAt: stamp - clockOffset, maxGainMs, collision, liftNow };
+    return { stamp, drawnAt: stamp - clockOffset, maxGainMs, snapshotIntervalMs, collision, liftNow };
   }
 }

@@ -22,8 +22,11 @@ export class GameClock {
   private lastArrival = 0;
   private latePackets = 0;
 
-  /** `inOrder`: no packet was lost before this one. `held`: the game is not nudging its clock. */
-  notePacket(usercmds: readonly Usercmd[], inOrder: boolean, held: boolean, now: number): void {
+  /**
+   * `inOrder`: no packet was lost before this one. `held`: the game is not nudging its clock. Returns how many frames
+   * the packet stands for.
+   */
+  notePacket(usercmds: readonly Usercmd[], inOrder: boolean, held: boolean, now: number): number {
     const previous = this.commandTime;
     this.commandTime = usercmds.at(-1)?.serverTime ?? previous;
     const fresh = previous === undefined ? [] : usercmds.filter((cmd) => cmd.serverTime > previous);
@@ -36,6 +39,7 @@ export class GameClock {
       this.noteFrames(fresh.length, now);
     } else this.frameStart = now;
     this.lastArrival = now;
+    return Math.max(1, fresh.length);
   }
 
   /** The start of the first frame that is expected after `time`. */

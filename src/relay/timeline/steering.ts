@@ -1,8 +1,8 @@
 import type { ClockHold } from './clock-hold';
 
 /** How far the game's clock may be from the plain one. Behind, it would draw others later than the plain game does. */
-const TOLERANCE = { behindMs: 2, aheadMs: 7 };
-const PATIENCE_MS = 500;
+const TOLERANCE = { behindMs: 2, aheadMs: 5 };
+const PATIENCE_MS = 200;
 const GIVE_UP_AFTER_MS = 1000;
 const WRONG_WAY_MS = 20;
 /** Further off, the game's own rule and real snapshots do better than we can. */

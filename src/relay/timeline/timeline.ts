@@ -16,6 +16,8 @@ const MAX_ERROR_TO_START_MS = 20;
 const MAX_WORLD_AGE_MS = 250;
 /** Each start and stop costs a systeminfo, so we do not stop for a peer who steps behind a pillar. */
 const LINGER_MS = 2000;
+/** Nor do peers change their source each time that a plain player does so. */
+const YIELD_MS = 5000;
 
 /**
  * Gives the game one snapshot for each frame that it draws, stamped with the time that it would be drawing anyway.
@@ -28,6 +30,7 @@ export class Timeline {
   private readonly cadence = new Cadence(this.game);
   private readonly steering: Steering;
   private lastWanted = -Infinity;
+  private yieldUntil = -Infinity;
   private lastSent = { sequence: 0, frame: -Infinity };
   inserting = false;
   deadline: number | undefined;
@@ -42,7 +45,8 @@ export class Timeline {
 
   noteClientPacket(message: ClientMessage, inOrder: boolean, now: number): void {
     const { game, lastSent } = this;
-    game.notePacket(message.usercmds, inOrder, this.steering.isHeld(game.commandTime), now);
+    const frames = game.notePacket(message.usercmds, inOrder, this.steering.isHeld(game.commandTime), now);
+    this.plain.noteFrames(frames, game.frameMs, now);
     if (!this.inserting) return;
     const forLaterFrame = lastSent.frame > game.frameStart + game.frameMs / 2;
     this.cadence.noteFrame(forLaterFrame || message.messageAck >= lastSent.sequence);
@@ -58,6 +62,9 @@ export class Timeline {
     const possible = isPlaying(snapshot.ps) && this.downstream.hold.possible;
     if (!possible || !(this.inserting ? this.canGoOn(now) : this.canStart())) return this.stop();
 
+    // We commit to a frame before the game would. With snapshots this late, that costs whoever has no poses.
+    if (plain.ragged && scene.hasUnmeshedPlayer(snapshot)) this.yieldUntil = now + YIELD_MS;
+    scene.yielding = now < this.yieldUntil;
     if (allowed && scene.offersGain(snapshot, plain.offset! + now, plain.offset!)) this.lastWanted = now;
     // With fewer real snapshots and none of ours, the game would set its clock back.
     const lingering = this.inserting && allowed && (plain.thinned || now - this.lastWanted < LINGER_MS);
