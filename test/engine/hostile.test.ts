@@ -9,6 +9,7 @@ import { type Lab, sleep, withLab } from '../support/engine';
 import { Liar, LIES } from '../support/liar';
 
 const LOOPBACK = '127.0.0.1';
+const LINK = { delayMs: 25 };
 
 afterEach(() => jest.restoreAllMocks());
 
@@ -34,11 +35,13 @@ async function start(lab: Lab, closers: (() => unknown)[]) {
     files: { [`maps/${ARENA_NAME}.bsp`]: arena },
     cvars: { sv_floodProtect: 0 },
   });
-  const route = await lab.relay().route(server.port, { delayMs: 25 });
+  const relay = lab.relay();
+  const route = await relay.route(server.port, LINK);
+  const peerRoute = await relay.route(server.port, LINK);
   const sidecar = await lab.sidecar({ name: 'victim', server, via: route, args: ['--game-path', maps] });
   const anyPort = { address: LOOPBACK, port: 0 };
   const host = await Host.open(
-    { server: { address: LOOPBACK, port: route.port }, listen: anyPort, mesh: anyPort, roots: [maps] },
+    { server: { address: LOOPBACK, port: peerRoute.port }, listen: anyPort, mesh: anyPort, roots: [maps] },
     { log: () => {} },
   );
   closers.push(() => host.close());
@@ -76,7 +79,7 @@ async function start(lab: Lab, closers: (() => unknown)[]) {
   ]);
   await sidecar.meshedWith('peer');
   await lab.until('inserted snapshots', () => seen.inserted > 100);
-  return { sidecar, victim, seen };
+  return { sidecar, victim, seen, peerRoute };
 }
 
 test.each(Object.entries(LIES))('a peer that reports itself %s is caught, and the match goes on', (_, lie) => {
@@ -89,6 +92,19 @@ test.each(Object.entries(LIES))('a peer that reports itself %s is caught, and th
     expect(victim.status).toBe('active');
   });
 });
+
+test('an honest peer whose server traffic stalls stays trusted', () =>
+  withDuel(async ({ sidecar, seen, peerRoute }, lab) => {
+    const random = new Random(3);
+    for (let stall = 0; stall < 12; stall++) {
+      const stalled = { ...LINK, holdMs: random.between(100, 300) };
+      await peerRoute.set(stalled);
+      await sleep(700);
+    }
+    const before = seen.inserted;
+    await lab.until('more inserted snapshots', () => seen.inserted > before + 100);
+    expect(sidecar.log).not.toContain('its positions');
+  }));
 
 test('a flood on the mesh port from one sender costs neither the match nor the link', () =>
   withDuel(async ({ sidecar, victim, seen }, lab) => {

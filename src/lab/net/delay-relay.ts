@@ -10,13 +10,18 @@ interface Endpoint {
   readonly port: number;
 }
 
+export interface Setting extends Conditions {
+  /** The path first holds its packets for this long. */
+  readonly holdMs?: number;
+}
+
 export interface RouteSpec {
   /** IPv4. Port 0 takes any that is free. */
   readonly listen: Endpoint;
   readonly target: Endpoint;
-  readonly forth: Conditions;
+  readonly forth: Setting;
   /** By default as `forth`. */
-  readonly back?: Conditions;
+  readonly back?: Setting;
 }
 
 interface Route {
@@ -49,6 +54,8 @@ export class DelayRelay {
     const route = this.routes.get(keyOf(listen)) ?? (await this.open(listen, target));
     route.forth.conditions = forth;
     route.back.conditions = back;
+    route.forth.hold(forth.holdMs ?? 0, monotonicMs());
+    route.back.hold(back.holdMs ?? 0, monotonicMs());
     return route.socket.address();
   }
 

@@ -12,10 +12,17 @@ export interface Conditions {
 
 /** One direction of a network path. It only decides each packet's fate, so it serves real and virtual time alike. */
 export class Path {
+  private heldUntil = -Infinity;
+
   constructor(
     public conditions: Conditions,
     private readonly random: Random,
   ) {}
+
+  /** Nothing is lost, but all that is sent in this time leaves together at its end, as from a busy Wi-Fi adapter. */
+  hold(ms: number, now: number): void {
+    this.heldUntil = Math.max(this.heldUntil, now + ms);
+  }
 
   /** When a packet sent at `now` arrives, if it does. */
   arrival(now: number): number | undefined {
@@ -23,6 +30,6 @@ export class Path {
     // Always two draws, so that a change of conditions leaves the luck of later packets as it was.
     const lost = this.random.chance(loss);
     const jitter = this.random.between(-jitterMs, jitterMs);
-    return cut || lost ? undefined : now + Math.max(0, delayMs + jitter);
+    return cut || lost ? undefined : Math.max(now, this.heldUntil) + Math.max(0, delayMs + jitter);
   }
 }

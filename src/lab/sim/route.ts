@@ -12,7 +12,6 @@ export class Route {
   /** Of all that was sent, lost or not, headers included. */
   readonly sent = { packets: 0, bytes: 0 };
   private readonly path: Path;
-  private heldUntil = -Infinity;
 
   /** `deliver` is the socket at the far end. Call it to have a datagram arrive now. */
   constructor(
@@ -37,16 +36,15 @@ export class Route {
     this.path.conditions = this.usual;
   }
 
-  /** Nothing is lost, but all that is sent in this time leaves together at its end, as from a busy Wi-Fi adapter. */
   hold(ms: number): void {
-    this.heldUntil = Math.max(this.heldUntil, this.agenda.now + ms);
+    this.path.hold(ms, this.agenda.now);
   }
 
   send(datagram: Buffer): void {
     this.sent.packets++;
     this.sent.bytes += datagram.length + HEADER_BYTES;
     const payload = this.hook ? this.hook(datagram) : datagram;
-    const arrival = this.path.arrival(Math.max(this.agenda.now, this.heldUntil));
+    const arrival = this.path.arrival(this.agenda.now);
     if (payload && arrival !== undefined) this.agenda.at(arrival, () => this.deliver(payload));
   }
 }
