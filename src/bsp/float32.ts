@@ -23,3 +23,11 @@ export function unit(a: Vec3): Vec3 {
   const size = length(a);
   return size === 0 ? ZERO : scale(a, f(1 / size));
 }
+
+/** Ties go to the even neighbour, as in x86's conversion to integers. */
+function nearestWhole(value: number): number {
+  const up = Math.round(value);
+  return (up - value === 0.5 && up % 2 !== 0 ? up - 1 : up) + 0; // the sum turns -0 into 0
+}
+
+export const snap = (a: Vec3): Vec3 => [nearestWhole(a[0]), nearestWhole(a[1]), nearestWhole(a[2])];

@@ -13,7 +13,7 @@ import type { World } from './world';
 const REFRESH_MS = 1000;
 /** A setting passes from a configstring through a cvar to Pmove, one step in each frame. */
 const FRAMES_AFTER_CHANGE = 3;
-/** The mods that were tried show their Pmove within three. */
+/** The mods that were tried show their Pmove in the first. */
 const MAX_SEARCH_FRAMES = 200;
 
 /** Moves the player by the mod's own Pmove. The mod runs only while it is asked to. */
@@ -41,6 +41,7 @@ export class ModMovement implements Movement {
   run(before: PlayerState, usercmd: Usercmd, world: World, physics: Physics): Outcome | undefined {
     if (usercmd.serverTime <= before.commandTime) return { ps: before, teleported: false };
     return this.guarded((cgame) => {
+      if (!cgame.hasFuel) return undefined;
       const rounded = physics.fixedMs ? { ...usercmd, serverTime: endTimeOf(usercmd, physics) } : usercmd;
       const ps = copyPlayerState(cgame.pmove(before, rounded, world));
       const box = ps.pm_flags & PmFlag.DUCKED ? Stances.ducked : Stances.standing;
@@ -53,7 +54,8 @@ export class ModMovement implements Movement {
     const { serverTime, ps } = snapshot;
     cgame.refuel();
     if (news.changes !== lastFrame.changes || ps.pm_type !== lastFrame.pmType) this.framesDue = FRAMES_AFTER_CHANGE;
-    if (cgame.hasPmove && this.framesDue === 0 && serverTime < lastFrame.serverTime + REFRESH_MS) return;
+    const due = !cgame.hasPmove || this.framesDue > 0 || serverTime >= lastFrame.serverTime + REFRESH_MS;
+    if (!due || !cgame.hasFuel) return;
 
     this.framesDue = Math.max(this.framesDue - 1, 0);
     this.lastFrame = { serverTime, changes: news.changes, pmType: ps.pm_type };

@@ -11,7 +11,7 @@ export interface Movement {
   readonly name: MovementName;
   /** Comes before any `run` from this scene, whose player is alive. False if there is nothing to run, yet or any more. */
   prepare(scene: Scene): boolean;
-  /** Undefined if it has broken down. */
+  /** Undefined if it has broken down, or has had its share of time for this snapshot. */
   run(ps: PlayerState, usercmd: Usercmd, world: World, physics: Physics): Outcome | undefined;
 }
 

@@ -6,7 +6,7 @@ import type { Vec3 } from '../q3proto';
 
 export const f32 = Math.fround;
 
-export const { ZERO, add, subtract, scale, dot, cross, length, unit } = float32;
+export const { ZERO, add, subtract, scale, dot, cross, length, unit, snap } = float32;
 
 /** `from + direction * by` */
 export const advance = (from: Vec3, direction: Vec3, by: number): Vec3 => [
@@ -28,14 +28,6 @@ export function clip(a: Vec3, normal: Vec3): Vec3 {
   const into = dot(a, normal);
   return advance(a, normal, -f32(into < 0 ? into * OVERCLIP : into / OVERCLIP));
 }
-
-/** Ties go to the even neighbour, as in x86's conversion to integers. */
-function nearestWhole(value: number): number {
-  const up = Math.round(value);
-  return (up - value === 0.5 && up % 2 !== 0 ? up - 1 : up) + 0; // the sum turns -0 into 0
-}
-
-export const snap = (a: Vec3): Vec3 => [nearestWhole(a[0]), nearestWhole(a[1]), nearestWhole(a[2])];
 
 function sineAndCosine(degrees: number): [number, number] {
   const radians = f32(degrees * (Math.PI / 180));

@@ -14,7 +14,7 @@ export interface Clipper {
 
 export interface FrameInput {
   /** Of a living player, and no older than that of the frame before. */
-  readonly snapshot: Snapshot;
+  readonly snapshot: Omit<Snapshot, 'entities' | 'areamask'>;
   readonly configstrings: Configstrings;
   /** The server commands since the frame before, without those that set configstrings. */
   readonly commands: readonly string[];
@@ -28,7 +28,9 @@ export interface FrameInput {
 export interface Cgame {
   /** A frame has shown where the mod keeps its Pmove. */
   readonly hasPmove: boolean;
-  /** Sets the allowance of instructions that all calls share until the next `refuel`. */
+  /** Its calls have not used up their allowance. Make none while they have. */
+  readonly hasFuel: boolean;
+  /** Adds one snapshot's share to the allowance. */
   refuel(): void;
   /** Lets the mod take note of what has changed, and learns from it how Pmove is to be called. */
   runFrame(input: FrameInput): void;

@@ -1,7 +1,7 @@
 import { Contents } from '../../src/bsp';
 import type { Collision } from '../../src/bsp';
-import { LivePlayer, lookAt, randomInput, respawning } from '../../src/lab/player';
-import type { PlayerObserver, PlayerOptions, Script } from '../../src/lab/player';
+import { lookAt, randomInput, respawning } from '../../src/lab/player';
+import type { PlayerObserver, Script } from '../../src/lab/player';
 import { Random } from '../../src/lab/random';
 import { Predictor } from '../../src/movement';
 import type { Physics } from '../../src/movement';
@@ -12,8 +12,7 @@ import { Log, errorOver, featuresOf, goesOff, shareMisplaced } from '../movement
 import type { Stretch } from '../movement/log';
 import { FEATURES, loadTerrain, lowered, placeBy } from '../movement/terrain';
 import type { Feature, Terrain } from '../movement/terrain';
-import { withLab } from '../support/engine';
-import type { Lab } from '../support/engine';
+import { VISIT_MS, tour, withPlayers } from '../movement/tours';
 
 const GAMES = ['openarena', 'baseq3'] as const;
 const FEATURES_OF: Record<string, readonly Feature[]> = {
@@ -25,7 +24,6 @@ const MAPS = Object.keys(FEATURES_OF);
 /** One player for each. */
 const FRAME_RATES = [125, 125, 60, 250];
 const HORIZON_MS = 150;
-const VISIT_MS = 1200;
 /** Set PREDICTION_VISITS for a longer run that prints its figures. */
 const VISITS = Number(process.env.PREDICTION_VISITS ?? 8);
 
@@ -61,38 +59,6 @@ afterAll(() => {
         .join('\n'),
     );
 });
-
-/** Runs an experiment in which scripted players join, and fails it if one of them is dropped. */
-function withPlayers<T>(
-  experiment: (
-    lab: Lab,
-    join: (port: number, options: PlayerOptions, observer: PlayerObserver) => LivePlayer,
-  ) => Promise<T>,
-): Promise<T> {
-  return withLab(async (lab) => {
-    const joined: LivePlayer[] = [];
-    try {
-      return await experiment(lab, (port, options, observer) => {
-        joined.push(new LivePlayer({ address: '127.0.0.1', port }, options, observer));
-        return joined.at(-1)!;
-      });
-    } finally {
-      await Promise.all(joined.map((live) => live.close()));
-      expect(joined.flatMap(({ player }) => player.dropReason ?? [])).toEqual([]);
-    }
-  });
-}
-
-/** Random input, from one of `places` after another. It takes them off the list. */
-function tour(places: string[], random: Random): Script {
-  const wander = randomInput(random);
-  let moveOnAt = -Infinity;
-  return (frame) => {
-    if (frame.time < moveOnAt || places.length === 0) return wander(frame);
-    moveOnAt = frame.time + VISIT_MS;
-    return { ...wander(frame), commands: ['give health', `setviewpos ${places.shift()}`] };
-  };
-}
 
 describe.each(GAMES)('with random input on %s', (game) => {
   const cases = MAPS.flatMap((map) => [0, 1].map((fixed) => ({ map, fixed })));

@@ -11,7 +11,7 @@ import {
   EntityType,
   SOLID_BMODEL,
 } from '../../src/q3proto';
-import type { EntityState, PlayerState, Usercmd, Vec3 } from '../../src/q3proto';
+import type { EntityState, Gamestate, PlayerState, Snapshot, Usercmd, Vec3 } from '../../src/q3proto';
 
 export interface Block {
   mins: Vec3;
@@ -44,7 +44,7 @@ export function mapOf(...models: Block[][]): Collision {
       startsolid: false,
       allsolid: false,
     };
-    for (const { contents = Contents.SOLID, surfaceFlags = 0, ...bounds } of models[model]) {
+    for (const { contents = Contents.SOLID, surfaceFlags = 0, ...bounds } of models[model] ?? []) {
       if (!(contents & mask)) continue;
       const trace = traceBox({ ...bounds, origin }, start, end, mins, maxs);
       if (trace.allsolid || trace.fraction < nearest.fraction) nearest = { ...trace, contents, surfaceFlags };
@@ -52,7 +52,7 @@ export function mapOf(...models: Block[][]): Collision {
     return nearest;
   };
   const contentsAt = (model: number, origin: Vec3, point: Vec3): number =>
-    models[model]
+    (models[model] ?? [])
       .filter(({ mins, maxs }) => point.every((at, i) => at - origin[i] >= mins[i] && at - origin[i] <= maxs[i]))
       .reduce((all, { contents = Contents.SOLID }) => all | contents, 0);
   return {
@@ -100,4 +100,20 @@ export const otherPlayer = (origin: Vec3): EntityState => ({
   eType: EntityType.PLAYER,
   solid: 0x40180f,
   pos: { ...EMPTY_ENTITY.pos, trType: 1, trBase: origin },
+});
+
+export const snapshotOf = (serverTime: number, ps: PlayerState, entities: EntityState[] = []): Snapshot => ({
+  serverTime,
+  snapFlags: 0,
+  areamask: new Uint8Array(),
+  ps,
+  entities,
+});
+
+export const gamestateWith = (systeminfo: string): Gamestate => ({
+  serverCommandSequence: 0,
+  configstrings: new Map([[1, systeminfo]]),
+  baselines: new Map(),
+  clientNum: 0,
+  checksumFeed: 0,
 });

@@ -169,6 +169,11 @@ describe('entities', () => {
     expect(after({ ...run, from: { pm_type: PmType.SPECTATOR } }).origin[0]).toBeGreaterThan(150);
   });
 
+  test('a rocket that a mod has made solid blocks nobody', () => {
+    const rocket = { ...otherPlayer([100, 0, 24]), number: 100, eType: EntityType.MISSILE };
+    expect(after({ ms: 800, keys: FORWARD, entities: [rocket] })).toEqual(after({ ms: 800, keys: FORWARD }));
+  });
+
   test("a lift stands where it is at the snapshot's time", () => {
     const pos = {
       ...EMPTY_ENTITY.pos,

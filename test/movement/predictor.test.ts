@@ -4,7 +4,7 @@ import { Random } from '../../src/lab/random';
 import { Predictor, move } from '../../src/movement';
 import type { Physics } from '../../src/movement';
 import { EMPTY_ENTITY, EMPTY_PLAYERSTATE, EntityFlag, EntityType, PmFlag, PmType, TrType } from '../../src/q3proto';
-import type { EntityState, PlayerState, Snapshot, Usercmd } from '../../src/q3proto';
+import type { EntityState, PlayerState, Usercmd } from '../../src/q3proto';
 import {
   BASEQ3,
   FLOOR,
@@ -14,20 +14,13 @@ import {
   modelEntity,
   otherPlayer,
   player,
+  snapshotOf,
   usercmd,
   withElement,
 } from './boxes';
 
 const FLAT = mapOf([FLOOR], [FLOOR]);
 const FORWARD = { forwardmove: 127 };
-
-const snapshotOf = (serverTime: number, ps: PlayerState, entities: EntityState[] = []): Snapshot => ({
-  serverTime,
-  snapFlags: 0,
-  areamask: new Uint8Array(),
-  ps,
-  entities,
-});
 
 describe('prediction', () => {
   const usercmds = [8, 16, 24, 32].map((time) => usercmd(time, FORWARD));

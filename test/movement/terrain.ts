@@ -1,8 +1,7 @@
 // One of OpenArena's maps, and places in it from which a player soon meets each kind of ground.
 
-import { Contents, Format, loadMap, parseMap } from '../../src/bsp';
+import { Contents, Format, GameFiles, MapLimit, parseMap } from '../../src/bsp';
 import type { Bounds, Collision, GameMap, Trace, Vec3 } from '../../src/bsp';
-import { listPk3, unpack } from '../../src/bsp/pk3';
 import { lookAt } from '../../src/lab/player';
 import type { Random } from '../../src/lab/random';
 
@@ -19,9 +18,9 @@ const SURFACE_TYPE_OFFSET = 8;
 
 export async function loadTerrain(name: string): Promise<Terrain> {
   const request = { name, game: '', baseGame: 'baseoa', paks: [], referencedPaks: [], referencedPakNames: [] };
-  const { map, source } = await loadMap(request, ['/usr/lib/openarena']);
-  const [pk3] = source.split('!');
-  const bytes = await unpack(pk3, (await listPk3(pk3)).maps.get(name)!);
+  const files = new GameFiles(['/usr/lib/openarena']);
+  const { map } = await files.loadMap(request);
+  const { bytes } = (await files.read(`maps/${name}.bsp`, request, MapLimit.fileBytes))!;
   const { offset, length } = Format.header.decode(bytes).lumps[Format.lumpNames.indexOf('surfaces')];
   for (let at = offset; at < offset + length; at += Format.lumps.surfaces.span) {
     bytes.writeInt32LE(Format.SurfaceType.PLANAR, at + SURFACE_TYPE_OFFSET);

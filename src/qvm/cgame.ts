@@ -1,0 +1,79 @@
+import { Configstring, type PlayerState, type Usercmd } from '../q3proto';
+import { Call } from './host/calls';
+import { isInWorld } from './host/collision';
+import { type CgameState, Entry, Host } from './host/host';
+import { Fuel } from './limits';
+import { PMOVE_BYTES, PmoveAt, PmoveSearch, type PmoveSite } from './pmove-search';
+import { readPlayerState, writePlayerState, writeUsercmd } from './structs';
+import { type Cgame, type Clipper, type FrameInput, QvmError } from './types';
+
+/** Calls the mod's Pmove on a copy of its pmove_t, in which the playerstate and the two callbacks are ours. */
+export class HostedCgame implements Cgame {
+  private readonly host: Host;
+  private readonly struct: number;
+  private readonly ps: number;
+  private site: PmoveSite | undefined;
+  private allowance: number = Fuel.mostSaved;
+
+  /** `state` is that after CG_INIT. */
+  constructor(state: CgameState) {
+    this.host = new Host(state);
+    this.struct = this.host.machine.hostArea;
+    this.ps = this.struct + PMOVE_BYTES;
+  }
+
+  get hasPmove(): boolean {
+    return this.site !== undefined;
+  }
+
+  get hasFuel(): boolean {
+    return this.allowance > 0;
+  }
+
+  refuel(): void {
+    this.allowance = Math.min(this.allowance + Fuel.eachSnapshot, Fuel.mostSaved);
+  }
+
+  runFrame(input: FrameInput): void {
+    const { host } = this;
+    const search = this.site ? undefined : new PmoveSearch(host.machine, input.snapshot.ps);
+    host.watch = search && ((call) => search.note(call));
+    host.collision.map = input.collision;
+    host.cvars.setSysteminfo(input.configstrings.get(Configstring.SYSTEMINFO));
+    host.client.beginFrame(input);
+    this.call(Fuel.frame, Entry.ADDRESS, Entry.DRAW_ACTIVE_FRAME, host.client.time);
+    host.watch = undefined;
+    this.site ??= search?.found;
+    if (this.site) this.copyStruct(this.site);
+  }
+
+  pmove(before: PlayerState, usercmd: Usercmd, clipper: Clipper): PlayerState {
+    const { memory } = this.host.machine;
+    writePlayerState(memory, this.ps, before);
+    writeUsercmd(memory, this.struct + PmoveAt.usercmd, usercmd);
+    this.host.collision.clipper = clipper;
+    this.call(Fuel.pmove, this.site!.procedure, this.struct);
+    const after = readPlayerState(memory, this.ps);
+    const inTime = after.commandTime >= before.commandTime && after.commandTime <= usercmd.serverTime;
+    if (!inTime || ![after.origin, after.velocity, after.viewangles].every(isInWorld)) {
+      throw new QvmError('it moves the player out of the world');
+    }
+    return after;
+  }
+
+  private call(fuel: number, procedure: number, ...args: number[]): void {
+    const { machine } = this.host;
+    machine.memory.fuel = fuel;
+    machine.call(procedure, ...args);
+    this.allowance -= fuel - machine.memory.fuel;
+  }
+
+  private copyStruct({ struct, traceSlot, contentsSlot }: PmoveSite): void {
+    const { memory } = this.host.machine;
+    memory.bytes(struct, PMOVE_BYTES).copy(memory.bytes(this.struct, PMOVE_BYTES));
+    memory.setInt(this.struct + PmoveAt.ps, this.ps);
+    // To call a negative address is a system call.
+    memory.setInt(this.struct + traceSlot, -1 - Call.PMOVE_TRACE);
+    memory.setInt(this.struct + contentsSlot, -1 - Call.PMOVE_CONTENTS);
+  }
+}

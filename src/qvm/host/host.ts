@@ -1,0 +1,49 @@
+import { Configstring } from '../../q3proto';
+import type { Process } from '../compile';
+import { Machine } from '../machine';
+import { type Answers, Call } from './calls';
+import { Client } from './client';
+import { CollisionCalls } from './collision';
+import { type Cvar, Cvars } from './cvars';
+import { Files, type GameFiles } from './files';
+import { LIBRARY } from './library';
+
+/** The commands of a cgame's entry, which is its first procedure. */
+export const Entry = { ADDRESS: 0, INIT: 0, DRAW_ACTIVE_FRAME: 3 } as const;
+
+/** All there is to a cgame between two calls, in a form that can pass to another thread. */
+export interface CgameState {
+  readonly process: Process;
+  readonly cvars: Cvar[];
+  /** By index, all 1024. */
+  readonly configstrings: string[];
+  readonly files: GameFiles;
+}
+
+/** A machine, and the part of the engine that a cgame needs. It changes the state that it is given. */
+export class Host {
+  readonly machine: Machine;
+  readonly cvars: Cvars;
+  readonly files: Files;
+  readonly client: Client;
+  readonly collision = new CollisionCalls();
+  /** Told of each system call before it is answered. */
+  watch: ((call: number) => void) | undefined;
+
+  constructor({ process, cvars, configstrings, files }: CgameState) {
+    this.cvars = new Cvars(cvars);
+    this.files = new Files(files);
+    this.client = new Client(configstrings);
+    this.cvars.setSysteminfo(configstrings[Configstring.SYSTEMINFO]);
+
+    const parts = [this.cvars, this.files, this.client, this.collision].map(({ answers }) => answers);
+    const byName = Object.assign({}, LIBRARY, ...parts) as Answers;
+    const byNumber = new Map<number, Answers[keyof Answers]>(
+      Object.entries(Call).map(([name, number]) => [number, byName[name as keyof Answers]]),
+    );
+    this.machine = new Machine(process, (call) => {
+      this.watch?.(call);
+      return byNumber.get(call)?.(this.machine) ?? 0;
+    });
+  }
+}

@@ -1,0 +1,1 @@
+export { findCgame, loadCgame, type LoadedCgame } from './load';

@@ -1,0 +1,10 @@
+import type { Joining } from '../boot';
+import type { CgameState } from '../host/host';
+
+export interface WorkerData {
+  readonly qvm: Uint8Array;
+  readonly joining: Joining;
+}
+
+/** A `read` is answered with `{ bytes }`. The other two are the last word. */
+export type FromWorker = { readonly read: string } | { readonly state: CgameState } | { readonly failure: string };
