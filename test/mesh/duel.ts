@@ -14,11 +14,14 @@ interface Body {
   readonly alive: boolean;
   /** Knockback suspends friction. */
   readonly slidesUntil: number;
+  /** Where a hook pulls the player, and how fast. */
+  readonly hook?: { readonly at: Vec3; readonly speed: number };
 }
 
 interface Usercmd {
   readonly time: number;
   readonly heading: number;
+  readonly racing: Vec3;
 }
 
 export interface DuelOptions {
@@ -29,6 +32,9 @@ export interface DuelOptions {
   meshDelay?: number;
   jitter?: number;
   loss?: number;
+  /** In units a second, on top of all other movement: a lap of a racing map. */
+  racing?: number;
+  serverFrameMs?: number;
 }
 
 /** What to publish, given the true pose and the true pose of some milliseconds ago. */
@@ -38,14 +44,21 @@ export function add(a: Vec3, b: Vec3, scale = 1): Vec3 {
   return [a[0] + b[0] * scale, a[1] + b[1] * scale, a[2] + b[2] * scale];
 }
 
-function move(body: Body, { time, heading }: Usercmd): Body {
+function move(body: Body, { time, heading, racing }: Usercmd): Body {
   const seconds = (time - body.commandTime) / 1000;
   if (!body.alive) return { ...body, commandTime: time };
+  if (body.hook) {
+    const way = add(body.hook.at, body.origin, -1);
+    const velocity = add([0, 0, 0], way, Math.min(body.hook.speed / Math.hypot(...way), 10));
+    return { ...body, commandTime: time, velocity, origin: add(body.origin, velocity, seconds) };
+  }
   const sliding = time < body.slidesUntil;
   const wish: Vec3 = [Math.cos(heading), Math.sin(heading), 0];
-  let velocity = sliding ? body.velocity : add(body.velocity, body.velocity, -Math.min(1, 6 * seconds));
+  const own = add(body.velocity, racing, -1);
+  let velocity = sliding ? own : add(own, own, -Math.min(1, 6 * seconds));
   const missing = Math.max(0, RUN_SPEED - velocity[0] * wish[0] - velocity[1] * wish[1]);
   velocity = add(velocity, wish, Math.min(missing, (sliding ? 1 : 10) * RUN_SPEED * seconds));
+  velocity = add(velocity, racing);
   return { ...body, commandTime: time, velocity, origin: add(body.origin, velocity, seconds) };
 }
 
@@ -73,7 +86,17 @@ export class Duel {
   private lastRun: { commandTime: number; serverTime: number } | undefined;
 
   constructor(options: DuelOptions) {
-    this.options = { seed: 1, fps: 125, serverDelay: 25, meshDelay: 3, jitter: 0, loss: 0, ...options };
+    this.options = {
+      seed: 1,
+      fps: 125,
+      serverDelay: 25,
+      meshDelay: 3,
+      jitter: 0,
+      loss: 0,
+      racing: 0,
+      serverFrameMs: FRAME_MS,
+      ...options,
+    };
     const { seed, fps, meshDelay, jitter, loss } = this.options;
     ({ network: this.network, a: this.mover, b: this.watcher } = linkedPair(seed, { delay: meshDelay, jitter, loss }));
     this.random = seededRandom(-seed);
@@ -84,7 +107,7 @@ export class Duel {
       Math.max(same(to, this.watcher.endpoint) ? this.queued : 0, this.stalledUntil.mesh - network.now);
     network.every(Math.round(1000 / fps), () => this.clientFrame());
     network.every(16, () => this.clientPacket());
-    network.every(FRAME_MS, () => this.serverFrame());
+    network.every(this.options.serverFrameMs, () => this.serverFrame());
     do network.run(500);
     while (this.watcher.poses.length === 0);
   }
@@ -113,6 +136,14 @@ export class Duel {
         () => (this.onServer = { ...this.onServer, origin: add(this.onServer.origin, [0, 0, 3]) }),
       );
     }
+  }
+
+  /** Only the server knows when a hook takes hold and when it lets go, and no snapshot tells others. */
+  hook(speed: number, duration: number): void {
+    const angle = this.random() * 2 * Math.PI;
+    const at = add(this.onServer.origin, [Math.cos(angle), Math.sin(angle), 0], 1500);
+    this.onServer = { ...this.onServer, hook: { at, speed } };
+    this.network.after(duration, () => (this.onServer = { ...this.onServer, hook: undefined }));
   }
 
   teleport(): void {
@@ -155,7 +186,8 @@ export class Duel {
       const turn = this.random() < 0.7 ? Math.PI : this.random() * 2 * Math.PI;
       this.heading = { value: this.heading.value + turn, until: time + 200 + 600 * this.random() };
     }
-    this.usercmds.push({ time, heading: this.heading.value });
+    const racing = add([0, 0, 0], [Math.cos(time / 1000), Math.sin(time / 1000), 0], this.options.racing);
+    this.usercmds.push({ time, heading: this.heading.value, racing });
     if (!this.snapshot) return;
     const { serverTime, body: base } = this.snapshot;
     this.usercmds = this.usercmds.filter((cmd) => cmd.time > base.commandTime);
@@ -198,7 +230,9 @@ export class Duel {
     const openarena = this.options.game === 'openarena';
     if (body.commandTime > (this.lastRun?.commandTime ?? 0))
       this.lastRun = { commandTime: body.commandTime, serverTime };
-    const movedOn = openarena ? Math.min(2 * FRAME_MS, serverTime - (this.lastRun?.serverTime ?? serverTime)) : 0;
+    const movedOn = openarena
+      ? Math.min(2 * this.options.serverFrameMs, serverTime - (this.lastRun?.serverTime ?? serverTime))
+      : 0;
     const [x, y, z] = add(body.origin, body.velocity, movedOn / 1000).map(Math.trunc);
     const sighting: Sighting = {
       ...{ slot: 0, origin: [x, y, z], velocity: body.velocity, teleportBit: body.teleportBit, alive: body.alive },

@@ -1,6 +1,6 @@
 import type { Sighting } from '../../src/mesh';
 import { Judge } from '../../src/mesh/judge';
-import { add, brawl, Duel, LIES } from './duel';
+import { add, brawl, Duel, type Lie, LIES } from './duel';
 import { MAP, poseAt } from './network';
 
 const ROUTES = {
@@ -23,6 +23,32 @@ describe.each(['baseq3', 'openarena'] as const)('on %s', (game) => {
     expect(duel.watcher.drops.filter((reason) => reason === 'out-of-reach').length).toBeLessThan(
       duel.watcher.poses.length / 50,
     );
+  });
+
+  test('nor is one who races through a brawl at 2000 units a second', () => {
+    const duel = new Duel({ game, racing: 2000, serverFrameMs: 25, ...ROUTES.lossy });
+    brawl(duel, 8000, 1);
+    expect(duel.caughtAt).toBeUndefined();
+    expect(duel.watcher.drops.length).toBeLessThan(duel.watcher.poses.length / 10);
+  });
+
+  test('nor one who goes from hook to hook', () => {
+    const duel = new Duel({ game });
+    for (let hooks = 0; hooks < 12; hooks++) {
+      duel.hook(hooks % 2 ? 800 : 2000, 400);
+      duel.network.run(600);
+    }
+    expect(duel.worstMiss).toBeGreaterThan(100);
+    expect([duel.caughtAt, duel.watcher.drops]).toEqual([undefined, []]);
+  });
+
+  test.each<[string, Lie]>([
+    ['above its track', (pose) => ({ ...pose, origin: add(pose.origin, [0, 0, 24]) })],
+    ['late', LIES['late, with the times of now']],
+  ])('a peer who is %s at 2000 units a second is caught within a second', (_, lie) => {
+    const duel = Object.assign(new Duel({ game, racing: 2000 }), { lie });
+    duel.network.run(1000);
+    expect(duel.caughtAt).toBeDefined();
   });
 
   describe.each(Object.entries(LIES))('a peer %s', (_, lie) => {
