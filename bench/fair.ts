@@ -12,8 +12,10 @@ import { lifts } from './fair/rows/lifts';
 import { missiles } from './fair/rows/missiles';
 import { movement } from './fair/rows/movement';
 import { others } from './fair/rows/others';
+import { outages } from './fair/rows/outages';
+import { autoNudge, ownPing, scoreboard } from './fair/rows/pings';
 
-const ROWS = { aim, views, movement, contact, lifts, missiles, others, fight, clients, clock, identity };
+const ROWS = { aim, views, movement, contact, lifts, missiles, others, fight, clients, clock, identity, outages, scoreboard, ownPing, autoNudge };
 type Row = keyof typeof ROWS;
 
 async function run(name: Row): Promise<Finding[]> {

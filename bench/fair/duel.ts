@@ -1,6 +1,6 @@
 import { Arena } from '../../src/lab/arena';
 import type { Vec3 } from '../../src/q3proto';
-import type { Client, Cvars } from '../../test/support/engine';
+import type { Client, ClientOptions, Cvars } from '../../test/support/engine';
 import type { Actor } from './actor';
 import { type RealPlayer, type Session, type Venue, type VenueOptions, viewIf } from './venue';
 
@@ -9,11 +9,15 @@ export interface Duel extends RealPlayer {
   readonly rival: Actor;
 }
 
+export interface DuelOptions extends VenueOptions {
+  readonly clientEngine?: ClientOptions['engine'];
+}
+
 /** The real client and a scripted rival, face to face in the hall. Both have a sidecar, or neither. */
-export async function duel(session: Session, meshed: boolean, options: VenueOptions, cvars: Cvars = {}): Promise<Duel> {
+export async function duel(session: Session, meshed: boolean, options: DuelOptions, cvars: Cvars = {}): Promise<Duel> {
   const venue = await session.venue(options);
   const [player, rival] = await Promise.all([
-    venue.realPlayer(meshed ? 'meshed' : 'plain', meshed, { cg_showmiss: 1, ...cvars }),
+    venue.realPlayer(meshed ? 'meshed' : 'plain', meshed, { cg_showmiss: 1, ...cvars }, options.clientEngine),
     venue.actor('rival', viewIf(meshed)),
   ]);
   const match = { ...player, venue, rival };

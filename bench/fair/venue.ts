@@ -3,6 +3,7 @@ import { ARENA_NAME, buildArena } from '../../src/lab/arena';
 import type { Vec3 } from '../../src/q3proto';
 import type {
   Client,
+  ClientOptions,
   Cvars,
   Files,
   Lab,
@@ -64,12 +65,12 @@ export class Venue {
     return actor;
   }
 
-  async realPlayer(name: string, meshed: boolean, cvars: Cvars = {}): Promise<RealPlayer> {
+  async realPlayer(name: string, meshed: boolean, cvars: Cvars = {}, engine?: ClientOptions['engine']): Promise<RealPlayer> {
     const { lab, server, files } = this;
     const route = await this.session.relay.route(server.port, { delayMs: DELAY_MS.server });
     const args = ['--game-path', server.gameFolder];
     const sidecar = meshed ? await lab.sidecar({ name, server, via: route, args }) : undefined;
-    return { route, sidecar, client: await lab.client({ name, server, via: sidecar ?? route, cvars, files }) };
+    return { route, sidecar, client: await lab.client({ name, server, via: sidecar ?? route, cvars, files, engine }) };
   }
 
   /** Waits until each of these is meshed with all the others. */
