@@ -15,7 +15,23 @@ import { others } from './fair/rows/others';
 import { outages } from './fair/rows/outages';
 import { autoNudge, ownPing, scoreboard } from './fair/rows/pings';
 
-const ROWS = { aim, views, movement, contact, lifts, missiles, others, fight, clients, clock, identity, outages, scoreboard, ownPing, autoNudge };
+const ROWS = {
+  aim,
+  views,
+  movement,
+  contact,
+  lifts,
+  missiles,
+  others,
+  fight,
+  clients,
+  clock,
+  identity,
+  outages,
+  scoreboard,
+  ownPing,
+  autoNudge,
+};
 type Row = keyof typeof ROWS;
 
 async function run(name: Row): Promise<Finding[]> {

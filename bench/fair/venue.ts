@@ -65,7 +65,12 @@ export class Venue {
     return actor;
   }
 
-  async realPlayer(name: string, meshed: boolean, cvars: Cvars = {}, engine?: ClientOptions['engine']): Promise<RealPlayer> {
+  async realPlayer(
+    name: string,
+    meshed: boolean,
+    cvars: Cvars = {},
+    engine?: ClientOptions['engine'],
+  ): Promise<RealPlayer> {
     const { lab, server, files } = this;
     const route = await this.session.relay.route(server.port, { delayMs: DELAY_MS.server });
     const args = ['--game-path', server.gameFolder];

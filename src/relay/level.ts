@@ -38,7 +38,7 @@ export class Level implements Stage {
     downstream.backlog.earlyMissiles = profile.earlyMissiles;
     this.offload = context.options.offload ? new Offload(userinfo) : undefined;
     this.scene = new Scene(this, context.counters);
-    this.timeline = new Timeline(downstream, this.scene, context.counters);
+    this.timeline = new Timeline(downstream, this.scene, context.counters, userinfo.mayAutoNudge);
   }
 
   get path(): readonly Vec3[] {

@@ -14,6 +14,8 @@ export interface CarriedToken {
 export class Userinfo {
   /** The game has a GUID, and we could not turn it into that of a direct connection. */
   readonly guidIsForeign: boolean;
+  /** Only Quake3e and its offspring name themselves when they connect, and only they have `cl_autoNudge`. */
+  readonly mayAutoNudge: boolean;
   private readonly guid: { readonly ofGame: string; readonly direct: string | undefined };
   private ofGame: string;
   private told: Pick<Userinfo, 'token' | 'snaps'> = { token: undefined, snaps: undefined };
@@ -25,6 +27,7 @@ export class Userinfo {
     const ofGame = infoGet(connectInfo, 'cl_guid');
     this.guid = { ofGame, direct: ofGame && directGuid ? directGuid(ofGame) : ofGame };
     this.guidIsForeign = this.guid.direct === undefined;
+    this.mayAutoNudge = infoGet(connectInfo, 'client') !== '';
     this.ofGame = CONNECT_ONLY_KEYS.reduce((info, key) => infoSet(info, key, ''), connectInfo);
   }
 

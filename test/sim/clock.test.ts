@@ -43,3 +43,20 @@ test.each([5, 60, 150])('after the delay to the server changes from 25 ms to %d'
 test.each([-20, 20])('with cl_timeNudge %d and drift', (timeNudge) => {
   expectSameClock(6, { timeNudge, driftPpm: 2000 }, () => {});
 });
+
+describe("with Quake3e's cl_autoNudge 0.5", () => {
+  test.each([
+    [125, 25],
+    [250, 25],
+    [60, 60],
+  ])('at %i fps, %i ms from the server', (fps, delayMs) => {
+    const { plain, meshed } = bothWays({ seed: 1 }, (sim) => {
+      const maxPackets = sim.sidecars ? undefined : 125;
+      const { watcher } = startDuel(sim, { fps: 60 }, { fps, maxPackets, autoNudge: 0.5, link: { delayMs } });
+      const offsets = framesOver(sim, watcher, 3000).map(({ time, now }) => time - now);
+      return { offset: mean(offsets), wander: Math.max(...offsets) - Math.min(...offsets) };
+    });
+    expect(Math.abs(meshed.offset - plain.offset)).toBeLessThan(TOLERANCE_MS);
+    expect(meshed.wander).toBeLessThan(TOLERANCE_MS);
+  });
+});

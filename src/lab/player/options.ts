@@ -53,7 +53,7 @@ export function withDefaults(options: PlayerOptions): Required<PlayerOptions> {
   };
 }
 
-export function userinfoOf({ name, random, userinfo }: Required<PlayerOptions>): string {
+export function userinfoOf({ name, random, userinfo, autoNudge }: Required<PlayerOptions>): string {
   const values = {
     name,
     rate: '25000',
@@ -70,6 +70,7 @@ export function userinfoOf({ name, random, userinfo }: Required<PlayerOptions>):
     cg_delag: '1',
     cg_cmdTimeNudge: '0',
     cl_guid: random.bytes(16).toString('hex').toUpperCase(),
+    ...(autoNudge !== 0 && { client: 'Q3 1.32e' }),
     ...userinfo,
   };
   return Object.entries(values).reduce((info, [key, value]) => infoSet(info, key, value), '');

@@ -26,7 +26,7 @@ class Taps {
     if (seen?.kind !== 'client') return;
     if (seen.connection !== this.connection) {
       this.connection = seen.connection;
-      this.checker = new RuleChecker(this.onViolation);
+      this.checker = new RuleChecker(this.onViolation, seen.connection.userinfo);
     }
     this.checker?.fromGame(seen.message);
   }

@@ -54,11 +54,16 @@ export class RuleChecker {
   private readonly downloads: Download[] = [];
   /** The server's, as far as its commands have been passed on. */
   private systeminfo = '';
+  private lastSnapshot: Snapshot | undefined;
   private lastTime = -Infinity;
   private realTime = 0;
   private moduleCommandTime = 0;
 
-  constructor(private readonly onViolation?: (violation: Violation) => void) {}
+  /** `userinfo` is that of the game's `connect`. */
+  constructor(
+    private readonly onViolation?: (violation: Violation) => void,
+    private readonly userinfo = '',
+  ) {}
 
   fromServer(message: ServerMessage): void {
     const { gamestate, snapshot, downloads } = message;
@@ -129,6 +134,8 @@ export class RuleChecker {
   }
 
   private seeSnapshot(snapshot: Snapshot): void {
+    if (infoGet(this.userinfo, 'client') !== '' && isDeepStrictEqual(snapshot, this.lastSnapshot)) return;
+    this.lastSnapshot = snapshot;
     // An inactive one may still carry the time of the map before.
     if (!(snapshot.snapFlags & SnapFlag.NOT_ACTIVE)) {
       const { serverTime } = snapshot;

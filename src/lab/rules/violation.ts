@@ -1,5 +1,6 @@
 export const RULES = {
-  'time-not-rising': 'Active snapshots have strictly rising times between two gamestates.',
+  'time-not-rising':
+    'Active snapshots have strictly rising times between two gamestates. Only Quake3e may get the very same one again.',
   'entity-added': 'The game sees no entity that the server did not send, or has removed.',
   'entity-withheld': 'The game sees every entity that the server sent.',
   'entity-skipped': 'Every real state of an entity reaches the game.',

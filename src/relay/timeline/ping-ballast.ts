@@ -1,8 +1,17 @@
 import type { Snapshot } from '../../q3proto';
+import type { Downstream } from '../downstream';
+import type { GameClock } from './game-clock';
+import type { PlainClock } from './plain-clock';
 
 /** Quake3e takes the median ping of this many snapshots. */
 const KEPT = 32;
 const MINORITY = KEPT / 2 - 1;
+/** A game that is nudged forwards by less has no `cl_autoNudge` to speak of. */
+const MIN_NUDGE_MS = 3;
+/** A playerstate may reach the game a frame late, and the median is the highest of the true pings. */
+const STRAY_FRAMES = 2;
+/** Leaves the next frames' snapshots room below the number at which the timeline takes the game for stalled. */
+const MAX_UNACKNOWLEDGED = 12;
 
 /**
  * The game times each snapshot from the usercmd that its playerstate shows run, so one that repeats a playerstate reads
@@ -10,19 +19,31 @@ const MINORITY = KEPT / 2 - 1;
  * goes several times, those with the true ping stay the majority, and the median is one of them.
  */
 export class PingBallast {
+  /** How far ahead the straying median may put the clock. Steering against that would only shake it more. */
+  slackMs = 0;
   private commandTime: number | undefined;
   private owed = 0;
 
-  /** How many more times `snapshot` is to go now, `room` at most. A real one comes every `frames` of the game. */
-  repeatsOf({ ps }: Snapshot, frames: number, room: number): number {
-    if (ps.commandTime !== this.commandTime) {
+  constructor(
+    private readonly downstream: Downstream,
+    private readonly game: GameClock,
+    private readonly plain: PlainClock,
+  ) {}
+
+  /** Call it with each frame's snapshot, once that has left. */
+  follow(snapshot: Snapshot): void {
+    const { downstream, game, plain } = this;
+    if (plain.timeNudge > -MIN_NUDGE_MS) return void (this.slackMs = 0);
+    if (snapshot.ps.commandTime !== this.commandTime) {
+      const pingMs = Math.max(game.commandTime! - snapshot.ps.commandTime, -plain.timeNudge);
+      this.slackMs = (STRAY_FRAMES * game.frameMs * -plain.timeNudge) / pingMs;
       // The game's window may hold so many runs of late snapshots, and the gaps between them must fill the rest.
-      const runs = Math.max(1, Math.floor(MINORITY / (Math.ceil(frames) - 1)));
-      this.owed = Math.ceil((KEPT - MINORITY) / runs);
+      const late = Math.ceil(plain.intervalMs / game.frameMs) - 1;
+      this.owed = Math.ceil((KEPT - MINORITY) / Math.max(1, Math.floor(MINORITY / late)));
     }
-    this.commandTime = ps.commandTime;
-    const repeats = Math.max(0, Math.min(--this.owed, room));
-    this.owed -= repeats;
-    return repeats;
+    this.commandTime = snapshot.ps.commandTime;
+    for (this.owed--; this.owed > 0 && downstream.unacknowledged < MAX_UNACKNOWLEDGED; this.owed--) {
+      downstream.send(snapshot);
+    }
   }
 }

@@ -34,9 +34,9 @@ export class PlainClock {
     return this.trail === undefined ? undefined : this.smoothed! - this.trail;
   }
 
-  /** The player's `cl_timeNudge`, give or take a millisecond or two. */
+  /** The player's `cl_timeNudge`, give or take a millisecond or two. `cl_autoNudge` knows no limit. */
   get timeNudge(): number {
-    return clamp(this.trail ?? 0, -30, 30);
+    return Math.min(this.trail ?? 0, 30);
   }
 
   /** Snapshots come so unevenly that the plain game often has to guess where players are. */

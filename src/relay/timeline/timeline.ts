@@ -6,6 +6,7 @@ import type { Counters } from '../types';
 import { clamp } from '../vec';
 import { Cadence } from './cadence';
 import { GameClock } from './game-clock';
+import { PingBallast } from './ping-ballast';
 import { PlainClock } from './plain-clock';
 import { Steering } from './steering';
 
@@ -29,6 +30,7 @@ export class Timeline {
   private readonly game = new GameClock();
   private readonly cadence = new Cadence(this.game);
   private readonly steering: Steering;
+  private readonly ballast: PingBallast | undefined;
   private lastWanted = -Infinity;
   private yieldUntil = -Infinity;
   private lastSent = { sequence: 0, frame: -Infinity };
@@ -39,7 +41,9 @@ export class Timeline {
     private readonly downstream: Downstream,
     private readonly scene: Scene,
     private readonly counters: Counters,
+    mayAutoNudge: boolean,
   ) {
+    this.ballast = mayAutoNudge ? new PingBallast(downstream, this.game, this.plain) : undefined;
     this.steering = new Steering(downstream.hold);
   }
 
@@ -118,7 +122,9 @@ export class Timeline {
 
   private stampFor(renderTime: number, now: number): number {
     const { game, plain } = this;
-    const lead = this.steering.lead(renderTime, this.clockError, plain.timeNudge, now);
+    const slackMs = this.ballast?.slackMs ?? 0;
+    const error = this.clockError - clamp(this.clockError, 0, slackMs);
+    const lead = this.steering.lead(renderTime, error, plain.timeNudge - slackMs, now);
     if (lead !== undefined) return renderTime + Math.round(lead);
     // A real snapshot keeps its own time where it can: its events then fire in the same frame as without us.
     const realTime = this.downstream.backlog.lastTimeUpTo(renderTime + Math.round(game.frameMs));
@@ -142,7 +148,9 @@ export class Timeline {
       if (realTime === undefined) this.counters.insertedSnapshots++;
       more = dueTime() !== undefined || backlog.hasPlayerstate;
       const time = Math.max(more ? (realTime ?? -Infinity) : stamp, downstream.lastStamp + 1);
-      downstream.send(this.scene.draw(backlog.compose(time), backlog, this.game.offset!));
+      const snapshot = this.scene.draw(backlog.compose(time), backlog, this.game.offset!);
+      downstream.send(snapshot);
+      if (!more) this.ballast?.follow(snapshot);
     }
   }
 }
