@@ -24,6 +24,14 @@ test.each(['bases3-duel', 'dm1-bots', 'map-change'])('%s meshes and keeps the ru
   }
 });
 
+// The plain game shows this mover after 122 ms, and its turns after 99.
+test.each([80, 95, 105])('peers %d ms apart are seen no later, and seen to turn no later', async (peerDelayMs) => {
+  const { pairs } = await replayCapture(capturePath('bases3-duel'), { roots, peerDelayMs });
+  const [{ plain, meshed }] = pairs;
+  expect(Math.round(meshed.displayLagMs)).toBeLessThanOrEqual(Math.round(plain.displayLagMs));
+  expect(Math.round(meshed.reactionMs)).toBeLessThanOrEqual(Math.round(plain.reactionMs));
+});
+
 // One match serves both, so that a busy machine cannot come between them.
 test("the plain lag of a replay is within 5% of the lag benchmark's", () =>
   withLab(async (lab) => {

@@ -129,6 +129,8 @@ describe('views', () => {
   test.each<[View, number, number]>([
     ['aim', 80, 80],
     ['aim', 30, 30],
+    // The plain game shows a turn 25 ms before its time.
+    ['aim', 20, 0],
     ['aim', 0, 0],
     ['balanced', 80, FULL_GAIN_MS],
     ['balanced', 30, 60],

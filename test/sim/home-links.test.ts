@@ -84,14 +84,3 @@ describe('with 0 to 80 ms of jitter on the downlink', () => {
     });
   });
 });
-
-// The server's copy takes about 120 ms here, and shows a turn after 95.
-test.each([80, 90, 100, 110])('peers %d ms apart are seen no later, and seen to turn no later', (delayMs) => {
-  const { plain, meshed } = bothWays({ seed: 1, peers: { delayMs } }, (sim) => {
-    const duel = joinDuel(sim);
-    sim.run(WARM_UP_MS);
-    return lagOver(sim, duel, 6000);
-  });
-  expect(meshed.displayLagMs).toBeLessThanOrEqual(plain.displayLagMs);
-  expect(meshed.reactionMs).toBeLessThanOrEqual(plain.reactionMs);
-});

@@ -7,10 +7,10 @@ import { pinned } from './server-picture';
 import { type Sample, Track } from './track';
 
 /**
- * The plain game heads for a snapshot as soon as it has passed the one before, so on average a turn shows half an
- * interval before its time. The mesh is used from this far ahead of that, and left when it would show turns later.
+ * How far above its least the gain must be for the mesh to be taken up. What the mesh offers swings as the peer's
+ * packets drift against the server's frames, and to change source with each swing is worse than either source.
  */
-const WORTHWHILE_GAIN = { enterMs: 4, leaveMs: 0 };
+const HYSTERESIS = { offerMs: 14, viewMs: 4 };
 /** A change of source is spread over this time, which keeps the extra speed well under a runner's own. */
 const CHANGE_OF_SOURCE_MS = 180;
 /** A peer's own screen takes as long over a wrong prediction. */
@@ -23,6 +23,12 @@ const MAX_SLEW = 0.1;
 /** The smallest box of a living player. */
 const MINS: Vec3 = [-15, -15, -24];
 const MAXS: Vec3 = [15, 15, 16];
+
+/**
+ * The least gain for which a peer is drawn from the mesh. The plain game heads for a snapshot as soon as it has passed
+ * the one before, so on average a turn shows half an interval before its time. With less, we would show it later.
+ */
+export const leastGainMs = (snapshotIntervalMs: number): number => snapshotIntervalMs / 2;
 
 export interface Moment {
   /** The time on the snapshot. */
@@ -122,9 +128,10 @@ export class PeerPicture {
   private timeToDraw({ stamp, drawnAt, maxGainMs, snapshotIntervalMs }: Moment): number | undefined {
     const { last, track } = this;
     const serverTime = stamp - track.serverDelay;
-    const wanted = Math.min(track.freshTime(drawnAt), serverTime + maxGainMs);
-    const gain = wanted - serverTime - snapshotIntervalMs / 2;
-    if (gain < (this.fromMesh ? WORTHWHILE_GAIN.leaveMs : WORTHWHILE_GAIN.enterMs)) return undefined;
+    const offeredMs = track.freshTime(drawnAt) - serverTime;
+    const { offerMs, viewMs } = this.fromMesh ? { offerMs: 0, viewMs: 0 } : HYSTERESIS;
+    if (Math.min(offeredMs - offerMs, maxGainMs - viewMs) < leastGainMs(snapshotIntervalMs)) return undefined;
+    const wanted = serverTime + Math.min(offeredMs, maxGainMs);
     if (last?.time === undefined) return wanted;
     const elapsed = stamp - last.stamp;
     return clamp(wanted, last.time + elapsed * (1 - MAX_SLEW), last.time + elapsed * (1 + MAX_SLEW));
