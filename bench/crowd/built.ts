@@ -7,10 +7,10 @@ export * as player from '../../dist/lab/player';
 export { Agenda, Alarm } from '../../dist/lab/sim/agenda';
 export { Mesh } from '../../dist/mesh';
 export { Predictor } from '../../dist/movement';
-export { Sidecar } from '../../dist/relay';
-export { readRoster } from '../../dist/relay/roster';
-export { poseOf, sightingsOf } from '../../dist/relay/sightings';
-export * as snapshots from '../../dist/relay/snapshots';
+export { Sidecar } from '../../dist/sidecar';
+export { readRoster } from '../../dist/sidecar/roster';
+export { poseOf, sightingsOf } from '../../dist/sidecar/overlay/sightings';
+export * as snapshots from '../../dist/sidecar/snapshots';
 
 export async function openArenaMap(name: string): Promise<GameMap> {
   const request = { name, game: '', baseGame: 'baseoa', paks: [], referencedPaks: [], referencedPakNames: [] };

@@ -3,7 +3,7 @@ import { Recording } from '../../src/lab/lag';
 import type { Script, ScriptedPlayer } from '../../src/lab/player';
 import type { Random } from '../../src/lab/random';
 import type { Endpoint } from '../../src/mesh';
-import type { SidecarEvent } from '../../src/relay';
+import type { SidecarEvent } from '../../src/sidecar';
 import { Sidecar } from './built';
 import type { News } from './news';
 import { DELAY_MS, type Town } from './town';

@@ -5,7 +5,7 @@ import { Random } from '../../src/lab/random';
 import { Alarm } from '../../src/lab/sim/agenda';
 import { Clock } from '../../src/lab/sim/clock';
 import { Stat, type Vec3 } from '../../src/q3proto';
-import type { View } from '../../src/relay';
+import type { View } from '../../src/sidecar';
 import { ScriptedPlayer, Seat, Sidecar } from './built';
 import { DELAY_MS, HOST } from './network';
 import type { Venue } from './venue';

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import type * as bsp from '../../src/bsp';
 import type * as player from '../../src/lab/player';
 import type * as seat from '../../src/lab/sim/seat';
-import type * as relay from '../../src/relay';
+import type * as relay from '../../src/sidecar';
 
 const load = createRequire(__filename);
 

@@ -6,7 +6,7 @@ import {
   simulate,
 } from '../../dist/lab/sim';
 import type { TraceSample } from '../../dist/survey';
-import { Sidecar, type SidecarOptions, type SidecarOutput } from '../../dist/relay';
+import { Sidecar, type SidecarOptions, type SidecarOutput } from '../../dist/sidecar';
 import { Followers, roam } from './movement';
 
 export const FPS = 125;

@@ -1,5 +1,5 @@
 import type { Endpoint } from '../../dist/mesh';
-import { Sidecar } from '../../dist/relay';
+import { Sidecar } from '../../dist/sidecar';
 
 function cpuMs(): number {
   const { user, system } = process.cpuUsage();

@@ -1,5 +1,5 @@
 import { atoi, detectFraming, infoGet, type ChannelKeys, type Connectionless, type Direction } from '../q3proto';
-import { BoundedMap } from './bounded-map';
+import { BoundedMap } from '../common/bounded-map';
 import { flowKey, type Datagram, type Endpoint } from './datagram';
 import { FlowMap } from './flow-map';
 

@@ -1,5 +1,5 @@
 import { isConnectionless } from '../q3proto';
-import { BoundedMap } from './bounded-map';
+import { BoundedMap } from '../common/bounded-map';
 import { flowKey, type Datagram, type Endpoint } from './datagram';
 
 /** So many small steps of a little-endian counter in the first four bytes are taken for a netchan. */

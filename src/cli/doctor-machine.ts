@@ -3,7 +3,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { Endpoint } from '../mesh';
-import { checkStun, findCdKeys, findQkeys, formatEndpoint, type HostAndPort, stunServerFor } from '../relay/shell';
+import { checkStun, findCdKeys, findQkeys, formatEndpoint, type HostAndPort, stunServerFor } from '../host';
 import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
 import {
   findGames,

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { View } from '../relay';
-import type { HostAndPort } from '../relay/shell';
+import type { View } from '../sidecar';
+import type { HostAndPort } from '../host';
 import type { Finding } from './doctor-finding';
 import {
   gameOption,

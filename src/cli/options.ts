@@ -1,6 +1,6 @@
 import { Argument, InvalidArgumentError, Option } from 'commander';
-import { VIEWS } from '../relay';
-import { DEFAULT_STUN, type HostAndPort, parseAddress, STUN_PORT } from '../relay/shell';
+import { VIEWS } from '../sidecar';
+import { DEFAULT_STUN, type HostAndPort, parseAddress, STUN_PORT } from '../host';
 
 /** Parsers and options that several commands share. */
 

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import type { Command } from 'commander';
-import type { HostAndPort } from '../relay/shell';
+import type { HostAndPort } from '../host';
 import { GameProcess } from './game-process';
 import {
   findGames,

@@ -1,5 +1,5 @@
-import { type HostAndPort, resolve } from '../relay/shell';
-import { Udp } from '../relay/shell/udp';
+import { type HostAndPort, resolve } from '../host';
+import { Udp } from '../host/udp';
 
 /** Why the port cannot be opened, as a sentence, if it cannot. */
 export async function portTrouble(at: HostAndPort, purpose: string): Promise<string | undefined> {

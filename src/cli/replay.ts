@@ -2,7 +2,7 @@ import { type FileHandle, open } from 'node:fs/promises';
 import type { Command } from 'commander';
 import type { ReplayOptions, ReplayResult } from '../lab/replay';
 import { DEFAULT_PEER_DELAY_MS } from '../lab/replay/types';
-import type { View } from '../relay';
+import type { View } from '../sidecar';
 import { searchRoots } from '../games';
 import { gamePathOption, numberParser, viewOption } from './options';
 import { tellingOfWait } from './pipes';

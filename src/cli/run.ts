@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { HostAndPort } from '../relay/shell';
+import type { HostAndPort } from '../host';
 import { serverArgument } from './options';
 import { Session } from './session';
 import { addSessionFlags, type SessionFlags } from './session-flags';

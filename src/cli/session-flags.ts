@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Room, UPLOAD_KBIT } from '../mesh';
-import { DEFAULT_MAX_PACKETS, type View } from '../relay';
-import { formatEndpoint, type HostAndPort, type HostOptions, resolve, stunServerFor } from '../relay/shell';
+import { DEFAULT_MAX_PACKETS, type View } from '../sidecar';
+import { formatEndpoint, type HostAndPort, type HostOptions, resolve, stunServerFor } from '../host';
 import { searchRoots } from '../games';
 import { type LogFlags, logOptions } from './log';
 import {

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Recorder } from '../capture';
 import { infoGet, printable } from '../q3proto';
-import { askServer, formatEndpoint, Host, type HostAndPort, type HostObserver, type HostOptions } from '../relay/shell';
+import { askServer, formatEndpoint, Host, type HostAndPort, type HostObserver, type HostOptions } from '../host';
 import { Monitor, serveStatus, type StatusServer } from '../status';
 import { Lifetime } from './lifetime';
 import { liveLine } from './live-line';

@@ -3,7 +3,7 @@ import type { Budget } from './budget';
 import type { HandshakeState } from './noise';
 import { HEADER_BYTES, HELLO_PADDING, PacketType, prologue, writeHello, writePacket, type Identity } from './packets';
 import type { Probes } from './probes';
-import { Session } from './session';
+import { Session } from './link-keys';
 import type { Station } from './station';
 import type { Endpoint } from './types';
 

@@ -1,4 +1,4 @@
-import { advance, distance, Track, type Claim } from './track';
+import { advance, distance, Track, type Claim } from './claims';
 import type { Pose, Sighting } from './types';
 
 /** Distances are in units and times in milliseconds. */

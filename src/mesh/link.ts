@@ -4,7 +4,7 @@ import { Dialer } from './dialer';
 import { GOODBYE, NO_MAP, readFrames, writeEcho, type Echo, type Frames } from './frames';
 import { indexOf, type Identity } from './packets';
 import { Probes } from './probes';
-import type { Session } from './session';
+import type { Session } from './link-keys';
 import type { Station } from './station';
 import type { DropReason, Endpoint } from './types';
 

@@ -3,7 +3,7 @@ import { BoundedMap, Budget, Budgets } from './budget';
 import type { Link } from './link';
 import type { HandshakeState } from './noise';
 import { HEADER_BYTES, indexOf, PacketType, prologue, readHello, uint32, writePacket, type Hello } from './packets';
-import { Session } from './session';
+import { Session } from './link-keys';
 import type { Station } from './station';
 import type { DropReason, Endpoint } from './types';
 

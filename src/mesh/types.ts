@@ -1,5 +1,5 @@
 import type { Room } from './room';
-import type { Uplink } from './uplink';
+import type { Uplink } from './upload-limit';
 
 export type Vec3 = readonly [number, number, number];
 

@@ -1,4 +1,4 @@
-import type { Vitals } from '../relay';
+import type { Vitals } from '../sidecar';
 import type { Lag, Peer } from './types';
 
 /** A game draws this far behind its snapshots, beyond one interval. */

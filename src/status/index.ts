@@ -1,4 +1,4 @@
-import type { HostAndPort } from '../relay/shell';
+import type { HostAndPort } from '../host';
 import type { StatusSource } from './monitor';
 import type { StatusServer } from './server';
 

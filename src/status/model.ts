@@ -1,5 +1,5 @@
 import { Limit, printable } from '../q3proto';
-import type { MeshVitals, Sidecar, Vitals } from '../relay';
+import type { MeshVitals, Sidecar, Vitals } from '../sidecar';
 import { LateMeasurement } from './delay-line';
 import { estimateLag } from './estimate';
 import { readName } from './name';

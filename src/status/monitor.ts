@@ -1,6 +1,6 @@
 import type { Endpoint } from '../mesh';
-import type { Sidecar } from '../relay';
-import { formatEndpoint, type Host } from '../relay/shell';
+import type { Sidecar } from '../sidecar';
+import { formatEndpoint, type Host } from '../host';
 import { SAMPLE_MS, StatusModel } from './model';
 import type { Status } from './types';
 

@@ -1,4 +1,4 @@
-import type { Counters } from '../relay';
+import type { Counters } from '../sidecar';
 import { DelayLine, type Reading } from './delay-line';
 import type { Status, Totals } from './types';
 

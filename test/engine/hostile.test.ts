@@ -2,7 +2,7 @@ import { createSocket } from 'node:dgram';
 import { Arena, ARENA_NAME, buildArena } from '../../src/lab/arena';
 import { LivePlayer, type Script, strafe } from '../../src/lab/player';
 import { Random } from '../../src/lab/random';
-import { Host } from '../../src/relay/shell';
+import { Host } from '../../src/host';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Lab, sleep, withLab } from '../support/engine';

@@ -7,7 +7,7 @@ import { replayCapture, type ReplayOptions, type ReplayResult } from '../../src/
 import { Userinfos, withoutTokens } from '../../src/lab/replay/tokens';
 import { Unbundler } from '../../src/lab/replay/unbundler';
 import { EMPTY_USERCMD, isConnectionless, readConnectionless, writeConnect } from '../../src/q3proto';
-import { Downstream } from '../../src/relay/downstream';
+import { Downstream } from '../../src/sidecar/downstream/downstream';
 import { capturePath, datagramsOf, pcapOf } from '../support/captures';
 
 const folder = mkdtempSync(join(tmpdir(), 'q3mesh-replay-'));

@@ -3,7 +3,7 @@ import type { Endpoint } from '../../src/mesh';
 import { NO_MAP, writeEcho, writePose } from '../../src/mesh/frames';
 import { HandshakeState } from '../../src/mesh/noise';
 import { HELLO_PADDING, writeHello } from '../../src/mesh/packets';
-import { Session } from '../../src/mesh/session';
+import { Session } from '../../src/mesh/link-keys';
 import { readToken, writeToken, type Token } from '../../src/mesh/token';
 import { linkedPair, meshed, Network, poseAt, same, seededBytes, type Player } from './network';
 import { sealerOf } from './wiretap';

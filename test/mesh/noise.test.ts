@@ -1,5 +1,5 @@
 import { generateKeyPair, HandshakeState } from '../../src/mesh/noise';
-import { ReplayWindow } from '../../src/mesh/session';
+import { ReplayWindow } from '../../src/mesh/link-keys';
 
 const hex = (text: string) => Buffer.from(text, 'hex');
 const anyKey = () => true;

@@ -1,5 +1,5 @@
 import { readFrames, type Frames } from '../../src/mesh/frames';
-import { Session } from '../../src/mesh/session';
+import { Session } from '../../src/mesh/link-keys';
 import type { Network, Player } from './network';
 
 /** From now on, all that a player decrypts. `jest.restoreAllMocks` ends it. */

@@ -4,8 +4,8 @@ import { type GameMap, parseMap } from '../../src/bsp';
 import { buildArena } from '../../src/lab/arena';
 import { randomInput } from '../../src/lab/player';
 import { arenaMap, bothWays, type Participant, simulate } from '../../src/lab/sim';
-import { Scene } from '../../src/relay/scene/scene';
-import { Backlog } from '../../src/relay/timeline/backlog';
+import { Scene } from '../../src/sidecar/scene/scene';
+import { Backlog } from '../../src/sidecar/timeline/backlog';
 import {
   carriesToken,
   expectMesh,

@@ -2,7 +2,7 @@ import { Arena } from '../../../src/lab/arena';
 import { lookAt, type Script, strafe } from '../../../src/lab/player';
 import { Random } from '../../../src/lab/random';
 import { Button } from '../../../src/q3proto';
-import type { View } from '../../../src/relay';
+import type { View } from '../../../src/sidecar';
 import { type Cvars, sleep } from '../../../test/support/engine';
 import { type Finding, finding } from '../findings';
 import { drawnPlayer, eyeOf, GameEventNumber, ownEvents, Persistant, Weapon } from '../game';

@@ -1,4 +1,4 @@
-import { length, subtract } from '../../relay/vec';
+import { length, subtract } from '../../common/vector';
 import type { DrawnFrame } from './drawn';
 import type { Point, Track } from './track';
 

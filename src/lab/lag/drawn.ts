@@ -1,6 +1,6 @@
 import { EntityFlag, EntityType, SnapFlag } from '../../q3proto';
 import type { EntityState, Snapshot } from '../../q3proto';
-import { lerp, travel } from '../../relay/vec';
+import { lerp, travel } from '../../common/vector';
 import { framesOf } from './frames';
 import type { Level, Recording } from './recording';
 import type { Point } from './track';

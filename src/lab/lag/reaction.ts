@@ -1,5 +1,5 @@
 import type { PlayerState, Usercmd, Vec3 } from '../../q3proto';
-import { dot, length, scale, subtract } from '../../relay/vec';
+import { dot, length, scale, subtract } from '../../common/vector';
 import type { DrawnFrame } from './drawn';
 import { framesOf } from './frames';
 import type { Level } from './recording';

@@ -1,5 +1,5 @@
 import type { Vec3 } from '../../q3proto';
-import { lerp } from '../../relay/vec';
+import { lerp } from '../../common/vector';
 
 export interface Point {
   readonly timeMs: number;

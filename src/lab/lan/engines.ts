@@ -1,7 +1,7 @@
 import { constants, mkdirSync, openSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Endpoint } from '../../capture';
-import { formatEndpoint } from '../../relay/shell';
+import { formatEndpoint } from '../../host';
 import { LANES, MAP } from './pacer';
 import type { Service } from './service';
 import { Port } from './settings';

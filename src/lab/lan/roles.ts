@@ -8,8 +8,8 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Endpoint } from '../../capture';
-import { formatEndpoint, resolve } from '../../relay/shell';
-import { addressTowards } from '../../relay/shell/udp';
+import { formatEndpoint, resolve } from '../../host';
+import { addressTowards } from '../../host/udp';
 import { DelayRelay } from '../net';
 import { Random } from '../random';
 import { type Answers, Desk, Visit } from './desk';

@@ -1,7 +1,7 @@
 import type { MapRequest } from '../../bsp';
 import type { Endpoint, ObservedConnection } from '../../capture';
 import { type ServerMessage, writeConnectionless } from '../../q3proto';
-import type { SidecarEvent, View } from '../../relay';
+import type { SidecarEvent, View } from '../../sidecar';
 import { Recording } from '../lag';
 import { Random } from '../random';
 import { CheckedSidecar, type Violation } from '../rules';

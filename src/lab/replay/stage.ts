@@ -1,6 +1,6 @@
 import type { MapRequest } from '../../bsp';
 import type { Datagram, Endpoint } from '../../capture';
-import type { SidecarEvent, View } from '../../relay';
+import type { SidecarEvent, View } from '../../sidecar';
 import { Schedule } from '../net';
 import type { Part } from './cast';
 import { Maps } from './maps';

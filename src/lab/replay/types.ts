@@ -1,5 +1,5 @@
 import type { Datagram } from '../../capture';
-import type { Counters, View } from '../../relay';
+import type { Counters, View } from '../../sidecar';
 import type { Lag } from '../lag';
 import type { Violation } from '../rules';
 

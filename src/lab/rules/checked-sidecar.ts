@@ -1,6 +1,6 @@
 import { type Datagram, type Observation, type ObservedConnection, Observer } from '../../capture';
 import { isConnectionless } from '../../q3proto';
-import { Sidecar, type SidecarOptions, type SidecarOutput } from '../../relay';
+import { Sidecar, type SidecarOptions, type SidecarOutput } from '../../sidecar';
 import { RuleChecker } from './checker';
 import type { Violation } from './violation';
 

@@ -1,6 +1,6 @@
 import type { GameMap } from '../../bsp';
 import type { Endpoint } from '../../mesh';
-import type { Sidecar, SidecarEvent } from '../../relay';
+import type { Sidecar, SidecarEvent } from '../../sidecar';
 import { Recording } from '../lag';
 import type { Conditions } from '../net';
 import { type PlayerOptions, type PlayerOutput, ScriptedPlayer } from '../player';

@@ -1,6 +1,6 @@
 import type { GameMap } from '../../bsp';
 import type { Endpoint } from '../../mesh';
-import type { Sidecar, SidecarEvent, SidecarOptions, SidecarOutput } from '../../relay';
+import type { Sidecar, SidecarEvent, SidecarOptions, SidecarOutput } from '../../sidecar';
 import { CheckedSidecar } from '../rules';
 import { type Agenda, Alarm } from './agenda';
 import type { Clock } from './clock';

@@ -1,0 +1,56 @@
+import { randomBytes } from 'node:crypto';
+import { type Endpoint, sameEndpoint } from '../mesh';
+import { infoGet, isConnectionless, readConnectionless, writeConnectionless } from '../q3proto';
+import { formatEndpoint } from './address';
+import { cannotSend } from './route-watch';
+import { mayFollow } from './server-address';
+import { anyLocal, Udp } from './udp';
+
+const TRIES = 2;
+const WAIT_MS = 1000;
+
+/** The serverinfo and where it came from, or a sentence that says why there is none. */
+export type ServerAnswer =
+  | { readonly info: string; readonly from: Endpoint }
+  | { readonly info?: undefined; readonly trouble: string; readonly sent: boolean };
+
+export async function askServer(server: Endpoint): Promise<ServerAnswer> {
+  const socket = await new Udp(anyLocal(server), { broadcast: true }).bind('to the server');
+  try {
+    for (let tries = 0; tries < TRIES; tries++) {
+      const answer = await askOnce(socket, server);
+      if (answer) return answer;
+    }
+    return { trouble: `The server ${formatEndpoint(server)} does not answer.`, sent: true };
+  } finally {
+    socket.close();
+  }
+}
+
+/**
+ * An answer from another address counts once that address has echoed a tag that only the server was sent. The tag goes
+ * in a `getinfo`, since a full serverinfo has no room for it.
+ */
+function askOnce(socket: Udp, server: Endpoint): Promise<ServerAnswer | undefined> {
+  const tag = randomBytes(8).toString('hex');
+  let unproven: { info: string; from: Endpoint } | undefined;
+  return new Promise((resolve) => {
+    setTimeout(() => resolve(undefined), WAIT_MS).unref();
+    socket.onError = (code) => resolve({ trouble: cannotSend(server, code), sent: false });
+    socket.onDatagram = (datagram, from) => {
+      if (!isConnectionless(datagram)) return;
+      const { command, body } = readConnectionless(datagram);
+      const [info] = body.split('\n', 1);
+      if (command === 'inforesponse' && sameEndpoint(from, unproven?.from) && infoGet(info, 'challenge') === tag) {
+        resolve(unproven);
+      }
+      if (command !== 'statusresponse') return;
+      if (sameEndpoint(from, server)) resolve({ info, from });
+      else if (!unproven && mayFollow(server, from)) {
+        unproven = { info, from };
+        socket.send(writeConnectionless(`getinfo ${tag}`), server);
+      }
+    };
+    socket.send(writeConnectionless('getstatus'), server);
+  });
+}

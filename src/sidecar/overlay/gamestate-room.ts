@@ -1,0 +1,43 @@
+import { baselineBytes, type Configstrings, type Gamestate, Limit } from '../../q3proto';
+
+/** A token, its space, and a value in front where the player had none. Coded, a character takes up to 11 bits. */
+const TOKEN = { chars: 66, bytes: 91 };
+/**
+ * What stays free must last until all tokens are gone again, which takes a round trip: for players who join meanwhile,
+ * or for the next map's longer lists of models and sounds.
+ */
+const KEEP_FREE = 4000;
+/** So that a token does not come and go with each player. */
+const HYSTERESIS = 1000;
+
+/**
+ * Tokens eat into two limits of the gamestate. Configstrings past theirs drop every client. And a gamestate that does
+ * not fit in one message, baselines and all, locks out whoever joins.
+ */
+export class GamestateRoom {
+  private readonly baselineBytes: number;
+
+  constructor(
+    gamestate: Gamestate,
+    private readonly configstrings: Configstrings,
+  ) {
+    this.baselineBytes = baselineBytes(gamestate);
+  }
+
+  /** `missing` players have no token, and each might be adding one at this very moment. */
+  mayAddToken(missing: number): boolean {
+    return this.freeWith(missing) >= KEEP_FREE + HYSTERESIS;
+  }
+
+  get mayKeepToken(): boolean {
+    return this.freeWith(0) >= KEEP_FREE;
+  }
+
+  private freeWith(tokens: number): number {
+    const { usedChars, codedBytes } = this.configstrings;
+    return Math.min(
+      Limit.gamestateChars - usedChars - tokens * TOKEN.chars,
+      Limit.messageBytes - this.baselineBytes - codedBytes - tokens * TOKEN.bytes,
+    );
+  }
+}

@@ -1,0 +1,170 @@
+import { type Collision, Contents } from '../../bsp';
+import { copyEntity, type EntityState, type Vec3 } from '../../q3proto';
+import { teleportBitOf } from '../snapshots';
+import { add, clamp, length, scale, subtract, travel, ZERO } from '../../common/vector';
+import { Contact } from './contact';
+import { pinned } from './server-picture';
+import { type Sample, Track } from './pose-history';
+
+/**
+ * How far above its least the gain must be for the mesh to be taken up. What the mesh offers swings as the peer's
+ * packets drift against the server's frames, and to change source with each swing is worse than either source.
+ */
+const HYSTERESIS = { offerMs: 14, viewMs: 4 };
+/** A change of source is spread over this time, which keeps the extra speed well under a runner's own. */
+const CHANGE_OF_SOURCE_MS = 180;
+/** A peer's own screen takes as long over a wrong prediction. */
+const CORRECTION_MS = 100;
+/** In units a millisecond. Small corrections are gone within a frame or two. */
+const MIN_FADE_SPEED = 0.06;
+/** The picture of a peer may run this much faster or slower than life while the gain changes. */
+const MAX_SLEW = 0.1;
+
+/** The smallest box of a living player. */
+const MINS: Vec3 = [-15, -15, -24];
+const MAXS: Vec3 = [15, 15, 16];
+
+/**
+ * The least gain for which a peer is drawn from the mesh. The plain game heads for a snapshot as soon as it has passed
+ * the one before, so on average a turn shows half an interval before its time. With less, we would show it later.
+ */
+export const leastGainMs = (snapshotIntervalMs: number): number => snapshotIntervalMs / 2;
+
+export interface Moment {
+  /** The time on the snapshot. */
+  readonly stamp: number;
+  /** Our time when the game draws that. */
+  readonly drawnAt: number;
+  readonly maxGainMs: number;
+  readonly snapshotIntervalMs: number;
+  readonly collision: Collision | undefined;
+  readonly liftNow: (entity: number) => Vec3 | undefined;
+}
+
+interface Drawn {
+  readonly stamp: number;
+  readonly teleportBit: boolean;
+  /** Where the source had the peer, and where it was heading. */
+  readonly origin: Vec3;
+  readonly velocity: Vec3;
+  /** The command time drawn, if the source was the mesh. */
+  readonly time: number | undefined;
+  readonly liftNow: Moment['liftNow'];
+}
+
+/**
+ * Where one peer is drawn: from the mesh while that is ahead of the server, and through the server otherwise. The
+ * picture never jumps. Whatever a new source or a correction would move at once goes into an offset, which fades.
+ */
+export class PeerPicture {
+  readonly track = new Track();
+  contact = new Contact();
+  private last: Drawn | undefined;
+  private offset = ZERO;
+  private fadeSpeed = 0;
+
+  get fromMesh(): boolean {
+    return this.last?.time !== undefined;
+  }
+
+  /** The picture is not the server's, so passing real snapshots again would make it jump. */
+  get busy(): boolean {
+    return this.fromMesh || this.offset !== ZERO;
+  }
+
+  /** The peer is not in the picture. When it comes back, there is nothing to blend from. */
+  clear(): void {
+    if (this.last) this.contact = new Contact();
+    this.last = undefined;
+    this.offset = ZERO;
+  }
+
+  clearUnlessDrawnAt(stamp: number): void {
+    if (this.last?.stamp !== stamp) this.clear();
+  }
+
+  /** The plain game has drawn the peer so far. */
+  startFrom(entity: EntityState, stamp: number): void {
+    const { trBase: origin, trDelta: velocity } = entity.pos;
+    this.last = {
+      stamp,
+      teleportBit: teleportBitOf(entity),
+      origin,
+      velocity,
+      time: undefined,
+      liftNow: () => undefined,
+    };
+  }
+
+  offersGain(teleportBit: boolean, moment: Moment): boolean {
+    const time = this.timeToDraw(moment);
+    return time !== undefined && this.track.sample(time, teleportBit, moment.liftNow) !== undefined;
+  }
+
+  /** `plain` is the entity as the plain game would draw it. `usable`: it is alive, and we trust its poses. */
+  draw(plain: EntityState, usable: boolean, moment: Moment): EntityState {
+    const teleportBit = teleportBitOf(plain);
+    if (this.last?.teleportBit !== teleportBit) this.clear();
+    const { last } = this;
+
+    const time = usable ? this.timeToDraw(moment) : undefined;
+    const sample = time === undefined ? undefined : this.track.sample(time, teleportBit, moment.liftNow);
+    const origin = sample ? keptOutOfWalls(sample, moment.collision) : plain.pos.trBase;
+    const velocity = sample?.velocity ?? plain.pos.trDelta;
+    if (last) this.absorbJump(last, origin, sample !== undefined, moment);
+    this.last = { stamp: moment.stamp, teleportBit, origin, velocity, time: sample && time, liftNow: moment.liftNow };
+
+    if (!this.busy) return plain;
+
+    const drawn = copyEntity(plain);
+    drawn.pos = pinned(plain.pos, add(origin, this.offset), velocity);
+    if (sample) {
+      drawn.apos = pinned(plain.apos, [sample.pitch, sample.yaw, plain.apos.trBase[2]]);
+      drawn.angles2 = [plain.angles2[0], sample.movementDir, plain.angles2[2]];
+    }
+    return drawn;
+  }
+
+  private timeToDraw({ stamp, drawnAt, maxGainMs, snapshotIntervalMs }: Moment): number | undefined {
+    const { last, track } = this;
+    const serverTime = stamp - track.serverDelay;
+    const offeredMs = track.freshTime(drawnAt) - serverTime;
+    const { offerMs, viewMs } = this.fromMesh ? { offerMs: 0, viewMs: 0 } : HYSTERESIS;
+    if (Math.min(offeredMs - offerMs, maxGainMs - viewMs) < leastGainMs(snapshotIntervalMs)) return undefined;
+    const wanted = serverTime + Math.min(offeredMs, maxGainMs);
+    if (last?.time === undefined) return wanted;
+    const elapsed = stamp - last.stamp;
+    return clamp(wanted, last.time + elapsed * (1 - MAX_SLEW), last.time + elapsed * (1 + MAX_SLEW));
+  }
+
+  private absorbJump(last: Drawn, origin: Vec3, fromMesh: boolean, moment: Moment): void {
+    const elapsed = moment.stamp - last.stamp;
+    if (fromMesh !== (last.time !== undefined)) {
+      this.absorb(subtract(travel(last.origin, last.velocity, elapsed), origin), CHANGE_OF_SOURCE_MS);
+    } else if (last.time !== undefined) {
+      // Newer poses may tell another story of the moment that we drew last.
+      const revised = this.track.sample(last.time, last.teleportBit, last.liftNow);
+      if (revised) this.absorb(subtract(last.origin, keptOutOfWalls(revised, moment.collision)), CORRECTION_MS);
+    }
+
+    const size = length(this.offset);
+    const faded = this.fadeSpeed * elapsed;
+    this.offset = size <= faded ? ZERO : scale(this.offset, 1 - faded / size);
+    if (this.offset === ZERO) this.fadeSpeed = 0;
+  }
+
+  private absorb(jump: Vec3, overMs: number): void {
+    this.offset = add(this.offset, jump);
+    this.fadeSpeed = Math.max(this.fadeSpeed, MIN_FADE_SPEED, length(jump) / overMs);
+  }
+}
+
+function keptOutOfWalls({ known, origin }: Sample, collision: Collision | undefined): Vec3 {
+  if (!collision || origin === known) return origin;
+  const trace = collision.trace(known, origin, MINS, MAXS, Contents.SOLID);
+  if (trace.fraction === 1 || trace.allsolid) return origin;
+  // Slide along what was hit, as the peer will.
+  const rest = subtract(origin, trace.endpos);
+  const into = rest[0] * trace.normal[0] + rest[1] * trace.normal[1] + rest[2] * trace.normal[2];
+  return subtract(origin, scale(trace.normal, into));
+}

@@ -1,0 +1,100 @@
+import { type EntityState, EntityType, Limit, type PlayerState, type Snapshot } from '../../q3proto';
+import { isContinuous, liftOrigin } from '../snapshots';
+import { add, subtract } from '../../common/vector';
+
+interface Waiting {
+  readonly snapshot: Snapshot;
+  readonly commands: readonly string[];
+}
+
+/**
+ * Real snapshots on their way to the game. Each has two parts that leave at different times. The playerstate goes at
+ * once, since the game predicts from it. The *world* (entities, area mask, flags, commands) goes when the game's clock
+ * reaches it. Each part passes through all its real states, in order.
+ */
+export class Backlog {
+  private waiting: Waiting[] = [];
+  /** How many of the waiting snapshots have given up their playerstate. */
+  private playerstatesTaken = 0;
+  /** One pair of snapshots serves several frames. */
+  private merged: { world: Snapshot; source: Snapshot; entities: EntityState[] } | undefined;
+  /** The real snapshot whose world the game has. */
+  world: Snapshot | undefined;
+  /** OpenArena shows missiles and their explosions as soon as it has them, so there they go with the playerstate. */
+  earlyMissiles = false;
+
+  /** The real snapshot whose world goes next. */
+  get next(): Snapshot | undefined {
+    return this.waiting.at(0)?.snapshot;
+  }
+
+  get newest(): Snapshot | undefined {
+    return this.waiting.at(-1)?.snapshot ?? this.world;
+  }
+
+  /** After a teleport the playerstate waits for its world: the old one would hide the new surroundings. */
+  get hasPlayerstate(): boolean {
+    const snapshot = this.waiting.at(this.playerstatesTaken)?.snapshot;
+    return snapshot !== undefined && this.world !== undefined && isContinuous(this.world, snapshot);
+  }
+
+  push(snapshot: Snapshot, commands: readonly string[]): void {
+    this.waiting.push({ snapshot, commands });
+  }
+
+  clear(): void {
+    this.waiting = [];
+    this.playerstatesTaken = 0;
+    this.world = undefined;
+  }
+
+  /** The time of the last waiting snapshot that is not later than `limit`. */
+  lastTimeUpTo(limit: number): number | undefined {
+    return this.waiting.findLast(({ snapshot }) => snapshot.serverTime <= limit)?.snapshot.serverTime;
+  }
+
+  /** Takes at most one step in each part, for one snapshot to the game. Returns the commands that go with it. */
+  advance(releaseWorld: boolean): readonly string[] {
+    if (this.hasPlayerstate) this.playerstatesTaken++;
+    const released = releaseWorld ? this.waiting.shift() : undefined;
+    if (!released) return [];
+    this.world = released.snapshot;
+    this.playerstatesTaken = Math.max(0, this.playerstatesTaken - 1);
+    return released.commands;
+  }
+
+  /** The current world and playerstate under the given time. */
+  compose(serverTime: number): Snapshot {
+    const world = this.world!;
+    const source = this.playerstatesTaken > 0 ? this.waiting[this.playerstatesTaken - 1].snapshot : world;
+    if (source === world && serverTime === world.serverTime) return world;
+    const entities = this.entitiesOf(world, source);
+    const { snapFlags, areamask } = world;
+    return { serverTime, snapFlags, areamask, ps: keptOnLift(source, world, serverTime), entities };
+  }
+
+  private entitiesOf(world: Snapshot, source: Snapshot): Snapshot['entities'] {
+    if (!this.earlyMissiles || source === world) return world.entities;
+    if (this.merged?.world !== world || this.merged.source !== source) {
+      this.merged = { world, source, entities: withMissilesOf(source, world) };
+    }
+    return this.merged.entities;
+  }
+}
+
+function withMissilesOf(source: Snapshot, world: Snapshot): EntityState[] {
+  const early = source.entities.filter(isShownEarly);
+  const numbers = new Set(early.map(({ number }) => number));
+  const others = world.entities.filter((entity) => !isShownEarly(entity) && !numbers.has(entity.number));
+  return [...early, ...others].sort((a, b) => a.number - b.number).slice(0, Limit.entitiesPerSnapshot);
+}
+
+const isShownEarly = ({ eType }: EntityState): boolean => eType === EntityType.MISSILE || eType === EntityType.GENERAL;
+
+/** Lifts run on absolute time, so a rider's playerstate under another time has to move with the lift. */
+function keptOnLift(source: Snapshot, world: Snapshot, time: number): PlayerState {
+  const { ps } = source;
+  const then = liftOrigin(source, ps.groundEntityNum, source.serverTime);
+  const now = then && liftOrigin(world, ps.groundEntityNum, time);
+  return then && now ? { ...ps, origin: add(ps.origin, subtract(now, then)) } : ps;
+}

@@ -1,0 +1,58 @@
+import { clamp } from '../../common/vector';
+
+/** The engine's rule. It sets its clock above the first error, halves one above the second, and else nudges. */
+const RESET_MS = 500;
+const HALVE_MS = 100;
+const NUDGE_MS = { back: -2, on: 1 };
+/** A frame that draws this close to the newest snapshot has run out of them. */
+const MARGIN_MS = 5;
+/** More than can arrive between two packets of a game that is drawing. */
+const MAX_WAITING = 32;
+/** The mean time by which the clock overruns a snapshot. Jitter of 30 ms makes about 1, and of 80 ms about 7. */
+const RAGGED = { fromMs: 4, untilMs: 2 };
+/** Over a few seconds, and with a limit, so that no single stall counts for much. */
+const OVERRUN = { weight: 0.02, maxMs: 40 };
+
+/**
+ * The clock of a game that gets the real snapshots as they arrive, without `cl_timeNudge`. It comes to rest where a
+ * third of them are late, so jitter and loss move it as they would move the plain game's.
+ */
+export class FreeClock {
+  /** Render time minus our time. */
+  offset: number | undefined;
+  ragged = false;
+  private overrunMs = 0;
+  private waiting: { serverTime: number; at: number }[] = [];
+  private newest = -Infinity;
+  private lastFrame = -Infinity;
+
+  noteSnapshot(serverTime: number, now: number): void {
+    if (this.waiting.push({ serverTime, at: now }) > MAX_WAITING) this.waiting.shift();
+  }
+
+  /** `fullRateMs`: the plain game would get snapshots this far apart, and we have asked for fewer. */
+  noteFrame(start: number, fullRateMs: number | undefined): void {
+    const { lastFrame } = this;
+    this.lastFrame = start;
+    const arrived = this.waiting.findLastIndex(({ at }) => at <= start);
+    if (arrived < 0) return;
+    const { serverTime } = this.waiting.splice(0, arrived + 1)[arrived];
+    const before = fullRateMs === undefined ? this.newest : serverTime - fullRateMs;
+    this.newest = serverTime;
+
+    const target = serverTime - start;
+    const offset = this.offset ?? target;
+    const error = Math.abs(target - offset);
+    const ranOut = lastFrame + offset >= before - MARGIN_MS || start + offset >= serverTime - MARGIN_MS;
+    this.noteOverrun(lastFrame + offset - before);
+    if (error > RESET_MS) this.offset = target;
+    else if (error > HALVE_MS) this.offset = (offset + target) / 2;
+    else this.offset = offset + (ranOut ? NUDGE_MS.back : NUDGE_MS.on);
+  }
+
+  private noteOverrun(ms: number): void {
+    if (!Number.isFinite(ms)) return;
+    this.overrunMs += OVERRUN.weight * (clamp(ms, 0, OVERRUN.maxMs) - this.overrunMs);
+    this.ragged = this.overrunMs > (this.ragged ? RAGGED.untilMs : RAGGED.fromMs);
+  }
+}

@@ -1,0 +1,161 @@
+import { Budget } from '../../mesh';
+import {
+  Button,
+  type ClientEnd,
+  type ClientMessage,
+  type ClientVoice,
+  Limit,
+  PmFlag,
+  type ServerMessage,
+  type Snapshot,
+  tokenize,
+  type Usercmd,
+} from '../../q3proto';
+import { Copies } from './copies';
+import { FloodSpacing } from './flood-spacing';
+import { GamePace } from './game-pace';
+import { GamePing } from './game-ping';
+import { RoundTrips } from '../round-trips';
+import { isActive } from '../snapshots';
+import { Turns } from './turns';
+import { type Context, DEFAULT_MAX_PACKETS } from '../types';
+import type { Userinfo } from './userinfo';
+
+/** With the trigger held any usercmd may fire. Each leaves at once at 125 fps, and a faster game sends hardly more packets. */
+const HELD_FIRE = { burst: 8, perSecond: 140 };
+
+/**
+ * The way to the server. The game takes loopback for a LAN and sends a packet every frame; here these are merged to a
+ * set rate, keeping every usercmd. A shot, a command or speech leaves at once.
+ */
+export class Upstream {
+  private readonly intervalMs: number;
+  private readonly turns: Turns;
+  private readonly spacing = new FloodSpacing();
+  private readonly heldFire = new Budget(HELD_FIRE);
+  private readonly trips = new RoundTrips();
+  private readonly pace = new GamePace();
+  private readonly gamePing = new GamePing(this.pace);
+  private readonly copies = new Copies();
+  private unsent: Usercmd[] = [];
+  private newestTime = -Infinity;
+  private serverId = 0;
+  private messageAck = 0;
+  /** The game is on the server's map, and the server's last message was a snapshot of it. */
+  private inPlay = { game: false, server: false };
+  private triggerHeld = false;
+  private commandsQueued = 0;
+
+  constructor(
+    private readonly end: ClientEnd,
+    private readonly userinfo: Userinfo,
+    private readonly context: Context,
+    private readonly floodProtects: () => boolean,
+  ) {
+    this.intervalMs = 1000 / (context.options.maxPackets ?? DEFAULT_MAX_PACKETS);
+    this.turns = new Turns(this.intervalMs, this.pace);
+  }
+
+  get deadline(): number | undefined {
+    return this.unsent.length > 0 ? this.turns.deadline : undefined;
+  }
+
+  /** `messageAck` is in the server's numbering. `heard`: the message has the serverId that the server expects. */
+  forward(message: ClientMessage, messageAck: number, heard: boolean, now: number): void {
+    const { serverId, usercmds, voice } = message;
+    const lastTime = usercmds.at(-1)?.serverTime;
+    // Unless time stands still or starts anew, as when a map loads. The server needs such a packet as it is.
+    const goesOn = lastTime !== undefined && lastTime > this.newestTime && serverId === this.serverId;
+    const fresh = goesOn ? usercmds.filter((cmd) => cmd.serverTime > this.newestTime) : usercmds;
+    const mergeable = goesOn && this.unsent.length + fresh.length <= Limit.usercmdsPerPacket;
+    if (!mergeable && this.unsent.length > 0) this.send(now);
+    if (goesOn) this.pace.notePacket(usercmds, fresh.length, now);
+    else if (lastTime !== this.newestTime || serverId !== this.serverId) this.copies.clear();
+
+    this.serverId = serverId;
+    this.messageAck = messageAck;
+    this.inPlay.game = heard;
+    this.newestTime = lastTime ?? this.newestTime;
+    this.unsent.push(...fresh);
+    const hasCommands = this.queueCommands(message, heard, now);
+    const shoots = this.mayShoot(fresh, now);
+    if (!goesOn || shoots || hasCommands || voice.length > 0 || this.turns.isDue(now)) this.send(now, voice);
+  }
+
+  noteAnswer({ commandAck, gamestate, snapshot }: ServerMessage, now: number): void {
+    if (commandAck >= this.commandsQueued) this.spacing.noteAllAcknowledged(now);
+    if (gamestate) {
+      this.trips.clear();
+      this.turns.noteGamestate(gamestate);
+      this.inPlay.game = false;
+    }
+    this.inPlay.server = snapshot !== undefined && isActive(snapshot);
+    if (this.inPlay.server) this.noteSnapshot(snapshot!, now);
+  }
+
+  tick(now: number): void {
+    if (now >= (this.deadline ?? Infinity)) this.send(now);
+  }
+
+  disconnect(now: number): void {
+    this.end.queueCommand('disconnect');
+    // As the game does it: nobody will be there to repeat a lost one.
+    for (let copy = 0; copy < 3; copy++) this.send(now);
+  }
+
+  private noteSnapshot({ serverTime, ps }: Snapshot, now: number): void {
+    if (!(ps.pm_flags & PmFlag.FOLLOW)) this.copies.noteRun(ps.commandTime);
+    const trip = this.trips.finish(ps, now);
+    this.turns.noteSnapshot(serverTime, trip, now);
+    if (this.unsent.length > 0 && this.turns.isDue(now)) this.send(now);
+    if (!trip) return;
+
+    // Either bound alone moves with our packet rate, which doubles with each burst of fire, and would pass for a queue.
+    // So would the gap that we leave after a cutoff.
+    const gapMs = Math.min(trip.atMostMs - trip.atLeastMs, Math.max(this.intervalMs, this.pace.packetMs));
+    this.context.uplink.notePing(trip.atMostMs - gapMs / 2);
+    const message = this.gamePing.check(trip.atMostMs + this.turns.snapshotMs);
+    if (message) this.context.out.report({ level: 'warn', code: 'game-ping', message });
+  }
+
+  private mayShoot(usercmds: readonly Usercmd[], now: number): boolean {
+    let shoots = false;
+    for (const { buttons } of usercmds) {
+      const held = (buttons & Button.ATTACK) !== 0;
+      shoots ||= held && (!this.triggerHeld || this.heldFire.spend(now));
+      this.triggerHeld = held;
+    }
+    return shoots;
+  }
+
+  private queueCommands(message: ClientMessage, heard: boolean, now: number): boolean {
+    const texts = this.spacing.takeDue(now);
+    for (const { text } of message.commands) {
+      if (this.spacing.holds(text, now)) continue;
+      const isUserinfo = text.startsWith('userinfo ');
+      if (isUserinfo) this.userinfo.setFromGame(tokenize(text)[1] ?? '');
+      texts.push(isUserinfo ? this.userinfo.takeCommand() : text);
+    }
+    if (heard && this.userinfo.stale && !this.spacing.busy) {
+      texts.push(this.userinfo.takeCommand());
+      if (this.floodProtects()) this.spacing.noteOwnCommand();
+    }
+    for (const text of texts) this.end.queueCommand(text);
+    this.commandsQueued += texts.length;
+    return texts.length > 0;
+  }
+
+  private send(now: number, voice: readonly ClientVoice[] = []): void {
+    const { serverId, unsent, pace, inPlay } = this;
+    // In play we acknowledge the newest snapshot ourselves: the game's word comes a frame or two later.
+    const messageAck = inPlay.game && inPlay.server ? undefined : this.messageAck;
+    // With luck the plain game survives an outage that falls just short of all the packets which carry a usercmd.
+    const outageMs = (pace.repeats + 1) * pace.plainPacketMs;
+    const usercmds = this.copies.packet(unsent, pace.repeats, outageMs, now);
+    for (const datagram of this.end.send({ serverId, usercmds, messageAck, voice }))
+      this.context.out.toServer(datagram);
+    this.trips.start(unsent.at(-1)?.serverTime, now);
+    this.unsent = [];
+    this.turns.noteSent(now);
+  }
+}

@@ -1,0 +1,68 @@
+import type { TokenKey } from '../../profile';
+import { infoGet, infoSet } from '../../q3proto';
+
+/** The server refuses a userinfo of 1024 characters, its own `ip` key included, and IPv6 makes that key long. */
+const MAX_CHARS_WITH_TOKEN = 950;
+const CONNECT_ONLY_KEYS = ['protocol', 'qport', 'challenge'];
+
+export interface CarriedToken {
+  readonly key: TokenKey;
+  readonly token: string;
+}
+
+/** The game's userinfo, and what we make of it for the server: the same, with the direct GUID and our token. */
+export class Userinfo {
+  /** The game has a GUID, and we could not turn it into that of a direct connection. */
+  readonly guidIsForeign: boolean;
+  /** Only Quake3e and its offspring name themselves when they connect, and only they have `cl_autoNudge`. */
+  readonly mayAutoNudge: boolean;
+  private readonly guid: { readonly ofGame: string; readonly direct: string | undefined };
+  private ofGame: string;
+  private told: Pick<Userinfo, 'token' | 'snaps'> = { token: undefined, snaps: undefined };
+  token: CarriedToken | undefined;
+  /** In place of the game's own. */
+  snaps: number | undefined;
+
+  constructor(connectInfo: string, directGuid: ((guid: string) => string | undefined) | undefined) {
+    const ofGame = infoGet(connectInfo, 'cl_guid');
+    this.guid = { ofGame, direct: ofGame && directGuid ? directGuid(ofGame) : ofGame };
+    this.guidIsForeign = this.guid.direct === undefined;
+    this.mayAutoNudge = infoGet(connectInfo, 'client') !== '';
+    this.ofGame = CONNECT_ONLY_KEYS.reduce((info, key) => infoSet(info, key, ''), connectInfo);
+  }
+
+  get(key: string): string {
+    return infoGet(this.ofGame, key);
+  }
+
+  setFromGame(info: string): void {
+    this.ofGame = info;
+  }
+
+  /** The server holds another userinfo than we want it to. */
+  get stale(): boolean {
+    return this.token !== this.told.token || this.snaps !== this.told.snaps;
+  }
+
+  canCarry(token: CarriedToken): boolean {
+    return carrying(this.ofGame, token).length <= MAX_CHARS_WITH_TOKEN;
+  }
+
+  /** The command that tells the server. The caller must send it. */
+  takeCommand(): string {
+    const { token, snaps } = this;
+    this.told = { token, snaps };
+    const info = this.withDirectGuid(snaps === undefined ? this.ofGame : infoSet(this.ofGame, 'snaps', String(snaps)));
+    return `userinfo "${token && this.canCarry(token) ? carrying(info, token) : info}"`;
+  }
+
+  withDirectGuid(info: string): string {
+    const { ofGame, direct } = this.guid;
+    return direct && infoGet(info, 'cl_guid') === ofGame ? infoSet(info, 'cl_guid', direct) : info;
+  }
+}
+
+/** The game reads only a colour's leading number, so the player's own value stays in front. */
+function carrying(info: string, { key, token }: CarriedToken): string {
+  return infoSet(info, key, `${infoGet(info, key) || '0'} ${token}`);
+}
