@@ -3,21 +3,28 @@ import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
 /** The folders of src that each folder may import. docs/architecture.md has the same table. */
+const game = ['q3proto', 'bsp', 'qvm', 'movement', 'profile'];
+const core = [...game, 'frontier', 'mesh', 'sidecar'];
 const mayImport = {
+  common: [],
   q3proto: [],
   bsp: [],
   qvm: ['q3proto', 'bsp'],
   movement: ['q3proto', 'bsp', 'qvm'],
+  profile: ['q3proto', 'bsp', 'movement'],
   frontier: ['bsp'],
-  mesh: ['frontier'],
-  relay: ['q3proto', 'bsp', 'qvm', 'movement', 'frontier', 'mesh'],
+  mesh: ['q3proto', 'frontier'],
+  sidecar: core,
+  host: core,
+  status: [...core, 'host'],
   capture: ['q3proto'],
   inspect: ['q3proto', 'capture'],
   survey: ['q3proto', 'bsp', 'frontier'],
-  games: ['q3proto', 'bsp'],
-  lab: ['q3proto', 'bsp', 'qvm', 'movement', 'frontier', 'mesh', 'relay', 'capture'],
+  games: ['q3proto', 'bsp', 'profile'],
+  lab: [...core, 'host', 'capture'],
 };
-const folders = [...Object.keys(mayImport), 'status', 'cli'];
+/** Every folder may import `common`. */
+const folders = [...Object.keys(mayImport), 'cli'].filter((folder) => folder !== 'common');
 
 const importsOf = (folder) => `^(\\.\\./)+${folder}(/|$)`;
 
@@ -37,8 +44,8 @@ const layering = Object.entries(mayImport).map(([folder, allowed]) => ({
 
 const pure = 'The core opens no socket and reads no clock: take bytes and a time as arguments.';
 const sansIo = {
-  files: ['src/{q3proto,qvm,movement,frontier,mesh,relay}/**'],
-  ignores: ['src/{qvm,relay}/shell/**'],
+  files: ['src/{common,q3proto,qvm,movement,profile,frontier,mesh,sidecar}/**'],
+  ignores: ['src/qvm/shell/**'],
   rules: {
     'no-restricted-imports': [
       'error',

@@ -5,7 +5,8 @@ import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { endpointText, Observer, PcapWriter, readDatagrams, type Datagram } from '../src/capture';
+import { formatEndpoint } from '../src/common';
+import { Observer, PcapWriter, readDatagrams, type Datagram } from '../src/capture';
 import type { Summary } from '../src/inspect';
 
 const ROOT = join(__dirname, '..');
@@ -38,14 +39,14 @@ async function makeLap(paths: readonly string[]): Promise<Lap> {
       const seen = observer.see(datagram);
       if (!seen) continue;
       if (seen.kind === 'server' && seen.message.snapshot) snapshots++;
-      const ends = [seen.connection.client, seen.connection.server].map(endpointText);
+      const ends = [seen.connection.client, seen.connection.server].map(formatEndpoint);
       if (routes.has(ends.join())) continue;
       const client = { address: '192.0.2.2', port: 40000 + clients++ };
       routes.set(ends.join(), { from: client, to: SERVER }).set(ends.reverse().join(), { from: SERVER, to: client });
     }
     const shiftMs = startMs - datagrams[0].timeMs;
     for (const { from, to, timeMs, payload } of datagrams) {
-      const route = routes.get([from, to].map(endpointText).join());
+      const route = routes.get([from, to].map(formatEndpoint).join());
       if (route) writer.write({ ...route, timeMs: timeMs + shiftMs, payload });
       startMs = Math.max(startMs, timeMs + shiftMs);
     }

@@ -7,7 +7,8 @@ import { loadInstalledMap } from './games';
 import { MessageSource } from './inspect';
 import { Frontiers } from './frontier';
 import { Configstring, EntityType, infoGet, Limit, SnapFlag } from './q3proto';
-import type { EntityState, PlayerState, Snapshot, Trajectory, Vec3 } from './q3proto/types';
+import type { Vec3 } from './common';
+import type { EntityState, PlayerState, Snapshot, Trajectory } from './q3proto/types';
 
 export type { EntityState, PlayerState, Trajectory, Vec3 };
 

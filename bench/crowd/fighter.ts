@@ -1,7 +1,8 @@
 import { type Collision, Contents } from '../../src/bsp';
 import type { DrawnEntity, Frame, Script } from '../../src/lab/player';
 import type { Random } from '../../src/lab/random';
-import { Button, type Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
+import { Button } from '../../src/q3proto';
 import { player, snapshots } from './built';
 
 const THINK_MS = 250;

@@ -2,7 +2,7 @@ import type { GameMap } from '../../src/bsp';
 import { Recording } from '../../src/lab/lag';
 import type { Script, ScriptedPlayer } from '../../src/lab/player';
 import type { Random } from '../../src/lab/random';
-import type { Endpoint } from '../../src/mesh';
+import type { Endpoint } from '../../src/common';
 import type { SidecarEvent } from '../../src/sidecar';
 import { Sidecar } from './built';
 import type { News } from './news';
@@ -52,7 +52,7 @@ export class Member {
       const core = new Sidecar(
         { server, meshAddresses: [mesh], offload: mode === 'offload', random: (count) => random.bytes(count) },
         {
-          toClient: toGame,
+          toGame: toGame,
           toServer,
           toPeer: mesh.send,
           needMap: (request) => soon(() => act((now) => core.mapLoaded(request, map, now))),
@@ -61,7 +61,7 @@ export class Member {
       );
       const act = town.drive(core);
       fromServer = (datagram) => act((now) => core.fromServer(datagram, now));
-      fromGame = (datagram) => soon(() => act((now) => core.fromClient(datagram, now)));
+      fromGame = (datagram) => soon(() => act((now) => core.fromGame(datagram, now)));
       this.core = core;
     }
 

@@ -1,6 +1,6 @@
 import { createSocket, type Socket } from 'node:dgram';
 import type { PlayerOptions, PlayerOutput, ScriptedPlayer } from '../../src/lab/player';
-import type { Endpoint } from '../../src/mesh';
+import type { Endpoint } from '../../src/common';
 import type { Lab } from '../../test/support/engine';
 import { Agenda, Alarm, player } from './built';
 

@@ -4,7 +4,8 @@ import type { Frame, Script } from '../../src/lab/player';
 import { Random } from '../../src/lab/random';
 import { Alarm } from '../../src/lab/sim/agenda';
 import { Clock } from '../../src/lab/sim/clock';
-import { Stat, type Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
+import { Stat } from '../../src/q3proto';
 import type { View } from '../../src/sidecar';
 import { ScriptedPlayer, Seat, Sidecar } from './built';
 import { DELAY_MS, HOST } from './network';
@@ -114,7 +115,7 @@ export class Actor {
           view,
           meshAddresses: [{ address: HOST, port: mesh.port }],
           random: (n) => random.bytes(n),
-          core: unchecked ? (options, out) => new Sidecar(options, out) : undefined,
+          core: unchecked ? (options) => new Sidecar(options) : undefined,
         },
         {
           agenda,

@@ -10,5 +10,5 @@ const load = createRequire(__filename);
 
 export const { loadMap, parseMap } = load('../../dist/bsp') as typeof bsp;
 export const { ScriptedPlayer } = load('../../dist/lab/player') as typeof player;
-export const { Sidecar } = load('../../dist/relay') as typeof relay;
+export const { Sidecar } = load('../../dist/sidecar') as typeof relay;
 export const { Seat } = load('../../dist/lab/sim/seat') as typeof seat;

@@ -1,5 +1,5 @@
 import { Arena } from '../../src/lab/arena';
-import type { Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
 import type { Client, ClientOptions, Cvars } from '../../test/support/engine';
 import type { Actor } from './actor';
 import { type RealPlayer, type Session, type Venue, type VenueOptions, viewIf } from './venue';

@@ -1,7 +1,8 @@
 // Facts of the game modules that the scripts need. baseq3 and OpenArena agree on them.
 
 import type { DrawnEntity, Frame } from '../../src/lab/player';
-import { EntityFlag, EntityType, type PlayerState, type Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
+import { EntityFlag, EntityType, type PlayerState } from '../../src/q3proto';
 
 export const Weapon = { ROCKET_LAUNCHER: 5, RAILGUN: 7 } as const;
 export const Persistant = { HITS: 1, KILLED: 8 } as const;

@@ -1,6 +1,6 @@
 import type { GameMap } from '../../src/bsp';
 import { ARENA_NAME, buildArena } from '../../src/lab/arena';
-import type { Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
 import type {
   Client,
   ClientOptions,

@@ -1,6 +1,7 @@
 import type { Script, ScriptedPlayer } from '../../src/lab/player';
 import type { Random } from '../../src/lab/random';
-import { Stat, type Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
+import { Stat } from '../../src/q3proto';
 
 const AWAY_MS = 3000;
 const STEP_MS = 200;

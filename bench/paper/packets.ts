@@ -1,7 +1,8 @@
 import { readDatagrams } from '../../src/capture';
 import { Arena, ARENA_NAME, buildArena } from '../../src/lab/arena';
 import { Random } from '../../src/lab/random';
-import { Limit, type Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
+import { Limit } from '../../src/q3proto';
 import { type Lab, type Server, type Sidecar, sleep, withLab } from '../../test/support/engine';
 // The build, because the players run in this process, and tsx makes them several times slower.
 import { LivePlayer } from '../../dist/lab/player';

@@ -6,7 +6,7 @@ import {
   simulate,
 } from '../../dist/lab/sim';
 import type { TraceSample } from '../../dist/survey';
-import { Sidecar, type SidecarOptions, type SidecarOutput } from '../../dist/sidecar';
+import { Sidecar, type SidecarOptions } from '../../dist/sidecar';
 import { Followers, roam } from './movement';
 
 export const FPS = 125;
@@ -48,7 +48,7 @@ export interface Crowd {
 }
 
 /** The rules checker decodes all of a sidecar's traffic again. */
-export const uncheckedCore = (options: SidecarOptions, out: SidecarOutput): Sidecar => new Sidecar(options, out);
+export const uncheckedCore = (options: SidecarOptions): Sidecar => new Sidecar(options);
 
 /** How many of the others this player's sidecar is meshed with. */
 export const meshedPeers = ({ sidecar }: Participant): number => sidecar?.peers().filter((it) => it.meshed).length ?? 0;

@@ -1,7 +1,8 @@
 import { bestShift, Recording, type Track, trueTrack } from '../../dist/lab/lag';
 import type { Frame } from '../../dist/lab/player';
 import type { Participant, Simulation } from '../../dist/lab/sim';
-import { EntityType, type Vec3 } from '../../dist/q3proto';
+import type { Vec3 } from '../../src/common';
+import { EntityType } from '../../dist/q3proto';
 import { DRAWS_FROM_MESH, mean, meshedPeers, type Venue, withCrowd } from './crowd';
 import { bitsOf, BusiestSecond, UplinkTaps } from './uplinks';
 

@@ -1,7 +1,7 @@
 import { type Script, randomInput } from '../../dist/lab/player';
 import type { Participant, Simulation } from '../../dist/lab/sim';
 import type { TraceSample } from '../../dist/survey';
-import type { Vec3 } from '../../dist/q3proto';
+import type { Vec3 } from '../../src/common';
 
 const SAMPLE_MS = 50;
 /** A follower runs at the point that the trace reaches this much later. */

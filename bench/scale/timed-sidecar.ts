@@ -1,5 +1,5 @@
-import type { Endpoint } from '../../dist/mesh';
-import { Sidecar } from '../../dist/sidecar';
+import type { Endpoint } from '../../src/common';
+import { type Output, Sidecar } from '../../dist/sidecar';
 
 function cpuMs(): number {
   const { user, system } = process.cpuUsage();
@@ -10,9 +10,9 @@ function cpuMs(): number {
 export class TimedSidecar extends Sidecar {
   cpuMs = 0;
 
-  override fromClient(datagram: Buffer, now: number): void {
+  override fromGame(datagram: Buffer, now: number): void {
     this.cpuMs -= cpuMs();
-    super.fromClient(datagram, now);
+    super.fromGame(datagram, now);
     this.cpuMs += cpuMs();
   }
 
@@ -27,6 +27,13 @@ export class TimedSidecar extends Sidecar {
     const refusal = super.fromPeer(datagram, from, now);
     this.cpuMs += cpuMs();
     return refusal;
+  }
+
+  override poll(): Output | undefined {
+    this.cpuMs -= cpuMs();
+    const output = super.poll();
+    this.cpuMs += cpuMs();
+    return output;
   }
 
   override tick(now: number): void {

@@ -46,7 +46,7 @@ export function measureTraffic(venue: Venue, count: number, seed: number, window
     const maxUpload = index % 2 === 0 ? NO_LIMIT_KBIT : undefined;
     return {
       ...DRAWS_FROM_MESH,
-      sidecar: { maxUpload, core: (options, out) => new TimedSidecar(options, out) } satisfies SeatOptions,
+      sidecar: { maxUpload, core: (options) => new TimedSidecar(options) } satisfies SeatOptions,
     };
   };
   return withCrowd({ venue, count, seed, settings }, ({ sim, players }) => {

@@ -1,7 +1,7 @@
 // What real clients can be made to do through their consoles. They run at 125 fps and face along an axis.
 
 import { Arena, arenaRoute } from '../../src/lab/arena';
-import type { Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
 import type { Client } from '../../test/support/engine';
 
 const UNITS_PER_FRAME = 2.56;

@@ -2,7 +2,8 @@ import { along, distanceOf, Hulls, PLANE_FLOATS, putBox, putPlane } from './pack
 import type { Brushes, SolidLists, Solids } from './solids';
 import { missed, Sweep } from './sweep';
 import type { Tree } from './tree';
-import { Contents, type Bounds, type Collision, type Placement, type Trace, type Vec3 } from './types';
+import type { Vec3 } from '../common';
+import { Contents, type Bounds, type Collision, type Placement, type Trace } from './types';
 import { dot, subtract, ZERO } from './float32';
 import { axesOf, AXIAL_NORMALS } from './geometry';
 

@@ -1,6 +1,6 @@
 // Vectors in float32, rounded after each operation as the engine's are, so that thresholds fall the same way.
 
-import type { Vec3 } from './types';
+import type { Vec3 } from '../common';
 
 const { fround: f, sqrt } = Math;
 

@@ -1,7 +1,8 @@
 // IBSP, little-endian: a header of 17 (offset, length) pairs, each naming a lump of fixed-size records.
 
 import { blob, f32, s32, seq, struct, u8, type Layout } from 'buffer-layout';
-import type { Bounds, Vec3 } from './types';
+import type { Vec3 } from '../common';
+import type { Bounds } from './types';
 
 const floats = (property: string, count = 3): Layout => seq(f32(), count, property);
 const ints = (property: string): Layout => seq(s32(), 3, property);

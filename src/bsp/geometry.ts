@@ -1,7 +1,8 @@
 // Planes, bounds and axes, in float32.
 
 import { add, dot, scale, subtract } from './float32';
-import type { Bounds, Vec3 } from './types';
+import type { Vec3 } from '../common';
+import type { Bounds } from './types';
 
 const { fround: f, max, min } = Math;
 

@@ -1,6 +1,6 @@
 import { checkLimit } from './limits';
 import type { Steps } from './steps';
-import type { Vec3 } from './types';
+import type { Vec3 } from '../common';
 import { length, subtract } from './float32';
 import { midpoint } from './geometry';
 

@@ -2,7 +2,8 @@ import { boxAt, planeAt } from './packed';
 import { hugeSquare, keepBehind } from './polygon';
 import type { Solids } from './solids';
 import type { Tree } from './tree';
-import { Contents, Surface, type Collision, type Face, type Plan, type Vec3 } from './types';
+import type { Vec3 } from '../common';
+import { Contents, Surface, type Collision, type Face, type Plan } from './types';
 import { add, scale } from './float32';
 import { reversed, type Plane } from './geometry';
 

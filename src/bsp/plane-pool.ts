@@ -1,6 +1,6 @@
 import { checkLimit, MapLimit } from './limits';
 import { ON_PLANE } from './polygon';
-import type { Vec3 } from './types';
+import type { Vec3 } from '../common';
 import { cross, dot, length, subtract, unit } from './float32';
 import { heightAbove, reversed, type Plane } from './geometry';
 

@@ -1,4 +1,4 @@
-import type { Vec3 } from './types';
+import type { Vec3 } from '../common';
 import { add, cross, dot, scale, subtract, unit } from './float32';
 import { heightAbove, type Plane } from './geometry';
 

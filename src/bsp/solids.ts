@@ -5,7 +5,8 @@ import { broken, checkCoordinates, checkLimit, MapLimit } from './limits';
 import { BOX_FLOATS, copyPlane, distanceOf, Hulls, putBox, putPlane } from './packed';
 import { MAX_GRID_SIDE, subdivide } from './patch-grid';
 import type { Steps } from './steps';
-import { Contents, type Bounds, type Vec3 } from './types';
+import type { Vec3 } from '../common';
+import { Contents, type Bounds } from './types';
 import { boundsOf, grown } from './geometry';
 
 const MAX_MODELS = 256;

@@ -1,6 +1,7 @@
 import { along, BOX_FLOATS, distanceOf, PLANE_FLOATS, type Hulls } from './packed';
 import type { Brushes, Patch } from './solids';
-import type { Trace, Vec3 } from './types';
+import type { Vec3 } from '../common';
+import type { Trace } from './types';
 import { ZERO } from './float32';
 
 const { abs, fround: f, max, min } = Math;

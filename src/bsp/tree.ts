@@ -2,7 +2,7 @@ import type { BspFile } from './file';
 import { broken, checkLimit, MapLimit } from './limits';
 import { along, BOX_FLOATS, copyPlane, distanceOf, PLANE_FLOATS, putBox } from './packed';
 import type { Steps } from './steps';
-import type { Vec3 } from './types';
+import type { Vec3 } from '../common';
 
 const f = Math.fround;
 

@@ -1,4 +1,4 @@
-export type Vec3 = readonly [number, number, number];
+import type { Vec3 } from '../common';
 
 export interface Bounds {
   readonly mins: Vec3;

@@ -3,7 +3,8 @@ import { broken, checkLimit, MapLimit } from './limits';
 import { BOX_FLOATS, putBox } from './packed';
 import type { Steps } from './steps';
 import type { Tree } from './tree';
-import type { MapVisibility, Vec3 } from './types';
+import type { Vec3 } from '../common';
+import type { MapVisibility } from './types';
 
 const STANDING_STILL = new Float32Array(3);
 

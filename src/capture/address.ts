@@ -1,5 +1,5 @@
 import { isIPv4, SocketAddress } from 'node:net';
-import { BoundedMap } from '../common/bounded-map';
+import { BoundedMap } from '../common';
 
 const ipv4Texts = new BoundedMap<number, string>(1024);
 const ipv6Texts = new BoundedMap<string, string>(1024);

@@ -1,6 +1,6 @@
 import { atoi, detectFraming, infoGet, type ChannelKeys, type Connectionless, type Direction } from '../q3proto';
-import { BoundedMap } from '../common/bounded-map';
-import { flowKey, type Datagram, type Endpoint } from './datagram';
+import { BoundedMap, type Endpoint } from '../common';
+import { flowKey, type Datagram } from './datagram';
 import { FlowMap } from './flow-map';
 
 /** A client repeats its `connect` after 3 s. One that comes sooner is the same packet, captured twice. */

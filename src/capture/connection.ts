@@ -11,7 +11,8 @@ import {
   type ServerMessage,
 } from '../q3proto';
 import type { Opening } from './connection-table';
-import type { Datagram, Endpoint } from './datagram';
+import type { Endpoint } from '../common';
+import type { Datagram } from './datagram';
 import { GameState, NewCommands } from './game-state';
 import { Traffic } from './traffic';
 

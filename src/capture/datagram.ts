@@ -1,8 +1,4 @@
-export interface Endpoint {
-  /** A numeric IPv4 or IPv6 address. */
-  readonly address: string;
-  readonly port: number;
-}
+import type { Endpoint } from '../common';
 
 export interface Datagram {
   /** Since 1970, with a fraction. */
@@ -17,8 +13,4 @@ export interface Datagram {
 /** Names one direction between two endpoints. */
 export function flowKey(from: Endpoint, to: Endpoint): string {
   return `${from.port} ${to.port} ${from.address} ${to.address}`;
-}
-
-export function endpointText({ address, port }: Endpoint): string {
-  return address.includes(':') ? `[${address}]:${port}` : `${address}:${port}`;
 }

@@ -1,4 +1,4 @@
-import type { Endpoint } from './datagram';
+import type { Endpoint } from '../common';
 
 const portsOf = (from: Endpoint, to: Endpoint): number => (from.port << 16) | to.port;
 

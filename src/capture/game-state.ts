@@ -1,5 +1,5 @@
 import { atoi, Configstring, Configstrings, infoGet, type ReliableCommand, type ServerMessage } from '../q3proto';
-import { BoundedMap } from '../common/bounded-map';
+import { BoundedMap } from '../common';
 
 const REMEMBERED_SERVER_IDS = 8;
 

@@ -1,7 +1,7 @@
 export { CaptureError } from './capture-error';
 export { CaptureFile, readDatagrams } from './capture-file';
 export type { Observation, ObservedConnection } from './connection';
-export { endpointText, type Datagram, type Endpoint } from './datagram';
+export { type Datagram } from './datagram';
 export type { DemoRecord } from './demo';
 export type { Format } from './format';
 export { GameState } from './game-state';

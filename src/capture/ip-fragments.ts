@@ -1,4 +1,4 @@
-import { BoundedMap } from '../common/bounded-map';
+import { BoundedMap } from '../common';
 import type { UdpPart } from './ip';
 
 /** As in Linux. After it, the same id may name another datagram. */

@@ -1,7 +1,8 @@
 import { isConnectionless, readConnectionless } from '../q3proto';
 import { Connection, type Observation } from './connection';
 import { ConnectionTable } from './connection-table';
-import { endpointText, type Datagram } from './datagram';
+import { formatEndpoint } from '../common';
+import type { Datagram } from './datagram';
 import { UnopenedFlows } from './unopened-flows';
 
 /** Follows every Quake connection in a stream of datagrams, on any port, from its handshake on. */
@@ -24,7 +25,7 @@ export class Observer {
     if (found.length === 0) return [];
     const others = found.length > 1 ? ` and for ${found.length - 1} more` : '';
     return [
-      `the capture starts in mid-connection between ${found[0].map(endpointText).join(' and ')}${others}, and ` +
+      `the capture starts in mid-connection between ${found[0].map(formatEndpoint).join(' and ')}${others}, and ` +
         'without the handshake nothing can be decoded; capture both directions, and start before the game connects or type /reconnect',
     ];
   }

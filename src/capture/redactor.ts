@@ -1,5 +1,5 @@
 import { isConnectionless, readConnectionless, writeConnect, writeConnectionless } from '../q3proto';
-import { BoundedMap } from '../common/bounded-map';
+import { BoundedMap } from '../common';
 import { ConnectionTable } from './connection-table';
 import { flowKey, type Datagram } from './datagram';
 import { PacketRedactor } from './passwords';

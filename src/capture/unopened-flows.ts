@@ -1,6 +1,6 @@
 import { isConnectionless } from '../q3proto';
-import { BoundedMap } from '../common/bounded-map';
-import { flowKey, type Datagram, type Endpoint } from './datagram';
+import { BoundedMap, type Endpoint } from '../common';
+import { flowKey, type Datagram } from './datagram';
 
 /** So many small steps of a little-endian counter in the first four bytes are taken for a netchan. */
 const STEPS = 5;

@@ -2,8 +2,8 @@
 
 import { realpathSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import type { Endpoint } from '../mesh';
-import { checkStun, findCdKeys, findQkeys, formatEndpoint, type HostAndPort, stunServerFor } from '../host';
+import { type Endpoint, formatEndpoint } from '../common';
+import { checkStun, findCdKeys, findQkeys, type HostAndPort, stunServerFor } from '../host';
 import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
 import {
   findGames,

@@ -2,12 +2,12 @@
 
 import { loadMap } from '../bsp';
 import { isReadableProtocol } from '../capture/demo';
-import type { Endpoint } from '../mesh';
+import { type Endpoint, formatEndpoint } from '../common';
 import { type GameProfile, mayRewind, profileOf, ServerSettings, testedLeadMs } from '../profile';
 import { atoi, infoGet, printable } from '../q3proto';
 import { DEFAULT_MAX_PACKETS, type View } from '../sidecar';
 import { maxGainMs } from '../sidecar/scene/view';
-import { askServer, formatEndpoint, type HostAndPort, resolve, type ServerAnswer } from '../host';
+import { askServer, type HostAndPort, resolve, type ServerAnswer } from '../host';
 import type { Lag } from '../status';
 import { estimateLag } from '../status/estimate';
 import { failure, type Finding, ok, skipped, warning } from './doctor-finding';

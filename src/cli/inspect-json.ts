@@ -1,4 +1,5 @@
-import { endpointText, PacketRedactor, redactCommand } from '../capture';
+import { formatEndpoint } from '../common';
+import { PacketRedactor, redactCommand } from '../capture';
 import { readConnectionless } from '../q3proto';
 import type { ConnectionSummary, FileSummary, Reading, Report } from '../inspect';
 
@@ -44,7 +45,7 @@ export class MessageLines {
     if (reading.kind === 'connectionless') {
       const { timeMs, from, to, payload } = reading.datagram;
       const packet = this.redactor.redact(readConnectionless(payload)) ?? { command: 'unknown', args: [], body: '' };
-      return { kind: reading.kind, timeMs, from: endpointText(from), to: endpointText(to), ...packet };
+      return { kind: reading.kind, timeMs, from: formatEndpoint(from), to: formatEndpoint(to), ...packet };
     }
     const { kind, timeMs, connection, sequence, message } = reading;
     const commands =

@@ -1,7 +1,8 @@
 import { stat, writeFile } from 'node:fs/promises';
 import { parse } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
-import { loadMapFile, type LoadedMap, type Vec3, type Visibility } from '../bsp';
+import type { Vec3 } from '../common';
+import { loadMapFile, type LoadedMap, type Visibility } from '../bsp';
 import { drawPlan, measureMap, MessageCounter, readTrace, reasonOf } from '../survey';
 import type { CellPair, MapFigures, MessageCounts } from '../survey';
 import { loadInstalledMap } from '../games';

@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Room, UPLOAD_KBIT } from '../mesh';
 import { DEFAULT_MAX_PACKETS, type View } from '../sidecar';
-import { formatEndpoint, type HostAndPort, type HostOptions, resolve, stunServerFor } from '../host';
+import { type Endpoint, formatEndpoint } from '../common';
+import { type HostAndPort, type HostOptions, resolve, stunServerFor } from '../host';
 import { searchRoots } from '../games';
 import { type LogFlags, logOptions } from './log';
 import {
@@ -62,7 +63,12 @@ export function addSessionFlags(command: Command): Command {
   return command;
 }
 
-export async function hostOptions(serverAddress: HostAndPort, flags: SessionFlags): Promise<HostOptions> {
+export interface SessionOptions extends HostOptions {
+  readonly server: Endpoint;
+  readonly listen: Endpoint;
+}
+
+export async function sessionOptions(serverAddress: HostAndPort, flags: SessionFlags): Promise<SessionOptions> {
   // An unset shell variable must not make a private address public.
   if (flags.room === '') throw new InvalidArgumentError('The secret in --room or Q3MESH_ROOM is empty.');
   const server = await resolve(serverAddress);

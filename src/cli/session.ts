@@ -1,13 +1,14 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Recorder } from '../capture';
 import { infoGet, printable } from '../q3proto';
-import { askServer, formatEndpoint, Host, type HostAndPort, type HostObserver, type HostOptions } from '../host';
+import { formatEndpoint } from '../common';
+import { askServer, Host, type HostAndPort, type HostObserver, type Gateway, ABANDONED_AFTER_MS } from '../host';
 import { Monitor, serveStatus, type StatusServer } from '../status';
 import { Lifetime } from './lifetime';
 import { liveLine } from './live-line';
 import { type Log, makeLogger } from './log';
 import { Outlet } from './outlet';
-import { hostOptions, type SessionFlags } from './session-flags';
+import { type SessionFlags, type SessionOptions, sessionOptions } from './session-flags';
 import { Terminal } from './terminal';
 
 const PRIVACY_NOTICE =
@@ -17,7 +18,7 @@ const ROOM_NOTICE =
   "Those who have the room's secret can see your IP address in your token, and with a modified sidecar tell roughly " +
   'where on the map you are.';
 /** How long a game may be silent and still come back: in a match until the server drops it, else for one retry. */
-const SILENCE_MS = { inMatch: 300_000, connecting: 4000 };
+const SILENCE_MS = { inMatch: ABANDONED_AFTER_MS, connecting: 4000 };
 
 /** A sidecar with all that its flags ask for: the log, the live line, the recording and the status page. */
 export class Session {
@@ -28,7 +29,8 @@ export class Session {
 
   private constructor(
     private readonly host: Host,
-    private readonly options: HostOptions,
+    private readonly gateway: Gateway,
+    private readonly options: SessionOptions,
     private readonly terminal: Terminal | undefined,
     private readonly outlet: Outlet,
     readonly log: Log,
@@ -39,12 +41,17 @@ export class Session {
   /** Rejects with the cause, and then leaves nothing open. `gameFolders` are searched after `--game-path`. */
   static async open(server: HostAndPort, flags: SessionFlags, gameFolders: readonly string[] = []): Promise<Session> {
     const { gamePath = [] } = flags;
-    const options = await hostOptions(server, { ...flags, gamePath: [...new Set([...gamePath, ...gameFolders])] });
+    const options = await sessionOptions(server, { ...flags, gamePath: [...new Set([...gamePath, ...gameFolders])] });
     const outlet = new Outlet(process.stderr.fd);
     const terminal = flags.logFormat === 'text' ? Terminal.onStandardError(outlet) : undefined;
     const log = makeLogger(flags, terminal ?? outlet);
     const observer: HostObserver = { log };
-    const session = new Session(await Host.open(options, observer), options, terminal, outlet, log);
+    const host = await Host.open(options, observer);
+    const gateway = await host.serve(options.server, options.listen).catch((error: Error) => {
+      host.close();
+      throw error;
+    });
+    const session = new Session(host, gateway, options, terminal, outlet, log);
     try {
       await session.watch(flags.status);
       if (flags.record !== undefined) await session.record(flags.record, observer);
@@ -61,7 +68,7 @@ export class Session {
 
   /** Where the game connects. */
   get address(): string {
-    return formatEndpoint(this.host.gameAddress);
+    return formatEndpoint(this.gateway.address);
   }
 
   /** Resolves when the user or the system asks us to stop, or the terminal has closed and the game has left. */
@@ -70,7 +77,7 @@ export class Session {
   }
 
   private get inUse(): boolean {
-    return [...this.host.seats.values()].some(
+    return this.host.drivers.some(
       ({ sidecar, lastHeard }) =>
         performance.now() - lastHeard < SILENCE_MS[sidecar.connected ? 'inMatch' : 'connecting'],
     );
@@ -126,8 +133,8 @@ export class Session {
   }
 
   private logDrops(): void {
-    const { counters, seats } = this.host;
-    const all = [counters, ...[...seats.values()].map((seat) => seat.sidecar.counters)];
+    const { counters, drivers } = this.host;
+    const all = [counters, ...drivers.map(({ sidecar }) => sidecar.counters)];
     const drops = all.flatMap(({ dropped }) => [...dropped].map(([reason, count]) => `${count} (${reason})`));
     if (drops.length > 0) this.log('info', `Datagrams dropped: ${drops.join(', ')}.`, { code: 'drops' });
   }

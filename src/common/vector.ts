@@ -1,4 +1,4 @@
-import type { Vec3 } from '../q3proto';
+export type Vec3 = readonly [number, number, number];
 
 export const ZERO: Vec3 = [0, 0, 0];
 

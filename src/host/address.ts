@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { isIP, isIPv6, SocketAddress } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import type { Endpoint } from '../mesh';
+import type { Endpoint } from '../common';
 
 export interface HostAndPort {
   /** A name, or a numeric address without brackets. */
@@ -76,10 +76,6 @@ function zoneOf(written: string): string {
     if (number && [name, number].includes(written)) return process.platform === 'win32' ? number : name;
   }
   throw new Error(`This machine has no interface ${written} with a link-local IPv6 address.`);
-}
-
-export function formatEndpoint({ address, port }: Endpoint): string {
-  return address.includes(':') ? `[${address}]:${port}` : `${address}:${port}`;
 }
 
 export const unmapped = (address: string): string =>

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Endpoint } from '../mesh';
-import { formatEndpoint } from './address';
+import { type Endpoint, formatEndpoint } from '../common';
 import { type Account, findCdKeys, findQkeys, readKeys } from './key-files';
 
 const CD_KEY_BYTES = 16;

@@ -1,5 +1,6 @@
 import { networkInterfaces } from 'node:os';
-import { type Endpoint, scopeOf } from '../mesh';
+import type { Endpoint } from '../common';
+import { scopeOf } from '../mesh';
 import { isWildcard } from './address';
 import { addressTowards } from './udp';
 

@@ -1,4 +1,4 @@
-import type { Endpoint } from '../mesh';
+import type { Endpoint } from '../common';
 import { reachableAt } from './own-addresses';
 import { Udp } from './udp';
 

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { type Endpoint, sameEndpoint } from '../mesh';
+import { type Endpoint, formatEndpoint, sameEndpoint } from '../common';
 import { infoGet, isConnectionless, readConnectionless, writeConnectionless } from '../q3proto';
-import { formatEndpoint } from './address';
 import { cannotSend } from './route-watch';
 import { mayFollow } from './server-address';
 import { anyLocal, Udp } from './udp';

@@ -1,5 +1,4 @@
-import type { Endpoint } from '../mesh';
-import { formatEndpoint } from './address';
+import { type Endpoint, formatEndpoint } from '../common';
 
 /** A link that flaps, or a firewall that drops some packets, must not fill the log. */
 const QUIET_MS = 10_000;

@@ -1,4 +1,5 @@
-import { type Endpoint, sameEndpoint, type Scope, scopeOf } from '../mesh';
+import { type Endpoint, sameEndpoint } from '../common';
+import { type Scope, scopeOf } from '../mesh';
 import { atoi, isConnectionless, readConnectionless } from '../q3proto';
 import { isWildcard } from './address';
 

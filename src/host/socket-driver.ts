@@ -1,21 +1,21 @@
 import type { GameFiles, MapRequest } from '../bsp';
-import type { Endpoint } from '../mesh';
+import { type Endpoint, formatEndpoint } from '../common';
 import { printable, writeConnectionless } from '../q3proto';
-import { Sidecar } from '../sidecar/sidecar';
-import type { SidecarOptions } from '../sidecar/types';
-import { formatEndpoint } from './address';
+import { type Output, Sidecar, type SidecarOptions } from '../sidecar';
 import { Alarm } from './alarm';
-import type { HostObserver } from './host';
+import type { HostObserver } from './observer';
+import type { PeerSockets } from './peer-sockets';
 import { cannotSend, RouteWatch } from './route-watch';
 import { ServerAddress } from './server-address';
 import { anyLocal, Udp } from './udp';
 
-export interface SeatParts {
-  readonly options: SidecarOptions;
+/** What a driver shares with others. */
+export interface DriverResources {
+  /** The socket that games connect to. */
+  readonly games: Udp;
+  readonly peers: PeerSockets | undefined;
   readonly files: GameFiles;
   readonly observer: HostObserver;
-  readonly toGame: (datagram: Buffer, game: Endpoint) => void;
-  readonly toPeer: (datagram: Buffer, to: Endpoint, hops?: number) => void;
   /** Our own addresses, or the one that a router gives us, may have changed. */
   readonly suspectMapping: () => void;
   /** Our address on the way to the server. It stays, so that a recording shows one connection across a change. */
@@ -25,11 +25,11 @@ export interface SeatParts {
 /** The game shows it in the corner of its picture, or under "Awaiting challenge". */
 export const lineForPlayer = (text: string): Buffer => writeConnectionless(`print\n^3q3mesh: ${text}\n`);
 
-/** One game's sidecar core, with a socket to the server and a timer of its own. */
-export class Seat {
+/** Runs one game's sidecar on real sockets, a real timer and real files. The socket to the server is its own. */
+export class SocketDriver {
   readonly sidecar: Sidecar;
   lastHeard = performance.now();
-  private readonly upstream: Udp;
+  private readonly socket: Udp;
   private readonly server: ServerAddress;
   private readonly alarm = new Alarm(() => this.act((now) => this.sidecar.tick(now)));
   private faulted = false;
@@ -37,43 +37,40 @@ export class Seat {
   private wantedMap: MapRequest | undefined;
 
   constructor(
-    /** Where the game is. It changes with the game's port. */
+    /** Where the game is. */
     public game: Endpoint,
-    private readonly parts: SeatParts,
+    options: SidecarOptions,
+    private readonly shared: DriverResources,
   ) {
-    const { options, observer } = parts;
-    const upstream = new Udp(anyLocal(options.server), { broadcast: true });
-    this.upstream = upstream;
+    const { observer } = shared;
+    const socket = new Udp(anyLocal(options.server), { broadcast: true });
+    this.socket = socket;
     this.server = new ServerAddress(options.server);
-    this.sidecar = new Sidecar(options, {
-      toClient: (datagram) => parts.toGame(datagram, this.game),
-      toPeer: parts.toPeer,
-      suspectMapping: parts.suspectMapping,
-      toServer: (datagram) => {
-        const to = this.server.destinationOf(datagram);
-        upstream.send(datagram, to);
-        observer.datagram?.(datagram, this.local, to);
-      },
-      needMap: (request) => void this.provideMap(request),
-      report: ({ level, message, code, stack }) => observer.log(level, message, { code, stack }),
-    });
+    this.sidecar = new Sidecar(options);
     this.watchRoute();
-    upstream.onDatagram = (datagram, from) => this.fromUpstream(datagram, from);
-    upstream.bind('to the server').catch((error: Error) => observer.log('error', error.message, { code: 'socket' }));
+    socket.onDatagram = (datagram, from) => this.fromServer(datagram, from);
+    socket.bind('to the server').catch((error: Error) => observer.log('error', error.message, { code: 'socket' }));
   }
 
   /** True if the datagram carried the connection on. */
   fromGame(datagram: Buffer): boolean {
     const carriedOn = this.act((now) => {
       this.lastHeard = now;
-      return this.sidecar.fromClient(datagram, now);
+      return this.sidecar.fromGame(datagram, now);
     });
     return carriedOn === true;
   }
 
   /** Returns why the datagram was of no use, if it was not. */
   fromPeer(datagram: Buffer, from: Endpoint): string | undefined {
-    return this.act((now) => this.sidecar.fromPeer(datagram, from, now));
+    const refusal = this.act((now) => this.sidecar.fromPeer(datagram, from, now));
+    if (refusal === undefined) this.shared.observer.datagram?.(datagram, from, this.localTowards(from));
+    return refusal;
+  }
+
+  followGame(to: Endpoint): void {
+    this.game = to;
+    this.shared.observer.log('info', `The game has moved to port ${to.port}.`, { code: 'route' });
   }
 
   setMeshAddresses(addresses: readonly Endpoint[]): void {
@@ -85,36 +82,42 @@ export class Seat {
     this.act((now) => this.sidecar.close(now));
     this.wantedMap = undefined;
     this.alarm.set(undefined);
-    this.upstream.close();
+    this.socket.close();
   }
 
   private get local(): Endpoint {
-    return { address: this.parts.localAddress, port: this.upstream.port };
+    return { address: this.shared.localAddress, port: this.socket.port };
+  }
+
+  private localTowards(peer: Endpoint): Endpoint {
+    const { localAddress, peers } = this.shared;
+    const sameFamily = peer.address.includes(':') === localAddress.includes(':');
+    return { address: sameFamily ? localAddress : anyLocal(peer).address, port: peers!.portTowards(peer) };
   }
 
   private watchRoute(): void {
-    const { observer, toGame, suspectMapping } = this.parts;
+    const { observer, games, suspectMapping } = this.shared;
     const route = new RouteWatch({
       lost: (code) => {
         const cause = cannotSend(this.server.current, code);
         observer.log('warn', `${cause} Trying again for as long as the game does.`, { code: 'route' });
-        if (!this.sidecar.connected) toGame(lineForPlayer(cause), this.game);
+        if (!this.sidecar.connected) games.send(lineForPlayer(cause), this.game);
       },
       back: () => {
         observer.log('info', 'Packets leave for the server again.', { code: 'route' });
         suspectMapping();
       },
     });
-    this.upstream.onSent = () => route.sent();
-    this.upstream.onError = (code) =>
+    this.socket.onSent = () => route.sent();
+    this.socket.onError = (code) =>
       this.act((now) => {
         this.sidecar.sendFailed(code);
         route.failed(code, now);
       });
   }
 
-  private fromUpstream(datagram: Buffer, from: Endpoint): void {
-    const { observer } = this.parts;
+  private fromServer(datagram: Buffer, from: Endpoint): void {
+    const { observer } = this.shared;
     const sender = this.server.identify(datagram, from);
     if (sender === 'out-of-bounds' && !this.refusedToFollow) {
       this.refusedToFollow = true;
@@ -132,13 +135,15 @@ export class Seat {
 
   private act<T>(call: (now: number) => T): T | undefined {
     try {
-      return call(performance.now());
+      const result = call(performance.now());
+      for (let output = this.sidecar.poll(); output; output = this.sidecar.poll()) this.carryOut(output);
+      return result;
     } catch (error) {
       // To the game this is one lost packet.
       this.sidecar.counters.drop('game', 'fault');
       if (!this.faulted) {
         const message = `A bug in q3mesh cost a packet: ${printable(String(error))}`;
-        this.parts.observer.log('error', message, { code: 'fault', stack: (error as Error).stack });
+        this.shared.observer.log('error', message, { code: 'fault', stack: (error as Error).stack });
       }
       this.faulted = true;
       return undefined;
@@ -147,8 +152,32 @@ export class Seat {
     }
   }
 
+  private carryOut(output: Output): void {
+    const { games, peers, observer, suspectMapping } = this.shared;
+    switch (output.kind) {
+      case 'to-game':
+        return games.send(output.datagram, this.game);
+      case 'to-server': {
+        const to = this.server.destinationOf(output.datagram);
+        this.socket.send(output.datagram, to);
+        return observer.datagram?.(output.datagram, this.local, to);
+      }
+      case 'to-peer':
+        peers?.send(output.datagram, output.to, output.hops);
+        return observer.datagram?.(output.datagram, this.localTowards(output.to), output.to);
+      case 'need-map':
+        return void this.provideMap(output.request);
+      case 'suspect-mapping':
+        return suspectMapping();
+      case 'event': {
+        const { level, message, code, stack } = output.event;
+        return observer.log(level, message, { code, stack });
+      }
+    }
+  }
+
   private async provideMap(request: MapRequest): Promise<void> {
-    const { observer, files } = this.parts;
+    const { observer, files } = this.shared;
     this.wantedMap = request;
     const found = await files.loadMap(request).catch((error: Error) => error);
     // Searches end in any order, and one that was overtaken says nothing about the map that is being played.

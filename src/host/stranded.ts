@@ -1,5 +1,5 @@
-import { type Endpoint, scopeOf } from '../mesh';
-import { formatEndpoint } from './address';
+import { type Endpoint, formatEndpoint } from '../common';
+import { scopeOf } from '../mesh';
 
 /** The goodbyes of a game that is leaving anyway come all at once. */
 const PATIENCE_MS = 250;

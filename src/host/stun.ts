@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { type Endpoint, scopeOf, StunClient, type StunFailure } from '../mesh';
-import { formatEndpoint, type HostAndPort, resolve } from './address';
+import { type Endpoint, formatEndpoint } from '../common';
+import { scopeOf, StunClient, type StunFailure } from '../mesh';
+import { type HostAndPort, resolve } from './address';
 import { Alarm } from './alarm';
 import { addressTowards, anyLocal, Udp } from './udp';
 
@@ -32,14 +33,13 @@ export class StunWatch {
   private readonly alarm = new Alarm(() => this.act((client, now) => client.tick(now)));
   private closed = false;
 
-  constructor(server: HostAndPort, socket: Pick<Udp, 'send'>, observer: StunObserver) {
+  constructor(
+    server: HostAndPort,
+    private readonly socket: Pick<Udp, 'send'>,
+    private readonly observer: StunObserver,
+  ) {
     const start = (at: Endpoint): void => {
-      const out = {
-        send: (datagram: Buffer, to: Endpoint) => socket.send(datagram, to),
-        mapped: (address: Endpoint) => observer.mapped(address),
-        failed: (failure: StunFailure) => void explain(at, failure).then((cause) => observer.failed(cause)),
-      };
-      this.client = new StunClient(at, randomBytes, out, performance.now());
+      this.client = new StunClient(at, randomBytes, performance.now());
       this.act((client, now) => client.tick(now));
     };
     resolve(server).then(start, (error: Error) => observer.failed(`No STUN server. ${error.message}`));
@@ -60,9 +60,15 @@ export class StunWatch {
   }
 
   private act<T>(call: (client: StunClient, now: number) => T): T | undefined {
-    if (!this.client || this.closed) return undefined;
-    const result = call(this.client, performance.now());
-    this.alarm.set(this.client.deadline);
+    const { client, socket, observer } = this;
+    if (!client || this.closed) return undefined;
+    const result = call(client, performance.now());
+    for (let output = client.poll(); output; output = client.poll()) {
+      if (output.kind === 'request') socket.send(output.datagram, output.to);
+      else if (output.kind === 'mapped') observer.mapped(output.address);
+      else void explain(client.server, output.failure).then((cause) => observer.failed(cause));
+    }
+    this.alarm.set(client.deadline);
     return result;
   }
 }

@@ -1,7 +1,7 @@
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
-import type { Endpoint } from '../mesh';
-import { formatEndpoint, MAPPED, unmapped } from './address';
+import { type Endpoint, formatEndpoint } from '../common';
+import { MAPPED, unmapped } from './address';
 
 const BIND_ERRORS: Partial<Record<string, string>> = {
   EADDRINUSE: 'the port is in use',

@@ -1,6 +1,7 @@
 // What `inspect` reports. docs/inspect.md describes each field.
 
-import { endpointText, type Format, type ObservedConnection, type Traffic } from '../capture';
+import { formatEndpoint, type Vec3 } from '../common';
+import type { Format, ObservedConnection, Traffic } from '../capture';
 import {
   Configstring,
   infoGet,
@@ -9,7 +10,6 @@ import {
   type Configstrings,
   type Framing,
   type ServerMessage,
-  type Vec3,
 } from '../q3proto';
 import { DemoConnection, type MessageSource, type Reading } from './reading';
 
@@ -77,8 +77,8 @@ class Tally {
     const isDemo = connection instanceof DemoConnection;
     this.facts = {
       id: connection.id,
-      client: isDemo ? undefined : endpointText(connection.client),
-      server: isDemo ? undefined : endpointText(connection.server),
+      client: isDemo ? undefined : formatEndpoint(connection.client),
+      server: isDemo ? undefined : formatEndpoint(connection.server),
       framing: isDemo ? undefined : connection.framing,
       hostname: '',
       game: '',

@@ -1,5 +1,5 @@
 import { isIPv4, isIPv6, SocketAddress } from 'node:net';
-import type { Endpoint } from './types';
+import { type Endpoint, sameEndpoint } from '../common';
 
 /** `forbidden`: unspecified, link-local, multicast, broadcast, reserved, IPv4-mapped, or no address at all. */
 export type Scope = 'public' | 'private' | 'loopback' | 'forbidden';
@@ -38,10 +38,6 @@ export function scopeOf(address: string): Scope {
   if (a >> 5 === 1) return 'public'; // 2000::/3
   if (a >> 1 === 0x7e) return 'private'; // fc00::/7
   return bytes.every((byte, i) => byte === (i === 15 ? 1 : 0)) ? 'loopback' : 'forbidden';
-}
-
-export function sameEndpoint(a: Endpoint, b: Endpoint | undefined): boolean {
-  return a.port === b?.port && a.address === b.address;
 }
 
 /** Whether a datagram can truly have come from there. A dual-stack socket reports IPv4 sources as mapped. */

@@ -1,3 +1,5 @@
+import { BoundedMap } from '../common';
+
 export interface Rate {
   readonly burst: number;
   readonly perSecond: number;
@@ -18,19 +20,6 @@ export class Budget {
     if (now < this.readyAt(amount)) return false;
     this.fullAt = Math.max(this.fullAt, now) + (amount * 1000) / this.rate.perSecond;
     return true;
-  }
-}
-
-/** A map that strangers can fill, and which therefore forgets its oldest entry. */
-export class BoundedMap<K, V> extends Map<K, V> {
-  constructor(private readonly capacity: number) {
-    super();
-  }
-
-  override set(key: K, value: V): this {
-    super.set(key, value);
-    if (this.size > this.capacity) this.delete(this.keys().next().value as K);
-    return this;
   }
 }
 

@@ -1,4 +1,5 @@
-import type { Pose, Vec3 } from './types';
+import type { Vec3 } from '../common';
+import type { Pose } from './types';
 
 /** Poses further apart than this say nothing of the time between them. */
 const MAX_GAP_MS = 120;
@@ -23,7 +24,7 @@ export function advance(origin: Vec3, to: Vec3, from: Vec3, share: number): Vec3
 }
 
 /** A peer's recent poses, in the order of their commandTime. */
-export class Track {
+export class Claims {
   newestAt = -Infinity;
   private poses: Pose[] = [];
 

@@ -1,11 +1,10 @@
-import { sameEndpoint } from './address';
+import { type Endpoint, sameEndpoint } from '../common';
 import type { Budget } from './budget';
 import type { HandshakeState } from './noise';
 import { HEADER_BYTES, HELLO_PADDING, PacketType, prologue, writeHello, writePacket, type Identity } from './packets';
 import type { Probes } from './probes';
-import { Session } from './link-keys';
+import { LinkKeys } from './link-keys';
 import type { Station } from './station';
-import type { Endpoint } from './types';
 
 const REDIAL_MS = 1000;
 /** Between routers, calling for ever would keep a port taken for ever: see probes.ts. */
@@ -76,7 +75,7 @@ export class Dialer {
   }
 
   /** The new session, which takes over the hello's index, if the reply is from the owner of the peer's key. */
-  receiveReply(packet: Buffer, from: Endpoint, now: number): Session | undefined {
+  receiveReply(packet: Buffer, from: Endpoint, now: number): LinkKeys | undefined {
     if (!this.hello?.handshake.readMessage(packet.subarray(HEADER_BYTES + 4), this.station.isKeyOf(this.peer)))
       return undefined;
     const { index, handshake } = this.hello;
@@ -85,7 +84,7 @@ export class Dialer {
     this.hello = undefined;
     this.finish = { packet: finish, to: from, repeats: 0, dueAt: now + FINISH_MS };
     this.station.send(finish, from);
-    return new Session(index, remoteIndex, handshake.split());
+    return new LinkKeys(index, remoteIndex, handshake.split());
   }
 
   /** Every address gets the same hello until one answers, so a reply is good however late it comes. */

@@ -7,7 +7,8 @@ import {
   type Visibility,
 } from '../frontier';
 import { Budget } from './budget';
-import type { Sighting, Vec3 } from './types';
+import type { Vec3 } from '../common';
+import type { Sighting } from './types';
 
 /** How long the server "has just shown" a peer. */
 export const JUST_SHOWN_MS = 500;
@@ -22,14 +23,14 @@ const VIEW_HEIGHT = 26;
 const BOX = { side: 16, below: 25, above: 33 };
 
 /** Where we are. One object, shared by all peers. */
-export interface Whereabouts {
+export interface Location {
   readonly visibility: Visibility;
   readonly frontiers: Frontiers;
   cell: number;
 }
 
 /** Outlives links and tokens, so that a peer gains nothing by starting afresh. */
-export class Rations {
+export class MomentBudgets {
   readonly own = new Budget(OWN_MOMENTS);
   readonly asked = new Budget(ASKED_MOMENTS);
 }
@@ -56,9 +57,9 @@ export class Disclosure {
   private momentEndsAt = -Infinity;
 
   constructor(
-    private readonly us: Whereabouts,
+    private readonly us: Location,
     private readonly seen: LastSeen,
-    private readonly rations: Rations,
+    private readonly moments: MomentBudgets,
     now: number,
   ) {
     this.agreement = new Agreement(us.frontiers);
@@ -99,7 +100,7 @@ export class Disclosure {
     if (this.peerCell !== NO_CELL && !this.us.visibility.sees(this.us.cell, this.peerCell)) return false;
     if (broken !== this.settledBreak && now >= this.momentEndsAt) {
       this.settledBreak = broken;
-      const ration = broken.byPeer ? this.rations.asked : this.rations.own;
+      const ration = broken.byPeer ? this.moments.asked : this.moments.own;
       if (ration.spend(now)) this.momentEndsAt = broken.at + MOMENT_MS;
     }
     return now < this.momentEndsAt;

@@ -1,7 +1,8 @@
 // What a data packet holds once decrypted: frames of a type (1 byte), a length (1 byte) and a body. A reader skips
 // the types that it does not know and the end of a body that is longer than it expects. docs/mesh.md has the layouts.
 import type { FrontierNote } from '../frontier';
-import type { Pose, Vec3 } from './types';
+import type { Vec3 } from '../common';
+import type { Pose } from './types';
 
 export const MAP_ID_BYTES = 8;
 export const NO_MAP = Buffer.alloc(MAP_ID_BYTES);

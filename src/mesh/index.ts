@@ -1,8 +1,8 @@
-export { sameEndpoint, scopeOf, type Scope } from './address';
+export { scopeOf, type Scope } from './address';
 export { Mesh } from './mesh';
 export { Room } from './room';
 export { StunClient, type StunFailure } from './stun';
 export { isToken } from './token';
-export { Uplink, UPLOAD_KBIT } from './upload-limit';
-export type { DropReason, Endpoint, MeshOptions, MeshOutput, PeerStatus, Pose, Sighting, Vec3, View } from './types';
+export { UploadLimit, UPLOAD_KBIT } from './upload-limit';
+export type { DropReason, MeshOptions, MeshOutput, PeerStatus, Pose, Sighting, SnapshotSummary } from './types';
 export { Budget } from './budget';

@@ -1,4 +1,5 @@
-import type { Pose, Vec3 } from './types';
+import type { Vec3 } from '../common';
+import type { Pose } from './types';
 
 /** Half of a wide field of view, and some more for a peer who is turning towards us. */
 const LOOKING_COSINE = Math.cos((75 * Math.PI) / 180);

@@ -1,4 +1,4 @@
-import { advance, distance, Track, type Claim } from './claims';
+import { advance, distance, Claims, type Claim } from './claims';
 import type { Pose, Sighting } from './types';
 
 /** Distances are in units and times in milliseconds. */
@@ -61,7 +61,7 @@ export class Judge {
   /** Poses look late, and only a fresh round trip can tell a slow route from a lie. */
   wantsRoundTrip = false;
 
-  private readonly track = new Track(Tuning.memory + Tuning.maxLead);
+  private readonly claims = new Claims(Tuning.memory + Tuning.maxLead);
   private readonly evidence: Evidence[] = [];
   private heardUpTo = -Infinity;
   /** The largest commandTime less arrival time since the last sighting. */
@@ -78,14 +78,14 @@ export class Judge {
   claim(pose: Pose, now: number): 'stale-pose' | 'unchecked' | 'out-of-reach' | undefined {
     if (pose.commandTime - pose.basis.commandTime > Tuning.maxLead) return 'stale-pose';
     this.clockOffset = Math.max(this.clockOffset ?? -Infinity, pose.commandTime - now);
-    const { newest } = this.track;
+    const { newest } = this.claims;
     if (newest && pose.commandTime > newest.commandTime && pose.basis.serverTime < newest.basis.serverTime) {
       // No honest peer forgets a snapshot, and an older basis would widen every excuse.
       this.charge(Math.min(pose.commandTime - newest.commandTime, FRAME_MS), 'late');
-      this.track.add({ ...pose, basis: newest.basis }, now);
+      this.claims.add({ ...pose, basis: newest.basis }, now);
       return 'stale-pose';
     }
-    if (!this.track.add(pose, now)) return 'stale-pose';
+    if (!this.claims.add(pose, now)) return 'stale-pose';
     if (!this.checkable) return 'unchecked';
     return this.inReach(pose, now) ? undefined : 'out-of-reach';
   }
@@ -108,7 +108,7 @@ export class Judge {
       if (!this.hear(this.evidence[i], this.evidence[i - 1])) break;
       this.heardUpTo = this.evidence[i].serverTime;
     }
-    if (sighting.alive && now - this.track.newestAt <= Tuning.flowing) this.countUnchecked(weight);
+    if (sighting.alive && now - this.claims.newestAt <= Tuning.flowing) this.countUnchecked(weight);
     this.lateness = this.lateness.filter(({ at }) => at > now - Tuning.memory);
     this.wantsRoundTrip = this.lateness.length > 0 || (sighting.alive && this.fallsBehind(serverTime, now));
   }
@@ -124,14 +124,14 @@ export class Judge {
 
   /** False while the poses that are needed have yet to come. */
   private hear(seen: Evidence, previous: Evidence | undefined): boolean {
-    const witness = this.track.firstBasedOn(seen.serverTime);
+    const witness = this.claims.firstBasedOn(seen.serverTime);
     if (!witness) return false;
     const missed = witness.basis.serverTime - seen.serverTime;
     const claimedTime = witness.basis.commandTime - missed;
     const toldTime = seen.sighting.commandTime;
     const commandTime = toldTime ?? claimedTime;
     const slack = toldTime === undefined ? Math.min(Tuning.basisSlack + missed, Tuning.wideBasisSlack) : 0;
-    if (!this.track.reaches(commandTime + slack)) return false;
+    if (!this.claims.reaches(commandTime + slack)) return false;
     if (!seen.sighting.alive || (toldTime === undefined && missed > 2 * FRAME_MS)) return true;
 
     seen.commandTime = commandTime;
@@ -143,9 +143,9 @@ export class Judge {
 
     // Without a new usercmd the server repeats the position, or OpenArena moves it on by itself.
     const step = commandTime - (previous?.commandTime ?? -Infinity);
-    const claim = step > 0 ? this.track.at(commandTime) : undefined;
+    const claim = step > 0 ? this.claims.at(commandTime) : undefined;
     if (claim?.pose.teleportBit !== seen.sighting.teleportBit) return true;
-    const error = this.track.missBy(seen.sighting.origin, commandTime, slack, Tuning.tolerance);
+    const error = this.claims.missBy(seen.sighting.origin, commandTime, slack, Tuning.tolerance);
     if (error > Tuning.tolerance && toldTime === undefined && this.stallExplains(seen, witness)) return true;
     this.countUnchecked(-2 * Math.min(step, Tuning.stall));
     seen.pushed = step > Tuning.stall || distance(claim.pose.velocity, seen.sighting.velocity) > Tuning.push;
@@ -158,7 +158,7 @@ export class Judge {
    * that it named before, and the server's guess on top. Such a sighting stays unchecked, so a liar gains nothing by it.
    */
   private stallExplains({ sighting, serverTime }: Evidence, { basis: after }: Pose): boolean {
-    const before = this.track.basisBefore(serverTime);
+    const before = this.claims.basisBefore(serverTime);
     if (!before) return true;
     const named = after.serverTime === serverTime;
     const ran = after.commandTime > before.commandTime;
@@ -166,7 +166,7 @@ export class Judge {
     const reach = named ? 0 : (after.commandTime - before.commandTime) / 2;
     for (let guess = 0; guess <= longestGuess; guess += GUESS_STEP_MS) {
       const origin = advance(sighting.origin, [0, 0, 0], sighting.velocity, guess / 1000);
-      const miss = this.track.missBy(
+      const miss = this.claims.missBy(
         origin,
         after.commandTime - reach,
         Math.min(reach, Tuning.memory),
@@ -186,7 +186,7 @@ export class Judge {
     } else if (
       // Snapshots do not announce every hit. A true one shows in the velocity, and the track then jumps back in line.
       unforeseen((it) => it.pushed !== false, seen.serverTime) &&
-      this.track.jumps(claim.pose.commandTime, witness.commandTime) > error / 3
+      this.claims.jumps(claim.pose.commandTime, witness.commandTime) > error / 3
     ) {
       this.doubt += seen.weight;
       if (this.doubt > Tuning.doubtLimit) this.verdict ??= 'strayed';
@@ -212,7 +212,7 @@ export class Judge {
 
   /** An early guess at lateness, so that the round trip is measured while the delay lasts. */
   private fallsBehind(serverTime: number, now: number): boolean {
-    const { newest, newestAt, intervalMs } = this.track;
+    const { newest, newestAt, intervalMs } = this.claims;
     if (!newest || now - newestAt > Tuning.maxLead) return false;
     const commandTime = serverTime - (newest.basis.serverTime - newest.basis.commandTime);
     // A peer with a short uplink sends seldom. To ask it for round trips all the time would make that worse.

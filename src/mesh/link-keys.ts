@@ -20,7 +20,7 @@ export class ReplayWindow {
 }
 
 /** The keys that one handshake gave, and their counters. */
-export class Session {
+export class LinkKeys {
   private readonly window = new ReplayWindow();
   private counter = 0;
 

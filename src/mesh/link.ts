@@ -1,12 +1,13 @@
-import { mayAnswer, sameEndpoint } from './address';
-import { BoundedMap, Budget } from './budget';
+import { BoundedMap, type Endpoint, sameEndpoint } from '../common';
+import { mayAnswer } from './address';
+import { Budget } from './budget';
 import { Dialer } from './dialer';
 import { GOODBYE, NO_MAP, readFrames, writeEcho, type Echo, type Frames } from './frames';
 import { indexOf, type Identity } from './packets';
 import { Probes } from './probes';
-import type { Session } from './link-keys';
+import type { LinkKeys } from './link-keys';
 import type { Station } from './station';
-import type { DropReason, Endpoint } from './types';
+import type { DropReason } from './types';
 
 const KEEP_ALIVE_MS = 1000;
 /** Without an echo for this long, keep-alives go out faster and ask to be answered at once. */
@@ -21,13 +22,13 @@ const PEER_RATE = { burst: 1000, perSecond: 1200 };
 const ELSEWHERE_RATE = { burst: 50, perSecond: 50 };
 
 interface Route {
-  readonly session: Session;
+  readonly keys: LinkKeys;
   readonly to: Endpoint;
 }
 
 export interface LinkUser {
   /** Frames that ride on every packet along the proven route. */
-  rider(now: number): Buffer | undefined;
+  piggyback(now: number): Buffer | undefined;
   measured(roundTripMs: number, sentAt: number, now: number): void;
 }
 
@@ -45,7 +46,7 @@ export class Link {
   /** When the link was made, or last went down. */
   downSince: number;
 
-  private sessions: Session[] = [];
+  private sessions: LinkKeys[] = [];
   private route: (Route & { sentAt: number; provenAt: number }) | undefined;
   private lastSource: Endpoint | undefined;
   private readonly unanswered = new BoundedMap<number, Route & { sentAt: number; races: boolean }>(32);
@@ -86,7 +87,7 @@ export class Link {
     const { route } = this;
     if (!route) return this.dialer.tick(now);
     if (now >= this.probes.deadline) {
-      const rivals = this.probes.take(route.to, true, now).map((to) => ({ session: route.session, to }));
+      const rivals = this.probes.take(route.to, true, now).map((to) => ({ keys: route.keys, to }));
       if (rivals.length > 0) this.race(rivals, now);
     }
     if (now < this.keepAliveAt(route.provenAt)) return;
@@ -114,29 +115,29 @@ export class Link {
     if (now >= this.keptAliveAt + MEASURE_MS) this.ping(now);
   }
 
-  adopt(session: Session): void {
-    this.station.slotByIndex.set(session.index, this.peer.slot);
-    this.sessions.unshift(session);
+  adopt(keys: LinkKeys): void {
+    this.station.slotByIndex.set(keys.index, this.peer.slot);
+    this.sessions.unshift(keys);
     for (const { index } of this.sessions.splice(MAX_SESSIONS)) this.station.slotByIndex.delete(index);
   }
 
   /** Asks the peer to prove a new session. False if the session is no longer in use. */
-  challenge(session: Session, to: Endpoint, now: number): boolean {
-    if (!this.sessions.includes(session)) return false;
-    this.sendEcho({ session, to }, true, now);
+  challenge(keys: LinkKeys, to: Endpoint, now: number): boolean {
+    if (!this.sessions.includes(keys)) return false;
+    this.sendEcho({ keys, to }, true, now);
     return true;
   }
 
   /** Handles the link's own frames, and returns the rest. A pose that was overtaken on the way is left out. */
   receive(packet: Buffer, from: Endpoint, now: number): Frames | DropReason {
     const index = indexOf(packet);
-    const session = this.sessions.find((it) => it.index === index);
-    if (!session) return 'stranger';
-    if (session.isReplay(packet)) return 'replayed';
+    const keys = this.sessions.find((it) => it.index === index);
+    if (!keys) return 'stranger';
+    if (keys.isReplay(packet)) return 'replayed';
     const expected = sameEndpoint(from, this.route?.to) || sameEndpoint(from, this.lastSource);
     if (!(expected ? this.peerBudget : this.elsewhereBudget).spend(now)) return 'rate-limited';
     if (!expected && !mayAnswer(from)) return 'bad-source';
-    const opened = session.open(packet);
+    const opened = keys.open(packet);
     if (!opened) return 'forged';
     const frames = readFrames(opened.frames);
     if (typeof frames === 'string') return frames;
@@ -149,8 +150,8 @@ export class Link {
     }
     if (frames.echo) {
       if (!opened.overtaken) this.peerMapId = frames.echo.mapId;
-      this.receiveEcho(frames.echo, { session, to: from }, now);
-    } else if (frames.pose && this.mayRace(from, now)) this.race([{ session, to: from }], now);
+      this.receiveEcho(frames.echo, { keys, to: from }, now);
+    } else if (frames.pose && this.mayRace(from, now)) this.race([{ keys, to: from }], now);
     return opened.overtaken ? { note: frames.note } : frames;
   }
 
@@ -211,16 +212,16 @@ export class Link {
   private sendEcho(route: Route, wantsAnswer: boolean, now: number): void {
     const id = this.station.randomId();
     const { mapId } = this.station;
-    this.unanswered.set(id, { session: route.session, to: route.to, sentAt: now, races: wantsAnswer });
+    this.unanswered.set(id, { keys: route.keys, to: route.to, sentAt: now, races: wantsAnswer });
     if (!this.route || sameEndpoint(route.to, this.route.to)) this.keptAliveAt = now;
     const echo = writeEcho({ id, repeats: this.lastEcho.id, heldMs: now - this.lastEcho.at, wantsAnswer, mapId });
     this.transmit(route, echo, now);
   }
 
-  private transmit({ session, to }: Route, frames: Buffer | undefined, now: number): void {
-    const rider = sameEndpoint(to, this.route?.to) ? this.user.rider(now) : undefined;
-    const plaintext = frames && rider ? Buffer.concat([frames, rider]) : (frames ?? rider);
-    const packet = plaintext && session.seal(plaintext);
+  private transmit({ keys, to }: Route, frames: Buffer | undefined, now: number): void {
+    const piggyback = sameEndpoint(to, this.route?.to) ? this.user.piggyback(now) : undefined;
+    const plaintext = frames && piggyback ? Buffer.concat([frames, piggyback]) : (frames ?? piggyback);
+    const packet = plaintext && keys.seal(plaintext);
     if (packet) this.station.send(packet, to);
   }
 }

@@ -1,11 +1,12 @@
 import { mayAnswer } from './address';
-import { BoundedMap, Budget, Budgets } from './budget';
+import { BoundedMap, type Endpoint } from '../common';
+import { Budget, Budgets } from './budget';
 import type { Link } from './link';
 import type { HandshakeState } from './noise';
 import { HEADER_BYTES, indexOf, PacketType, prologue, readHello, uint32, writePacket, type Hello } from './packets';
-import { Session } from './link-keys';
+import { LinkKeys } from './link-keys';
 import type { Station } from './station';
-import type { DropReason, Endpoint } from './types';
+import type { DropReason } from './types';
 
 /** Handshake packets that are looked at, from one address and port. */
 export const SENDER_RATE = { burst: 12, perSecond: 6 };
@@ -20,7 +21,7 @@ interface Answered {
   readonly handshake: HandshakeState;
   readonly reply: Buffer;
   finish?: Buffer;
-  session?: Session;
+  keys?: LinkKeys;
 }
 
 /** The responder's side of the handshake, and the gate that every handshake packet passes before it costs anything. */
@@ -73,7 +74,7 @@ export class Listener {
   private answer(hello: Hello, link: Link, from: Endpoint, now: number): Link | DropReason {
     if (!this.mayCompute(from, now)) return 'rate-limited';
     let answered = [...this.answered.values()].find((it) => it.helloId === hello.id && it.link === link);
-    if (answered?.session) return 'replayed';
+    if (answered?.keys) return 'replayed';
     if (!answered) {
       const handshake = this.station.startHandshake(false, prologue(link.peer, this.station));
       const noise = handshake.readMessage(hello.noise, () => false) && replyOf(handshake);
@@ -91,9 +92,9 @@ export class Listener {
     const link = this.linkOf(this.station.slotByIndex.get(indexOf(packet)) ?? -1);
     if (!link?.dialer.awaits(indexOf(packet))) return 'stranger';
     if (!this.mayCompute(from, now)) return 'rate-limited';
-    const session = link.dialer.receiveReply(packet, from, now);
-    if (!session) return 'forged';
-    link.adopt(session);
+    const keys = link.dialer.receiveReply(packet, from, now);
+    if (!keys) return 'forged';
+    link.adopt(keys);
     return link;
   }
 
@@ -102,14 +103,14 @@ export class Listener {
     if (!answered || answered.link !== this.linkOf(answered.link.peer.slot)) return 'stranger';
     if (!this.mayCompute(from, now)) return 'rate-limited';
     const { link, handshake } = answered;
-    if (!answered.session) {
+    if (!answered.keys) {
       if (!handshake.readMessage(packet.subarray(HEADER_BYTES), this.station.isKeyOf(link.peer))) return 'forged';
-      answered.session = new Session(indexOf(packet), answered.remoteIndex, handshake.split());
+      answered.keys = new LinkKeys(indexOf(packet), answered.remoteIndex, handshake.split());
       answered.finish = Buffer.from(packet);
-      link.adopt(answered.session);
+      link.adopt(answered.keys);
     }
     if (!answered.finish?.equals(packet)) return 'forged';
-    return link.challenge(answered.session, from, now) ? link : 'replayed';
+    return link.challenge(answered.keys, from, now) ? link : 'replayed';
   }
 }
 

@@ -1,20 +1,21 @@
 import { Frontiers, type Visibility } from '../frontier';
+import { Limit } from '../q3proto';
 import { isPrivateIPv4, probeable } from './address';
-import { Rations } from './disclosure';
+import { MomentBudgets } from './disclosure';
 import { MAP_ID_BYTES, NO_MAP, writePose } from './frames';
 import { Listener } from './listener';
 import { indexOf, MAX_PACKET_BYTES, MIN_PACKET_BYTES, PacketType, VERSION } from './packets';
-import { Peer, Reason, type Match, type SlotRecord } from './peer';
+import { Peer, Reason, type OwnSide, type SlotRecord } from './peer';
 import { Station } from './station';
 import { readToken, writeToken } from './token';
-import type { DropReason, Endpoint, MeshOptions, MeshOutput, PeerStatus, Pose, Vec3, View } from './types';
+import type { Endpoint, Vec3 } from '../common';
+import type { DropReason, MeshOptions, MeshOutput, PeerStatus, Pose, SnapshotSummary } from './types';
 
-const SLOTS = 64;
 /** Once the client has drawn no frame for this long, our cell follows the snapshots again. */
 const PREDICTION_HOLDS_MS = 500;
 
 /** A slot whose player shows a token. */
-interface Seat {
+interface Member {
   readonly slot: number;
   readonly token: string;
   /** Absent if we cannot use the token, and then `reason` never changes. */
@@ -26,7 +27,7 @@ interface Seat {
 
 /**
  * This sidecar's links to all others in one match. Hand in events as they happen, in any order, and call `tick`
- * at `deadline`. Packets, poses and statuses come out through `MeshOutput`, during those calls.
+ * at `deadline`. After each call, `poll` until it gives nothing.
  */
 export class Mesh {
   /** Changes only with `setAddresses`. */
@@ -34,11 +35,12 @@ export class Mesh {
   /** `framesSilent` is frames times the peers that were behind a frontier. */
   readonly counters = { packetsSent: 0, posesSent: 0, framesSilent: 0 };
 
-  private readonly match: Match;
+  private readonly outputs: MeshOutput[] = [];
+  private readonly own: OwnSide;
   private readonly listener: Listener;
-  private readonly seats = new Map<number, Seat>();
-  private readonly records = Array.from({ length: SLOTS }, (): SlotRecord => ({
-    rations: new Rations(),
+  private readonly members = new Map<number, Member>();
+  private readonly records = Array.from({ length: Limit.clients }, (): SlotRecord => ({
+    moments: new MomentBudgets(),
     verdict: undefined,
   }));
   private addresses: readonly Endpoint[];
@@ -48,19 +50,10 @@ export class Mesh {
   private publishedTime: number | undefined;
   private closed = false;
 
-  constructor(
-    private readonly options: MeshOptions,
-    private readonly out: MeshOutput,
-  ) {
-    const send: MeshOutput['send'] = (datagram, to, hops) => {
-      if (options.uplink?.admits(datagram.length) === false) return;
-      options.uplink?.charge(datagram.length, to);
-      this.counters.packetsSent++;
-      out.send(datagram, to, hops);
-    };
-    const station = new Station(options.random, options.room, send, () => out.suspectMapping?.());
-    this.match = { station, whereabouts: undefined, spectators: undefined, spectating: false };
-    this.listener = new Listener(station, (slot) => this.seats.get(slot)?.peer?.link);
+  constructor(private readonly options: MeshOptions) {
+    const station = new Station(options.random, options.room, options.upload, this.outputs);
+    this.own = { station, location: undefined, spectators: undefined, spectating: false };
+    this.listener = new Listener(station, (slot) => this.members.get(slot)?.peer?.link);
     this.addresses = options.addresses;
     this.token = this.writeToken();
   }
@@ -70,13 +63,19 @@ export class Mesh {
     return this.dueAt === Infinity ? undefined : this.dueAt;
   }
 
+  poll(): MeshOutput | undefined {
+    const output = this.outputs.shift();
+    if (output?.kind === 'to-peer') this.counters.packetsSent++;
+    return output;
+  }
+
   isMeshed(slot: number): boolean {
-    const seat = this.seats.get(slot);
-    return seat !== undefined && seat.reason === undefined;
+    const member = this.members.get(slot);
+    return member !== undefined && member.reason === undefined;
   }
 
   peers(): PeerStatus[] {
-    return [...this.seats.values()].map(statusOf).sort((a, b) => a.slot - b.slot);
+    return [...this.members.values()].map(statusOf).sort((a, b) => a.slot - b.slot);
   }
 
   /** Our addresses have changed, and with them `token`. The key and the links stay. */
@@ -84,25 +83,25 @@ export class Mesh {
     const before = this.token;
     this.addresses = addresses;
     this.token = this.writeToken();
-    if (this.token !== before) this.match.station.announced = false;
-    for (const { slot, token, peer } of this.seats.values()) if (peer) this.seat(slot, token, now);
+    if (this.token !== before) this.own.station.announced = false;
+    for (const { slot, token, peer } of this.members.values()) if (peer) this.admit(slot, token, now);
     this.updateAll(now);
   }
 
   /** The tokens in the configstrings, by slot. With none, nothing is sent or answered. */
   setRoster(ownSlot: number, tokens: ReadonlyMap<number, string>, now: number): void {
     if (this.closed) return;
-    const { station } = this.match;
-    for (const seat of this.seats.values()) {
-      if (ownSlot !== station.slot || !tokens.has(seat.slot)) this.unseat(seat, now);
+    const { station } = this.own;
+    for (const member of this.members.values()) {
+      if (ownSlot !== station.slot || !tokens.has(member.slot)) this.remove(member, now);
     }
     station.slot = ownSlot;
     const announced = tokens.get(ownSlot) === this.token;
-    if (announced && !station.announced) for (const { peer } of this.seats.values()) peer?.link.announced(now);
+    if (announced && !station.announced) for (const { peer } of this.members.values()) peer?.link.announced(now);
     station.announced = announced;
     for (const [slot, token] of tokens) {
-      if (slot !== ownSlot && slot in this.records && token !== this.seats.get(slot)?.token)
-        this.seat(slot, token, now);
+      if (slot !== ownSlot && slot in this.records && token !== this.members.get(slot)?.token)
+        this.admit(slot, token, now);
     }
     this.listener.answerEarlyHellos(now);
     this.updateAll(now);
@@ -110,25 +109,25 @@ export class Mesh {
 
   /** Undefined at each gamestate, which forgives the distrusted, and the map once it is loaded. */
   setMap(map: { visibility: Visibility; hash: Buffer } | undefined, now: number): void {
-    const { match } = this;
-    match.whereabouts = map && { visibility: map.visibility, frontiers: new Frontiers(map.visibility), cell: -1 };
-    match.station.mapId = map ? Buffer.concat([map.hash], MAP_ID_BYTES) : NO_MAP;
-    match.spectators = this.teleportBit = this.publishedTime = undefined;
+    const { own } = this;
+    own.location = map && { visibility: map.visibility, frontiers: new Frontiers(map.visibility), cell: -1 };
+    own.station.mapId = map ? Buffer.concat([map.hash], MAP_ID_BYTES) : NO_MAP;
+    own.spectators = this.teleportBit = this.publishedTime = undefined;
     this.predictedUntil = -Infinity;
     for (const record of this.records) record.verdict = undefined;
-    for (const { peer } of this.seats.values()) peer?.mapChanged(now);
+    for (const { peer } of this.members.values()) peer?.mapChanged(now);
     this.updateAll(now);
   }
 
   /** Each real, active snapshot, as it arrives. */
-  observe(view: View, now: number): void {
-    this.match.station.serverClockOffset = view.serverTime - now;
-    this.match.spectators = view.spectators;
-    this.match.spectating = view.spectating;
-    if (now >= this.predictedUntil || view.teleportBit !== this.teleportBit)
-      this.moveTo(view.eye, view.teleportBit, now);
-    const sightings = new Map(view.players.map((sighting) => [sighting.slot, sighting]));
-    for (const { slot, peer } of this.seats.values()) peer?.observe(sightings.get(slot), view.serverTime, now);
+  observe(summary: SnapshotSummary, now: number): void {
+    this.own.station.serverClockOffset = summary.serverTime - now;
+    this.own.spectators = summary.spectators;
+    this.own.spectating = summary.spectating;
+    if (now >= this.predictedUntil || summary.teleportBit !== this.teleportBit)
+      this.moveTo(summary.eye, summary.teleportBit, now);
+    const sightings = new Map(summary.players.map((sighting) => [sighting.slot, sighting]));
+    for (const { slot, peer } of this.members.values()) peer?.observe(sightings.get(slot), summary.serverTime, now);
     this.updateAll(now);
   }
 
@@ -142,7 +141,7 @@ export class Mesh {
 
     const moved = this.moveTo(eye, pose.teleportBit, now);
     const audience: Peer[] = [];
-    for (const { peer } of this.seats.values()) {
+    for (const { peer } of this.members.values()) {
       if (peer?.isBehindFrontier) this.counters.framesSilent++;
       else if (peer?.mayHavePose(pose.origin, now)) audience.push(peer);
     }
@@ -159,26 +158,26 @@ export class Mesh {
     if (datagram[1] < PacketType.HELLO || datagram[1] > PacketType.FINISH) return 'unknown-type';
     const link = this.listener.receive(datagram, from, now);
     if (typeof link === 'string') return link;
-    this.update(this.seats.get(link.peer.slot), now);
+    this.update(this.members.get(link.peer.slot), now);
     return undefined;
   }
 
   tick(now: number): void {
     if (now < this.dueAt) return;
     this.dueAt = Infinity;
-    const due: Seat[] = [];
-    for (const seat of this.seats.values()) {
-      if (now >= seat.dueAt) due.push(seat);
-      else this.dueAt = Math.min(this.dueAt, seat.dueAt);
+    const due: Member[] = [];
+    for (const member of this.members.values()) {
+      if (now >= member.dueAt) due.push(member);
+      else this.dueAt = Math.min(this.dueAt, member.dueAt);
     }
     // The uplink may not have room for all, so whoever has waited longest goes first.
-    for (const seat of due.sort((a, b) => a.dueAt - b.dueAt)) this.update(seat, now);
+    for (const member of due.sort((a, b) => a.dueAt - b.dueAt)) this.update(member, now);
   }
 
   /** Says goodbye, and stays silent from then on. */
   close(now: number): void {
-    for (const { peer } of this.seats.values()) peer?.link.sayGoodbye(now);
-    this.seats.clear();
+    for (const { peer } of this.members.values()) peer?.link.sayGoodbye(now);
+    this.members.clear();
     this.dueAt = Infinity;
     this.closed = true;
   }
@@ -186,90 +185,93 @@ export class Mesh {
   private sendPose(frame: Buffer, origin: Vec3, audience: Peer[], now: number): void {
     for (const { interest } of audience) interest.accrue(origin, now);
     for (const peer of audience.sort((a, b) => b.interest.credit - a.interest.credit)) {
-      if (this.options.uplink?.admitsPose() === false) return;
+      if (this.options.upload?.admitsPose() === false) return;
       peer.link.send(frame, now);
       peer.interest.served();
       this.counters.posesSent++;
-      this.schedule(this.seats.get(peer.link.peer.slot)!, peer, now);
+      this.schedule(this.members.get(peer.link.peer.slot)!, peer, now);
     }
   }
 
   private receiveData(datagram: Buffer, from: Endpoint, now: number): DropReason | undefined {
-    const seat = this.seats.get(this.match.station.slotByIndex.get(indexOf(datagram)) ?? -1);
-    if (!seat?.peer) return 'stranger';
-    const result = seat.peer.receive(datagram, from, now);
-    this.update(seat, now);
+    const member = this.members.get(this.own.station.slotByIndex.get(indexOf(datagram)) ?? -1);
+    if (!member?.peer) return 'stranger';
+    const result = member.peer.receive(datagram, from, now);
+    this.update(member, now);
     if (typeof result === 'string') return result;
-    if (result) this.out.pose(seat.slot, result, now);
+    if (result) this.outputs.push({ kind: 'pose', slot: member.slot, pose: result });
     return undefined;
   }
 
-  private writeToken(): string {
-    return writeToken({ fingerprint: this.match.station.fingerprint, addresses: this.addresses }, this.options.room);
+  private report(status: PeerStatus): void {
+    this.outputs.push({ kind: 'peer-changed', status });
   }
 
-  private seat(slot: number, text: string, now: number): void {
+  private writeToken(): string {
+    return writeToken({ fingerprint: this.own.station.fingerprint, addresses: this.addresses }, this.options.room);
+  }
+
+  private admit(slot: number, text: string, now: number): void {
     const token = readToken(text, this.options.room);
-    let seat = this.seats.get(slot);
-    if (seat && (typeof token === 'string' || !seat.peer?.link.peer.fingerprint.equals(token.fingerprint))) {
-      this.unseat(seat, now);
-      seat = undefined;
+    let member = this.members.get(slot);
+    if (member && (typeof token === 'string' || !member.peer?.link.peer.fingerprint.equals(token.fingerprint))) {
+      this.remove(member, now);
+      member = undefined;
     }
     if (typeof token === 'string') {
-      seat = { slot, token: text, peer: undefined, reason: Reason[token], dueAt: Infinity };
-      this.seats.set(slot, seat);
-      return this.out.peerChanged(statusOf(seat));
+      member = { slot, token: text, peer: undefined, reason: Reason[token], dueAt: Infinity };
+      this.members.set(slot, member);
+      return this.report(statusOf(member));
     }
-    const peer = seat?.peer ?? new Peer(this.match, { slot, fingerprint: token.fingerprint }, this.records[slot], now);
+    const peer = member?.peer ?? new Peer(this.own, { slot, fingerprint: token.fingerprint }, this.records[slot], now);
     const routers = [...token.addresses, ...this.addresses].some(isPrivateIPv4);
     peer.link.probes.setAddresses(probeable(token.addresses, this.addresses, this.options.server), routers, now);
-    this.seats.set(slot, { slot, token: text, peer, reason: seat ? seat.reason : Reason.linking, dueAt: now });
+    this.members.set(slot, { slot, token: text, peer, reason: member ? member.reason : Reason.linking, dueAt: now });
   }
 
-  private unseat({ slot, peer, reason }: Seat, now: number): void {
+  private remove({ slot, peer, reason }: Member, now: number): void {
     peer?.link.drop(now);
-    this.seats.delete(slot);
-    if (reason === undefined)
-      this.out.peerChanged({ slot, meshed: false, reason: Reason.left, roundTripMs: undefined });
+    this.members.delete(slot);
+    if (reason === undefined) this.report({ slot, meshed: false, reason: Reason.left, roundTripMs: undefined });
   }
 
   /** True if the peers had to be told. An eye in solid keeps its last cell. */
   private moveTo(eye: Vec3, teleportBit: boolean, now: number): boolean {
-    const { whereabouts } = this.match;
+    const { location } = this.own;
     const teleported = teleportBit !== this.teleportBit;
     this.teleportBit = teleportBit;
-    if (!whereabouts) return false;
-    const cell = whereabouts.visibility.clusterAt(eye);
-    if (!teleported && (cell < 0 || cell === whereabouts.cell)) return false;
-    if (cell >= 0) whereabouts.cell = cell;
-    for (const { peer } of this.seats.values()) peer?.moved(teleported, now);
+    if (!location) return false;
+    const cell = location.visibility.clusterAt(eye);
+    if (!teleported && (cell < 0 || cell === location.cell)) return false;
+    if (cell >= 0) location.cell = cell;
+    for (const { peer } of this.members.values()) peer?.moved(teleported, now);
     return true;
   }
 
-  private schedule(seat: Seat, peer: Peer, now: number): void {
-    seat.dueAt = Math.max(peer.deadline, Math.min(seat.dueAt, now));
-    this.dueAt = Math.min(this.dueAt, Math.max(seat.dueAt, this.options.uplink?.upkeepReadyAt ?? -Infinity));
+  private schedule(member: Member, peer: Peer, now: number): void {
+    member.dueAt = Math.max(peer.deadline, Math.min(member.dueAt, now));
+    this.dueAt = Math.min(this.dueAt, Math.max(member.dueAt, this.options.upload?.upkeepReadyAt ?? -Infinity));
   }
 
   private updateAll(now: number): void {
     this.dueAt = Infinity;
-    for (const seat of this.seats.values()) this.update(seat, now);
+    for (const member of this.members.values()) this.update(member, now);
   }
 
-  private update(seat: Seat | undefined, now: number): void {
-    if (!seat?.peer) return;
-    const { peer } = seat;
-    const { uplink } = this.options;
-    if (!uplink) peer.update(now);
-    else if (now >= uplink.upkeepReadyAt) uplink.upkeep(() => peer.update(now));
-    this.schedule(seat, peer, now);
+  private update(member: Member | undefined, now: number): void {
+    if (!member?.peer) return;
+    const { peer } = member;
+    const { upload } = this.options;
+    if (!upload) peer.update(now);
+    else if (now >= upload.upkeepReadyAt) upload.upkeep(() => peer.update(now));
+    this.schedule(member, peer, now);
     const { reason } = peer;
-    if (reason === seat.reason) return;
-    seat.reason = reason;
-    this.out.peerChanged(statusOf(seat));
+    if (reason === member.reason) return;
+    member.reason = reason;
+    this.report(statusOf(member));
   }
 }
 
-function statusOf({ slot, peer, reason }: Seat): PeerStatus {
+function statusOf({ slot, peer, reason }: Member): PeerStatus {
   return { slot, meshed: reason === undefined, reason, roundTripMs: peer?.link.roundTripMs };
 }

@@ -1,11 +1,12 @@
-import { Disclosure, LastSeen, type Rations, type Whereabouts } from './disclosure';
+import { Disclosure, LastSeen, type MomentBudgets, type Location } from './disclosure';
 import { NO_MAP, writeNote } from './frames';
 import { Interest } from './interest';
 import { Judge, type Verdict } from './judge';
 import { Link, TIMEOUT_MS, type LinkUser } from './link';
 import type { Identity } from './packets';
 import type { Station } from './station';
-import type { DropReason, Endpoint, Pose, Sighting, Vec3 } from './types';
+import type { Endpoint, Vec3 } from '../common';
+import type { DropReason, Pose, Sighting } from './types';
 
 /** No words from a peer reach a status, and none of these depends on who sees whom. */
 export const Reason = {
@@ -25,10 +26,10 @@ export const Reason = {
 } as const;
 
 /** What all peers share of our side of the match. */
-export interface Match {
+export interface OwnSide {
   readonly station: Station;
   /** Undefined without a map. */
-  whereabouts: Whereabouts | undefined;
+  location: Location | undefined;
   /** Undefined before the map's first snapshot. */
   spectators: ReadonlySet<number> | undefined;
   spectating: boolean;
@@ -36,7 +37,7 @@ export interface Match {
 
 /** What is held against a slot, whichever key sits in it. */
 export interface SlotRecord {
-  readonly rations: Rations;
+  readonly moments: MomentBudgets;
   verdict: Verdict | undefined;
 }
 
@@ -53,12 +54,12 @@ export class Peer implements LinkUser {
   private maps: { ours: Buffer; theirs: Buffer; equal: boolean } | undefined;
 
   constructor(
-    private readonly match: Match,
+    private readonly own: OwnSide,
     identity: Identity,
     private readonly record: SlotRecord,
     now: number,
   ) {
-    this.link = new Link(match.station, identity, this, now);
+    this.link = new Link(own.station, identity, this, now);
   }
 
   /** Why this player is shown through the server. */
@@ -71,7 +72,7 @@ export class Peer implements LinkUser {
       if (!this.overdue) return Reason.linking;
       return link.probes.hasAddresses ? Reason.noAnswer : Reason.noAddress;
     }
-    if (!this.match.whereabouts) return Reason.ourMap;
+    if (!this.own.location) return Reason.ourMap;
     if (this.hasOurMap) return undefined;
     return link.peerMapId.equals(NO_MAP) ? Reason.theirMap : Reason.otherMap;
   }
@@ -137,7 +138,7 @@ export class Peer implements LinkUser {
     return refusal ?? frames.pose;
   }
 
-  rider(now: number): Buffer | undefined {
+  piggyback(now: number): Buffer | undefined {
     this.reviewDisclosure(now);
     return this.disclosure && writeNote(this.disclosure.agreement.takeNote(now));
   }
@@ -149,7 +150,7 @@ export class Peer implements LinkUser {
 
   /** Asked several times for each packet, and either id is replaced about once a second at most. */
   private get hasOurMap(): boolean {
-    const ours = this.match.station.mapId;
+    const ours = this.own.station.mapId;
     const theirs = this.link.peerMapId;
     if (this.maps?.ours !== ours || this.maps.theirs !== theirs)
       this.maps = { ours, theirs, equal: ours.equals(theirs) };
@@ -158,10 +159,10 @@ export class Peer implements LinkUser {
 
   private reviewDisclosure(now: number): void {
     const { link } = this;
-    const { whereabouts, spectators, spectating } = this.match;
+    const { location, spectators, spectating } = this.own;
     const bothPlay = !spectating && spectators?.has(link.peer.slot) === false;
-    if (whereabouts && bothPlay && link.isUp && this.hasOurMap) {
-      this.disclosure ??= new Disclosure(whereabouts, this.seen, this.record.rations, now);
+    if (location && bothPlay && link.isUp && this.hasOurMap) {
+      this.disclosure ??= new Disclosure(location, this.seen, this.record.moments, now);
     } else this.disclosure = undefined;
   }
 }

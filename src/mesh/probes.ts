@@ -1,8 +1,8 @@
-import { sameEndpoint, scopeOf } from './address';
+import { type Endpoint, sameEndpoint } from '../common';
+import { scopeOf } from './address';
 import type { Budget } from './budget';
 import { VERSION } from './packets';
 import type { Station } from './station';
-import type { Endpoint } from './types';
 
 /** The pauses between the first probes to an address. After the last it gets one in each round. */
 const PAUSES_MS = [250, 500, 1250, 3000, 7000, 13_000];

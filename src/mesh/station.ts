@@ -1,3 +1,4 @@
+import type { Endpoint } from '../common';
 import { Budgets } from './budget';
 import { NO_MAP } from './frames';
 import { DHLEN, generateKeyPair, HandshakeState, type KeyPair } from './noise';
@@ -5,6 +6,7 @@ import type { Identity } from './packets';
 import type { Room } from './room';
 import { fingerprintOf } from './token';
 import type { MeshOutput } from './types';
+import type { UploadLimit } from './upload-limit';
 
 /** Packets to addresses that have not answered, for each slot, however often its token changes. */
 export const PROBE_RATE = { burst: 48, perSecond: 0.2 };
@@ -25,11 +27,22 @@ export class Station {
   constructor(
     private readonly random: (bytes: number) => Buffer,
     readonly room: Room | undefined,
-    readonly send: MeshOutput['send'],
-    readonly suspectMapping: () => void,
+    private readonly upload: UploadLimit | undefined,
+    private readonly outputs: MeshOutput[],
   ) {
     this.key = generateKeyPair(random(DHLEN));
     this.fingerprint = fingerprintOf(this.key.publicKey, room);
+  }
+
+  /** A datagram that the upload limit has no room for is lost, which links expect. */
+  send(datagram: Buffer, to: Endpoint, hops?: number): void {
+    if (this.upload?.admits(datagram.length) === false) return;
+    this.upload?.charge(datagram.length, to);
+    this.outputs.push({ kind: 'to-peer', datagram, to, hops });
+  }
+
+  suspectMapping(): void {
+    this.outputs.push({ kind: 'suspect-mapping' });
   }
 
   randomId(): number {

@@ -2,9 +2,9 @@
 //
 //   type (2)  length of the attributes (2)  magic cookie (4)  transaction id (12)
 //   then attributes:  type (2)  length (2)  value, padded to a multiple of 4
-import { addressText, sameEndpoint, scopeOf } from './address';
+import { type Endpoint, sameEndpoint } from '../common';
+import { addressText, scopeOf } from './address';
 import { Budget } from './budget';
-import type { Endpoint } from './types';
 
 const REQUEST_HEAD = Buffer.from('000100002112a442', 'hex');
 const HEADER_BYTES = 20;
@@ -24,17 +24,17 @@ const CHANGE_RATE = { burst: 4, perSecond: 1 / 60 };
 
 export type StunFailure = 'silent' | 'nonsense';
 
-export interface StunOutput {
-  send(datagram: Buffer, to: Endpoint): void;
+export type StunOutput =
+  | { readonly kind: 'request'; readonly datagram: Buffer; readonly to: Endpoint }
   /** The first address, and each change. */
-  mapped(address: Endpoint): void;
+  | { readonly kind: 'mapped'; readonly address: Endpoint }
   /** At most once, and only while we have no address. The client goes on asking. */
-  failed(failure: StunFailure): void;
-}
+  | { readonly kind: 'failed'; readonly failure: StunFailure };
 
-/** Learns how the world sees one socket, and keeps that mapping alive. Call `tick` at `deadline`. */
+/** Learns how the world sees one socket, and keeps that mapping alive. Call `tick` at `deadline`, and `poll` after each call. */
 export class StunClient {
   deadline: number;
+  private readonly outputs: StunOutput[] = [];
   private address: Endpoint | undefined;
   private pending: { request: Buffer; copies: number; failure: StunFailure } | undefined;
   private askedAt = -Infinity;
@@ -43,12 +43,15 @@ export class StunClient {
   private readonly changes = new Budget(CHANGE_RATE);
 
   constructor(
-    private readonly server: Endpoint,
+    readonly server: Endpoint,
     private readonly random: (bytes: number) => Buffer,
-    private readonly out: StunOutput,
     now: number,
   ) {
     this.deadline = now;
+  }
+
+  poll(): StunOutput | undefined {
+    return this.outputs.shift();
   }
 
   tick(now: number): void {
@@ -56,12 +59,13 @@ export class StunClient {
     const pending = this.pending ?? this.begin(now);
     if (pending.copies < WAITS_MS.length) {
       this.deadline = now + WAITS_MS[pending.copies++];
-      return this.out.send(pending.request, this.server);
+      this.outputs.push({ kind: 'request', datagram: pending.request, to: this.server });
+      return;
     }
     this.rest();
     if (this.address || this.saidFailed) return;
     this.saidFailed = true;
-    this.out.failed(pending.failure);
+    this.outputs.push({ kind: 'failed', failure: pending.failure });
   }
 
   /** A peer has gone quiet, which is how a changed mapping shows. */
@@ -81,7 +85,9 @@ export class StunClient {
       return true;
     }
     this.rest();
-    if (!sameEndpoint(address, this.address) && this.changes.spend(now)) this.out.mapped((this.address = address));
+    if (sameEndpoint(address, this.address) || !this.changes.spend(now)) return true;
+    this.address = address;
+    this.outputs.push({ kind: 'mapped', address });
     return true;
   }
 

@@ -7,7 +7,7 @@
 import { createHash } from 'node:crypto';
 import { addressBytes, addressText, scopeOf } from './address';
 import { ROOM_TAG_BYTES, type Room } from './room';
-import type { Endpoint } from './types';
+import type { Endpoint } from '../common';
 
 export const FINGERPRINT_BYTES = 16;
 const PREFIX = 'q1';

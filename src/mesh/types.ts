@@ -1,13 +1,6 @@
+import type { Endpoint, Vec3 } from '../common';
 import type { Room } from './room';
-import type { Uplink } from './upload-limit';
-
-export type Vec3 = readonly [number, number, number];
-
-export interface Endpoint {
-  /** A numeric IPv4 or IPv6 address. */
-  readonly address: string;
-  readonly port: number;
-}
+import type { UploadLimit } from './upload-limit';
 
 /** A player as their own screen has them, after one usercmd. This is all that the mesh carries of the game. */
 export interface Pose {
@@ -41,7 +34,7 @@ export interface Sighting {
 }
 
 /** One real snapshot, as far as the mesh needs it. */
-export interface View {
+export interface SnapshotSummary {
   readonly serverTime: number;
   readonly spectators: ReadonlySet<number>;
   readonly spectating: boolean;
@@ -65,22 +58,21 @@ export interface MeshOptions {
   readonly addresses: readonly Endpoint[];
   readonly room?: Room;
   /** Shared with the game's packets, and advanced by its owner before each call. Without it there is no limit. */
-  readonly uplink?: Uplink;
+  readonly upload?: UploadLimit;
   /** All keys come from here, so a seeded run repeats exactly. */
   readonly random: (bytes: number) => Buffer;
 }
 
-/** None of these may call back into the mesh, except to read. */
-export interface MeshOutput {
+/** What `Mesh.poll` gives. */
+export type MeshOutput =
   /** `hops` is the IP time to live, where the datagram is not meant to arrive. */
-  send(datagram: Buffer, to: Endpoint, hops?: number): void;
+  | { readonly kind: 'to-peer'; readonly datagram: Buffer; readonly to: Endpoint; readonly hops: number | undefined }
   /** Authentic, in range, in reach, newer than the last, and from a peer who is not distrusted. */
-  pose(slot: number, pose: Pose, now: number): void;
+  | { readonly kind: 'pose'; readonly slot: number; readonly pose: Pose }
   /** `meshed` or `reason` has changed. */
-  peerChanged(status: PeerStatus): void;
+  | { readonly kind: 'peer-changed'; readonly status: PeerStatus }
   /** A peer has gone quiet, perhaps because our router gave us another public address. */
-  suspectMapping?(): void;
-}
+  | { readonly kind: 'suspect-mapping' };
 
 export type DropReason =
   | 'too-short'

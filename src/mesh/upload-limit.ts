@@ -1,6 +1,6 @@
 import { QueueBackoff } from './queue-backoff';
 import { QueueDetector } from './queue-detector';
-import type { Endpoint } from './types';
+import type { Endpoint } from '../common';
 
 /** In kbit/s. The lowest holds the game's own packets and one peer at 125 fps. */
 export const UPLOAD_KBIT = { lowest: 160, default: 1000 } as const;
@@ -25,7 +25,7 @@ const UPKEEP_BURST_MS = 8;
  * and poses get what is left. The bucket fills more slowly than the limit by all that it can hold or owe, so no second
  * exceeds the limit. It fills more slowly still when the ping to the server shows a queue.
  */
-export class Uplink {
+export class UploadLimit {
   private readonly queue = new QueueDetector();
   private readonly savings: number;
   private readonly debt: number;

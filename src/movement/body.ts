@@ -1,7 +1,8 @@
 import { Surface } from '../bsp';
 import type { Trace } from '../bsp';
 import { copyPlayerState, type Draft, PmFlag, PmType, Stat } from '../q3proto';
-import type { PlayerState, Usercmd, Vec3 } from '../q3proto';
+import type { Vec3 } from '../common';
+import type { PlayerState, Usercmd } from '../q3proto';
 import { Mask, TIMER_FLAGS } from './constants';
 import type { Physics } from './physics';
 import { ZERO, f32 } from './vector';

@@ -1,7 +1,7 @@
 // How keys and friction change a player's velocity.
 
 import { PmType } from '../q3proto';
-import type { Vec3 } from '../q3proto';
+import type { Vec3 } from '../common';
 import type { Body } from './body';
 import { Powerup } from './constants';
 import { add, advance, clip, dot, f32, length, raise, scale, subtract, unit, withZ } from './vector';

@@ -2,7 +2,7 @@
 
 import { Contents } from '../bsp';
 import { ENTITYNUM_NONE, PmFlag } from '../q3proto';
-import type { Vec3 } from '../q3proto';
+import type { Vec3 } from '../common';
 import type { Body } from './body';
 import { JUMP_INPUT, Mask, Powerup } from './constants';
 import type { Wish } from './forces';

@@ -1,5 +1,6 @@
 import { Button, EntityType, PmFlag, PmType } from '../q3proto';
-import type { Draft, PlayerState, Usercmd, Vec3 } from '../q3proto';
+import type { Vec3 } from '../common';
+import type { Draft, PlayerState, Usercmd } from '../q3proto';
 import { Body, Stances } from './body';
 import { JUMP_INPUT, Powerup } from './constants';
 import { findGround, soundWater, takeStance } from './footing';

@@ -2,7 +2,8 @@
 // No prediction enters into this, so a wrong one cannot excuse itself.
 
 import { EntityFlag, EntityType, PmFlag, SnapFlag, Stat } from '../q3proto';
-import type { PlayerState, Snapshot, Vec3 } from '../q3proto';
+import type { Vec3 } from '../common';
+import type { PlayerState, Snapshot } from '../q3proto';
 import { Stances } from './body';
 import { Impact, PERS_SPAWN_COUNT, Powerup } from './constants';
 import { add, distance, length, subtract } from './vector';

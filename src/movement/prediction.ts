@@ -1,13 +1,6 @@
 import type { Collision } from '../bsp';
-import {
-  Configstring,
-  type Gamestate,
-  infoGet,
-  type PlayerState,
-  type Snapshot,
-  type Usercmd,
-  type Vec3,
-} from '../q3proto';
+import type { Vec3 } from '../common';
+import { Configstring, type Gamestate, infoGet, type PlayerState, type Snapshot, type Usercmd } from '../q3proto';
 import type { Cgame } from '../qvm';
 import { ModMovement } from './mod-movement';
 import type { MovementName } from './movement';

@@ -1,6 +1,7 @@
 import type { Collision } from '../bsp';
 import { PmFlag, PmType, Stat } from '../q3proto';
-import type { PlayerState, Snapshot, Usercmd, Vec3 } from '../q3proto';
+import type { Vec3 } from '../common';
+import type { PlayerState, Snapshot, Usercmd } from '../q3proto';
 import { Accuracy } from './accuracy';
 import { BUILT_IN, type Movement, type MovementName } from './movement';
 import type { Scene } from './outside-force';

@@ -1,4 +1,5 @@
-import type { PlayerState, Usercmd, Vec3 } from '../q3proto';
+import type { Vec3 } from '../common';
+import type { PlayerState, Usercmd } from '../q3proto';
 import type { Scene } from './outside-force';
 import { outsideForce } from './outside-force';
 import { add, distance } from './vector';

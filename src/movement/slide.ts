@@ -1,6 +1,6 @@
 // Carrying a velocity through the world for one slice: along walls, into creases and up steps.
 
-import type { Vec3 } from '../q3proto';
+import type { Vec3 } from '../common';
 import type { Body } from './body';
 import { WALKABLE } from './constants';
 import { ZERO, add, advance, clip, cross, dot, f32, raise, scale, unit, withZ } from './vector';

@@ -2,7 +2,7 @@
 // thousand takes another branch than the server's at some threshold, and ends many units away.
 
 import { float32 } from '../bsp';
-import type { Vec3 } from '../q3proto';
+import type { Vec3 } from '../common';
 
 export const f32 = Math.fround;
 

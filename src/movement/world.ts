@@ -1,7 +1,8 @@
 import { Contents, traceBox } from '../bsp';
 import type { Collision, Placement, Trace } from '../bsp';
 import { ENTITYNUM_NONE, ENTITYNUM_WORLD, EntityType, SOLID_BMODEL, TrType } from '../q3proto';
-import type { EntityState, Trajectory, Vec3 } from '../q3proto';
+import type { Vec3 } from '../common';
+import type { EntityState, Trajectory } from '../q3proto';
 import { Mask } from './constants';
 import { advance, f32, raise } from './vector';
 

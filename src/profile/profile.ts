@@ -5,7 +5,7 @@ import { type Answer, type Game, gameOf } from './games';
 import { type Ban, banOf } from './permission';
 import type { ServerSettings } from './settings';
 
-const STOCK_SERVER_FPS = 20;
+const STOCK_FRAME_MS = 50;
 /** OpenArena's game types from 3 up have teams, but for these. */
 const TEAMLESS_GAME_TYPES = [10, 13];
 
@@ -20,6 +20,9 @@ export interface GameProfile extends Pick<Game, 'name' | 'family'> {
   readonly ban: Ban | undefined;
   readonly physics: Physics;
   readonly rewinding: Rewinding;
+  /** By `sv_fps`, which not every game publishes. */
+  readonly statedFrameMs: number | undefined;
+  /** That, or else the stock one. */
   readonly serverFrameMs: number;
   /** The userinfo keys that the game may copy to all clients unchanged, the likeliest first. */
   readonly tokenKeys: readonly TokenKey[];
@@ -35,13 +38,16 @@ export function profileOf(settings: ServerSettings): GameProfile {
   const { serverinfo, systeminfo } = settings;
   const { name, family, rewindsHitscan, rewindsMissiles, unrewound, obeys } = gameOf(settings);
   const words = (key: string): string[] => systeminfo(key).split(' ').filter(Boolean);
+  const fps = atoi(systeminfo('sv_fps') || serverinfo('sv_fps'));
+  const statedFrameMs = fps > 0 ? Math.max(1, Math.trunc(1000 / fps)) : undefined;
   return {
     name,
     family,
     ban: banOf(settings),
     physics: physicsOf(serverinfo, systeminfo),
     rewinding: { hitscan: rewindsHitscan(settings), missiles: rewindsMissiles, unrewound, obeys },
-    serverFrameMs: 1000 / (atoi(systeminfo('sv_fps') || serverinfo('sv_fps')) || STOCK_SERVER_FPS),
+    statedFrameMs,
+    serverFrameMs: statedFrameMs ?? STOCK_FRAME_MS,
     tokenKeys: overwritesColours(settings) ? ['g_redteam'] : ['color2', 'g_redteam'],
     earlyMissiles: family === 'openarena',
     floodProtection: serverinfo('sv_floodProtect') !== '0',

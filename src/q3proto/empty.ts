@@ -1,6 +1,7 @@
 // The all-zero records that deltas start from.
 
-import type { EntityState, PlayerState, Trajectory, Usercmd, Vec3 } from './types';
+import type { Vec3 } from '../common';
+import type { EntityState, PlayerState, Trajectory, Usercmd } from './types';
 
 const ZERO: Vec3 = [0, 0, 0];
 const ZEROS: readonly number[] = Array.from({ length: 16 }, () => 0);

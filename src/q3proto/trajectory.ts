@@ -1,5 +1,6 @@
 import { TrType } from './constants';
-import type { Trajectory, Vec3 } from './types';
+import type { Vec3 } from '../common';
+import type { Trajectory } from './types';
 
 /** Trajectories fall at this rate whatever the server's `g_gravity`. */
 const GRAVITY = 800;

@@ -1,7 +1,7 @@
 // What travels on the wire, under Quake's own field names. Values are immutable, so a snapshot shares
 // every unchanged entity with its delta base. Text is latin1, one character for each byte.
 
-export type Vec3 = readonly [number, number, number];
+import type { Vec3 } from '../common/vector';
 
 export interface Trajectory {
   readonly trType: number;

@@ -1,4 +1,4 @@
-import type { Vec3 } from '../q3proto';
+import type { Vec3 } from '../common';
 import { Cost } from './limits';
 import { fuelAddress } from './translate';
 import { QvmError } from './types';

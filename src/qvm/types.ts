@@ -1,5 +1,6 @@
 import type { Bounds, Collision, Trace } from '../bsp';
-import type { Configstrings, PlayerState, Snapshot, Usercmd, Vec3 } from '../q3proto';
+import type { Vec3 } from '../common';
+import type { Configstrings, PlayerState, Snapshot, Usercmd } from '../q3proto';
 
 /** A mod's code that is missing, broken, too large, or has crashed or run too long. The message is one line. */
 export class QvmError extends Error {

@@ -1,3 +1,5 @@
+import { earliest, type Endpoint } from '../common';
+import type { PeerStatus } from '../mesh';
 import {
   ClientEnd,
   type ClientMessage,
@@ -8,11 +10,13 @@ import {
   ServerEnd,
   tokenize,
 } from '../q3proto';
+import type { Context } from './context';
 import { Downstream } from './downstream/downstream';
 import type { Admission } from './handshake';
-import { Match } from './overlay/overlay';
-import { type Context, DEFAULT_MAX_PACKETS, earliest } from './types';
+import { Overlay } from './overlay/overlay';
+import { ServerState } from './server-state';
 import { Upstream } from './upstream/upstream';
+import { NO_CHANGES } from './upstream/userinfo';
 import { ServerMeter, type Vitals } from './vitals';
 
 /** Before the first gamestate we have renumbered nothing, and can still step aside. */
@@ -26,170 +30,204 @@ const REFERER_ADVICE =
 
 interface Legs {
   /** We are the server's client, */
-  readonly server: ClientEnd;
+  readonly toServer: ClientEnd;
   /** and the game's server. */
-  readonly game: ServerEnd;
+  readonly toGame: ServerEnd;
   readonly upstream: Upstream;
   readonly downstream: Downstream;
 }
 
 /** One sequenced connection, ended on both sides: each leg has its own sequence numbers, keys and delta bases. */
 export class Connection {
-  /** All that the mesh adds. Without it the connection is a plain relay. */
-  match: Match | undefined;
   open = true;
   /** Made when the game's first datagram has shown the framing. */
   private legs: Legs | undefined;
+  /** Without it the connection only passes messages on. */
+  private overlay: Overlay | undefined;
+  private readonly server = new ServerState();
   private readonly meter = new ServerMeter();
+  /** The overlay's work waits for `resume`, so that it delays no packet to the server. */
+  private unpublished: { readonly message: ClientMessage; readonly inOrder: boolean } | undefined;
+  private mayInsert = false;
   private gameSequence = 0;
-  private unreadable = 0;
+  private unreadableMessages = 0;
   private sawGamestate = false;
-  /** From a gamestate that offers downloads over HTTP until the game has loaded the map. */
-  private mayFetchOverHttp = false;
+  /** From a gamestate until the game has loaded its map. */
+  private loading = false;
   private timeoutAt: number | undefined;
 
   constructor(
     private readonly admission: Admission,
     private readonly context: Context,
-    private readonly stepAside: () => void,
   ) {}
 
+  /** We cannot read this protocol. */
+  get unreadable(): boolean {
+    return this.unreadableMessages >= UNREADABLE_BEFORE_STEPPING_ASIDE;
+  }
+
   get deadline(): number | undefined {
-    return earliest(this.legs?.upstream.deadline, this.match && earliest(this.match.deadline, this.timeoutAt));
+    return earliest(this.legs?.upstream.deadline, this.overlay && earliest(this.overlay.deadline, this.timeoutAt));
+  }
+
+  peers(): PeerStatus[] {
+    return this.overlay?.peers() ?? [];
   }
 
   vitals(now: number): Vitals {
-    const { maxPackets = DEFAULT_MAX_PACKETS, offload = false } = this.context.options;
-    return { ...this.meter.read(now), maxPackets, offload, mesh: this.match?.vitals() };
+    const { maxPackets, offload } = this.context.options;
+    const mesh = this.legs && this.overlay?.vitals(this.legs.downstream.progress);
+    return { ...this.meter.read(now), maxPackets, offload, mesh };
   }
 
   /** True if the datagram held a new message. */
-  fromClient(datagram: Buffer, now: number): boolean {
+  fromGame(datagram: Buffer, now: number): boolean {
     const legs = this.legs ?? this.makeLegs(datagram);
-    const arrival = legs.game.receive(datagram);
+    const arrival = legs.toGame.receive(datagram);
     if (arrival.kind === 'ignored') this.drop('game', arrival.reason);
     else if (!this.legs) this.start(legs);
     if (arrival.kind !== 'message') return false;
 
     const { sequence, message } = arrival;
-    const { server, upstream, downstream } = legs;
+    const { toServer, upstream, downstream } = legs;
     const inOrder = sequence === this.gameSequence + 1;
-    server.skip(sequence - this.gameSequence - 1);
+    toServer.skip(sequence - this.gameSequence - 1);
     this.gameSequence = sequence;
 
-    // The server ignores what comes under an old serverId.
-    const heard = message.serverId === downstream.serverId;
-    if (heard) downstream.hold.noteGamestateArrived();
-    upstream.forward(message, downstream.acks.translate(message.messageAck), heard, now);
-    if (heard) this.meter.fromClient(message, now);
-    if (heard) this.inMatch(now, (match) => match.fromClient(message, inOrder, now));
-    this.noteLeaving(message, heard, now);
+    const heard = downstream.noteServerId(message.serverId);
+    const messageAck = downstream.translateAck(message.messageAck);
+    upstream.forward(message, { messageAck, heard, userinfo: this.overlay?.userinfoChanges ?? NO_CHANGES }, now);
+    if (heard) {
+      this.meter.fromGame(message, now);
+      this.unpublished = { message, inOrder };
+      this.loading &&= message.usercmds.length === 0;
+    }
+    if (message.commands.some(({ text }) => text === 'disconnect')) this.noteLeaving(now);
     return true;
   }
 
   fromServer(datagram: Buffer, now: number): void {
     // The server may speak first. It repeats all that matters.
     if (!this.legs) return this.drop('server', 'framing-unknown');
-    const arrival = this.legs.server.receive(datagram);
+    const { toServer, upstream, downstream } = this.legs;
+    const arrival = toServer.receive(datagram);
     if (arrival.kind === 'ignored') return this.drop('server', arrival.reason);
     if (arrival.kind === 'fragment') return;
 
     const { sequence, message } = arrival;
     this.timeoutAt = now + SERVER_TIMEOUT_MS;
-    this.sawGamestate ||= message.gamestate !== undefined;
-    if (message.gamestate) {
-      const serverinfo = message.gamestate.configstrings.get(Configstring.SERVERINFO) ?? '';
-      this.mayFetchOverHttp = infoGet(serverinfo, 'sv_dlURL') !== '';
-    }
+    if (message.gamestate) this.sawGamestate = this.loading = true;
     if (message.snapshot) this.context.counters.realSnapshots++;
+    const factsChanged = this.server.note(message);
     this.meter.fromServer(message, now);
-    this.legs.upstream.noteAnswer(message, now);
-    const deferred = this.inMatch(now, (match) => match.fromServer(message, now)) ?? false;
-    this.legs.downstream.accept(sequence, message, deferred);
-    this.inMatch(now, (match) => match.tick(now));
+    upstream.noteAnswer(message, now);
+    this.withOverlay(now, (overlay) => overlay.fromServer(message, factsChanged, downstream.progress, now));
+    downstream.accept(sequence, message, this.overlay?.renderer?.inserting ?? false);
+    this.withOverlay(now, (overlay) => overlay.tick(now));
+    this.mayInsert = true;
 
     const farewell = message.commands.find(({ text }) => /^disconnect(\s|$)/.test(text));
     if (farewell) this.end(`The server ended the connection: ${printable(tokenize(farewell.text)[1] ?? '')}`, now);
   }
 
-  tick(now: number): void {
-    if (this.match && now >= (this.timeoutAt ?? Infinity)) this.end('The server has stopped answering.', now);
-    this.inMatch(now, (match) => match.tick(now));
-    this.legs?.upstream.tick(now);
+  /** Returns why the datagram was of no use, if it was not. */
+  fromPeer(datagram: Buffer, from: Endpoint, now: number): string | undefined {
+    if (!this.overlay) return 'not-in-a-match';
+    const refusal = this.withOverlay(now, (overlay) => overlay.fromPeer(datagram, from, now));
+    this.mayInsert ||= refusal === undefined;
+    return refusal;
   }
 
-  /** A bug in the mesh's half of the sidecar costs the gain, and not the match. */
-  inMatch<T>(now: number, act: (match: Match) => T): T | undefined {
-    if (!this.match) return undefined;
+  tick(now: number): void {
+    if (this.overlay && now >= (this.timeoutAt ?? Infinity)) this.end('The server has stopped answering.', now);
+    this.withOverlay(now, (overlay) => overlay.tick(now));
+    this.legs?.upstream.tick(now);
+    this.mayInsert = true;
+  }
+
+  /** Does the next piece of the work that waits: our pose to the peers, then a snapshot to the game. False if none did. */
+  resume(now: number): boolean {
+    const { legs, unpublished, mayInsert } = this;
+    if (!legs || !(unpublished || mayInsert)) return false;
+    const { downstream } = legs;
+    this.unpublished = undefined;
+    this.mayInsert = unpublished !== undefined;
+    this.withOverlay(now, (overlay) => {
+      if (unpublished) overlay.fromGame(unpublished.message, unpublished.inOrder, downstream.progress, now);
+      else if (overlay.renderer?.inserting) downstream.insert(overlay.renderer, now);
+    });
+    return true;
+  }
+
+  /** A bug in the overlay costs the gain, and not the match. */
+  withOverlay<T>(now: number, act: (overlay: Overlay) => T): T | undefined {
+    if (!this.overlay) return undefined;
     try {
-      return act(this.match);
+      return act(this.overlay);
     } catch (error) {
-      this.context.out.report({
+      this.context.outbox.report({
         level: 'error',
         code: 'fault',
         message: `A bug in q3mesh (${printable(String(error))}). The match goes on through the server.`,
         stack: (error as Error).stack,
       });
-      this.close(now);
+      this.leaveMesh(now);
       return undefined;
     }
   }
 
-  /** Leaves the mesh. The legs go on relaying, as both ends repeat their goodbyes. */
-  close(now: number): void {
-    const match = this.match;
-    this.match = undefined;
-    this.admission.userinfo.token = this.admission.userinfo.snaps = undefined;
+  /** The legs go on, as both ends repeat their goodbyes. */
+  leaveMesh(now: number): void {
+    const { overlay } = this;
+    this.overlay = undefined;
     try {
-      match?.close(now);
+      overlay?.close(now);
     } catch {
       // Peers notice our silence soon enough.
     }
   }
 
   leave(now: number): void {
-    this.close(now);
+    this.leaveMesh(now);
     if (!this.open || !this.legs) return;
     this.legs.upstream.disconnect(now);
     this.legs.downstream.disconnect('q3mesh was closed');
   }
 
   private makeLegs(firstDatagram: Buffer): Legs {
+    const { server, context } = this;
     const { challenge, qport, userinfo } = this.admission;
     const keys = { challenge, qport, framing: detectFraming(firstDatagram, 'to-server', challenge) };
-    const server = new ClientEnd(keys);
-    const game = new ServerEnd(keys);
-    const downstream = new Downstream(game, this.context);
-    const upstream = new Upstream(server, userinfo, this.context, () => downstream.floodProtects);
-    return { server, game, upstream, downstream };
+    const toServer = new ClientEnd(keys);
+    const toGame = new ServerEnd(keys);
+    const upstream = new Upstream(toServer, userinfo, server, context);
+    return { toServer, toGame, upstream, downstream: new Downstream(toGame, server, context) };
   }
 
   private start(legs: Legs): void {
+    const { server, context } = this;
     this.legs = legs;
-    this.context.out.report({ level: 'info', code: 'connected', message: 'The game is connected to the server.' });
-    if (this.context.options.mesh ?? true) {
-      this.match = new Match(legs.downstream, this.admission.userinfo, this.context);
-    }
+    context.outbox.report({ level: 'info', code: 'connected', message: 'The game is connected to the server.' });
+    if (context.options.mesh) this.overlay = new Overlay(server, this.admission.userinfo, context);
   }
 
-  private noteLeaving({ commands, usercmds }: ClientMessage, heard: boolean, now: number): void {
-    if (heard && usercmds.length > 0) this.mayFetchOverHttp = false;
-    if (!commands.some(({ text }) => text === 'disconnect')) return;
+  private noteLeaving(now: number): void {
     this.end('The game has left the server.', now);
-    // The game leaves for the time of such a download, or because it has failed.
-    if (this.mayFetchOverHttp) this.context.out.report({ level: 'info', code: 'download', message: REFERER_ADVICE });
+    // The game leaves for the time of a download over HTTP, or because that has failed.
+    const offersHttp = infoGet(this.server.configstrings.get(Configstring.SERVERINFO), 'sv_dlURL') !== '';
+    if (this.loading && offersHttp)
+      this.context.outbox.report({ level: 'info', code: 'download', message: REFERER_ADVICE });
   }
 
   private end(message: string, now: number): void {
-    if (this.open) this.context.out.report({ level: 'info', code: 'disconnected', message });
+    if (this.open) this.context.outbox.report({ level: 'info', code: 'disconnected', message });
     this.open = false;
-    this.close(now);
+    this.leaveMesh(now);
     this.legs?.downstream.flush();
   }
 
   private drop(source: 'game' | 'server', reason: string): void {
     this.context.counters.drop(source, reason);
-    if (reason !== 'unreadable' || this.sawGamestate) return;
-    if (++this.unreadable === UNREADABLE_BEFORE_STEPPING_ASIDE) this.stepAside();
+    if (reason === 'unreadable' && !this.sawGamestate) this.unreadableMessages++;
   }
 }

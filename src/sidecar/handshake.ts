@@ -1,5 +1,5 @@
 import { atoi, infoGet, readConnectionless, writeConnect } from '../q3proto';
-import type { Context } from './types';
+import type { Context } from './context';
 import { Userinfo } from './upstream/userinfo';
 
 const ANSWER_WAIT_MS = 2500;
@@ -28,18 +28,18 @@ export class Handshake {
 
   constructor(private readonly context: Context) {}
 
-  fromClient(datagram: Buffer, now: number): void {
+  fromGame(datagram: Buffer, now: number): void {
     const packet = readConnectionless(datagram);
     if (packet.command === 'getchallenge' || packet.command === 'connect') {
       if (!this.saidSilent) this.deadline ??= now + ANSWER_WAIT_MS;
     }
     if (packet.command === 'getchallenge') this.awaitsChallenge = true;
     const info = packet.command === 'connect' ? packet.args[0] : undefined;
-    this.context.out.toServer(info === undefined ? datagram : this.connect(info));
+    this.context.outbox.toServer(info === undefined ? datagram : this.connect(info));
   }
 
   fromServer(datagram: Buffer): Admission | undefined {
-    this.context.out.toClient(datagram);
+    this.context.outbox.toGame(datagram);
     this.deadline = undefined;
     this.saidSilent = false;
 
@@ -54,11 +54,15 @@ export class Handshake {
     return asked;
   }
 
+  expectNoAnswer(): void {
+    this.deadline = undefined;
+  }
+
   tick(now: number): void {
     if (this.deadline === undefined || now < this.deadline) return;
     this.deadline = undefined;
     this.saidSilent = true;
-    this.context.out.report({
+    this.context.outbox.report({
       level: 'warn',
       code: 'server-silent',
       message: 'The server does not answer. Trying again for as long as the game does.',
@@ -68,7 +72,7 @@ export class Handshake {
   private explainRefusal(text: string): void {
     if (this.explainedCdKey || !CD_KEY_REFUSAL.test(text)) return;
     this.explainedCdKey = true;
-    this.context.out.report({ level: 'warn', code: 'cd-key', message: CD_KEY_ADVICE });
+    this.context.outbox.report({ level: 'warn', code: 'cd-key', message: CD_KEY_ADVICE });
   }
 
   private connect(info: string): Buffer {
@@ -76,7 +80,7 @@ export class Handshake {
     if (userinfo.guidIsForeign && !this.asked) {
       // Only Quake3e names itself.
       const file = infoGet(info, 'client') ? "Quake3e's q3key" : "the game's qkey";
-      this.context.out.report({
+      this.context.outbox.report({
         level: 'warn',
         code: 'identity',
         message:

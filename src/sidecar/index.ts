@@ -1,11 +1,6 @@
+export { Counters } from './counters';
+export type { SidecarEvent } from './events';
+export { DEFAULT_MAX_PACKETS, type SidecarOptions, type View, VIEWS } from './options';
+export type { Output } from './outbox';
 export { Sidecar } from './sidecar';
-export {
-  type Counters,
-  DEFAULT_MAX_PACKETS,
-  type SidecarEvent,
-  type SidecarOptions,
-  type SidecarOutput,
-  type View,
-  VIEWS,
-} from './types';
 export type { MeshVitals, Vitals } from './vitals';

@@ -7,33 +7,20 @@ const MAX_REPEATS = 2;
  */
 export class Repeats {
   private original: Buffer | undefined;
-  private sentForOriginal: readonly Buffer[] = [];
+  private sent: readonly Buffer[] = [];
   private left = 0;
-  private sending: Buffer[] | undefined;
 
-  constructor(private readonly send: (datagram: Buffer) => void) {}
-
-  /** Call this for every datagram to the server. */
-  noteSent(datagram: Buffer): void {
-    this.sending?.push(datagram);
+  /** `sent` went to the server for this datagram of the game. */
+  note(datagram: Buffer, sent: readonly Buffer[]): void {
+    this.original = datagram;
+    this.sent = sent;
+    this.left = MAX_REPEATS;
   }
 
-  /** Calls `read` unless the datagram is a copy. True if `read` found a new message in it. */
-  pass(datagram: Buffer, read: () => boolean): boolean {
-    if (this.left > 0 && this.original?.equals(datagram)) {
-      this.left--;
-      for (const sent of this.sentForOriginal) this.send(sent);
-      return false;
-    }
-    const sent: Buffer[] = (this.sending = []);
-    try {
-      if (!read()) return false;
-    } finally {
-      this.sending = undefined;
-    }
-    this.original = datagram;
-    this.sentForOriginal = sent;
-    this.left = MAX_REPEATS;
-    return true;
+  /** What to send again, if the datagram is a copy. */
+  take(datagram: Buffer): readonly Buffer[] | undefined {
+    if (this.left === 0 || !this.original?.equals(datagram)) return undefined;
+    this.left--;
+    return this.sent;
   }
 }

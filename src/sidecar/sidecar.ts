@@ -1,40 +1,40 @@
 import type { GameMap, MapRequest } from '../bsp';
-import { type Endpoint, type PeerStatus, Uplink } from '../mesh';
+import { earliest, type Endpoint } from '../common';
+import { type PeerStatus, UploadLimit } from '../mesh';
 import { isConnectionless, qportOf } from '../q3proto';
 import { Connection } from './connection';
+import type { Context } from './context';
+import { Counters } from './counters';
 import { Handshake } from './handshake';
+import { type SettledOptions, type SidecarOptions, withDefaults } from './options';
+import { Outbox, type Output } from './outbox';
 import { Repeats } from './repeats';
-import { type Context, Counters, earliest, type SidecarOptions, type SidecarOutput } from './types';
 import type { Vitals } from './vitals';
 
 /**
- * Everything between one game and its server. It opens no socket and reads no clock.
+ * Everything between one game and its server. It opens no socket, reads no clock and calls nobody back.
  *
- * Hand it each datagram through `fromClient`, `fromServer` or `fromPeer`, and each map that it asked for through
- * `mapLoaded`. It sends through its output during those calls. After any call, read `deadline` and call `tick` once
- * that time has come.
+ * 1. Hand it one thing: a datagram, a map that it asked for, or a `tick`.
+ * 2. Call `poll` until that gives nothing, and act on each output before asking for the next. What is most urgent comes
+ *    first, and the rest is only worked out then.
+ * 3. Read `deadline`, and call `tick` once that time has come.
  */
 export class Sidecar {
   readonly counters = new Counters();
-  private readonly context: Context;
+  private readonly outbox = new Outbox();
+  private readonly context: Context & { options: SettledOptions };
   private readonly handshake: Handshake;
-  private readonly repeats: Repeats;
+  private readonly repeats = new Repeats();
   private connection: Connection | undefined;
   /** Of the last connection. */
   private qport: number | undefined;
   /** The server speaks something that we cannot read, so its datagrams pass as they are. */
   private opaque = false;
+  private now = 0;
 
-  constructor(options: SidecarOptions, out: SidecarOutput) {
-    const uplink = new Uplink(options.maxUpload);
-    const toServer = (datagram: Buffer): void => {
-      this.counters.bytes.toServer += datagram.length;
-      uplink.charge(datagram.length, options.server);
-      this.repeats.noteSent(datagram);
-      out.toServer(datagram);
-    };
-    this.repeats = new Repeats(toServer);
-    this.context = { options, out: { ...out, toServer }, counters: this.counters, uplink };
+  constructor(options: SidecarOptions) {
+    const { outbox, counters } = this;
+    this.context = { options: withDefaults(options), outbox, counters, upload: new UploadLimit(options.maxUpload) };
     this.handshake = new Handshake(this.context);
   }
 
@@ -47,7 +47,7 @@ export class Sidecar {
   }
 
   peers(): PeerStatus[] {
-    return this.connection?.match?.peers() ?? [];
+    return this.connection?.peers() ?? [];
   }
 
   vitals(now: number): Vitals | undefined {
@@ -59,52 +59,54 @@ export class Sidecar {
     return this.qport !== undefined && qportOf(datagram) === this.qport;
   }
 
+  poll(): Output | undefined {
+    let output = this.outbox.take();
+    while (!output && this.connection?.resume(this.now)) output = this.outbox.take();
+    if (output?.kind === 'to-server') {
+      this.counters.bytes.toServer += output.datagram.length;
+      this.context.upload.charge(output.datagram.length, this.context.options.server);
+    }
+    return output;
+  }
+
   /** True if the datagram carried the connection on, and so came from where the game now is. */
-  fromClient(datagram: Buffer, now: number): boolean {
-    const { connection, context } = this;
-    context.uplink.advance(now);
-    if (isConnectionless(datagram)) this.handshake.fromClient(datagram, now);
-    else if (connection) return this.repeats.pass(datagram, () => connection.fromClient(datagram, now));
+  fromGame(datagram: Buffer, now: number): boolean {
+    this.setTime(now);
+    if (isConnectionless(datagram)) this.handshake.fromGame(datagram, now);
+    else if (this.connection) return this.carryOn(this.connection, datagram, now);
     else if (this.opaque) {
-      context.out.toServer(datagram);
+      this.outbox.toServer(datagram);
       return true;
     } else this.counters.drop('game', 'not-connected');
     return false;
   }
 
   fromServer(datagram: Buffer, now: number): void {
-    this.context.uplink.advance(now);
+    this.setTime(now);
     this.counters.bytes.fromServer += datagram.length;
-    if (isConnectionless(datagram)) {
-      const accepted = this.handshake.fromServer(datagram);
-      if (!accepted) return;
-      this.connection?.close(now);
-      // A few damaged datagrams look like another protocol, so each connection gets its own chance.
-      this.opaque = false;
-      this.qport = accepted.qport;
-      this.connection = new Connection(accepted, this.context, () => this.becomeOpaque());
-    } else if (this.connection) this.connection.fromServer(datagram, now);
-    else if (this.opaque) this.context.out.toClient(datagram);
+    if (isConnectionless(datagram)) this.fromHandshake(datagram, now);
+    else if (this.connection) this.connection.fromServer(datagram, now);
+    else if (this.opaque) this.outbox.toGame(datagram);
     else this.counters.drop('server', 'not-connected');
+    this.stepAsideIfUnreadable();
   }
 
   /** Returns why the datagram was of no use, if it was not. The caller counts that: it may have other takers. */
   fromPeer(datagram: Buffer, from: Endpoint, now: number): string | undefined {
-    this.context.uplink.advance(now);
-    if (!this.connection?.match) return 'not-in-a-match';
-    return this.connection.inMatch(now, (match) => match.fromPeer(datagram, from, now));
+    this.setTime(now);
+    return this.connection ? this.connection.fromPeer(datagram, from, now) : 'not-in-a-match';
   }
 
   /** `map` is undefined if it could not be loaded. */
   mapLoaded(request: MapRequest, map: GameMap | undefined, now: number): void {
-    this.context.uplink.advance(now);
-    this.connection?.inMatch(now, (match) => match.mapLoaded(request, map, now));
+    this.setTime(now);
+    this.connection?.withOverlay(now, (overlay) => overlay.mapLoaded(request, map, now));
   }
 
   setMeshAddresses(meshAddresses: readonly Endpoint[], now: number): void {
-    this.context.uplink.advance(now);
+    this.setTime(now);
     this.context.options = { ...this.context.options, meshAddresses };
-    this.connection?.inMatch(now, (match) => match.setAddresses(meshAddresses, now));
+    this.connection?.withOverlay(now, (overlay) => overlay.setAddresses(meshAddresses, now));
   }
 
   /** The server has answered a `getchallenge` from here, and the next connection goes here. */
@@ -115,26 +117,53 @@ export class Sidecar {
   /** A datagram to the server never left this machine, so the server is not to blame for its silence. */
   sendFailed(code: string): void {
     this.counters.drop('server', code);
-    this.handshake.deadline = undefined;
+    this.handshake.expectNoAnswer();
   }
 
   tick(now: number): void {
-    this.context.uplink.advance(now);
+    this.setTime(now);
     this.handshake.tick(now);
     this.connection?.tick(now);
   }
 
   /** Tells the server, the peers and the game that we are leaving. */
   close(now: number): void {
-    this.context.uplink.advance(now);
+    this.setTime(now);
     this.connection?.leave(now);
     this.connection = undefined;
   }
 
-  private becomeOpaque(): void {
+  private setTime(now: number): void {
+    this.now = now;
+    this.context.upload.advance(now);
+  }
+
+  private fromHandshake(datagram: Buffer, now: number): void {
+    const admission = this.handshake.fromServer(datagram);
+    if (!admission) return;
+    this.connection?.leaveMesh(now);
+    // A few damaged datagrams look like another protocol, so each connection gets its own chance.
+    this.opaque = false;
+    this.qport = admission.qport;
+    this.connection = new Connection(admission, this.context);
+  }
+
+  private carryOn(connection: Connection, datagram: Buffer, now: number): boolean {
+    const { outbox, repeats } = this;
+    const again = repeats.take(datagram);
+    for (const sent of again ?? []) outbox.toServer(sent);
+    if (again) return false;
+    const isNew = connection.fromGame(datagram, now);
+    if (isNew) repeats.note(datagram, outbox.forServer);
+    this.stepAsideIfUnreadable();
+    return isNew;
+  }
+
+  private stepAsideIfUnreadable(): void {
+    if (!this.connection?.unreadable) return;
     this.opaque = true;
     this.connection = undefined;
-    this.context.out.report({
+    this.outbox.report({
       level: 'warn',
       code: 'unreadable',
       message: 'This server speaks a protocol that q3mesh cannot read. The match goes on through it, with no mesh.',

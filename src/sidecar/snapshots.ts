@@ -1,3 +1,4 @@
+import type { Vec3 } from '../common';
 import {
   EntityFlag,
   type EntityState,
@@ -9,7 +10,6 @@ import {
   type PlayerState,
   SnapFlag,
   type Snapshot,
-  type Vec3,
 } from '../q3proto';
 
 export const isActive = (snapshot: Snapshot): boolean => !(snapshot.snapFlags & SnapFlag.NOT_ACTIVE);

@@ -69,7 +69,7 @@ export class ServerMeter {
   private lastServerTime = Infinity;
   private serverinfo: string | undefined;
 
-  fromClient({ usercmds }: ClientMessage, now: number): void {
+  fromGame({ usercmds }: ClientMessage, now: number): void {
     this.trips.start(usercmds.at(-1)?.serverTime, now);
   }
 

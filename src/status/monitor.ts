@@ -1,6 +1,6 @@
-import type { Endpoint } from '../mesh';
+import { type Endpoint, formatEndpoint } from '../common';
 import type { Sidecar } from '../sidecar';
-import { formatEndpoint, type Host } from '../host';
+import type { Host } from '../host';
 import { SAMPLE_MS, StatusModel } from './model';
 import type { Status } from './types';
 
@@ -31,7 +31,7 @@ export class Monitor implements StatusSource {
 }
 
 /** A game that has crashed is still connected, so this takes the one that spoke last. */
-function sidecarInUse({ seats }: Host): Sidecar | undefined {
-  const connected = [...seats.values()].filter(({ sidecar }) => sidecar.connected);
+function sidecarInUse({ drivers }: Host): Sidecar | undefined {
+  const connected = drivers.filter(({ sidecar }) => sidecar.connected);
   return connected.sort((a, b) => b.lastHeard - a.lastHeard).at(0)?.sidecar;
 }

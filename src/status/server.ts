@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { formatEndpoint, type HostAndPort, resolve } from '../host';
+import { formatEndpoint } from '../common';
+import { type HostAndPort, resolve } from '../host';
 import { isWildcard, unmapped } from '../host/address';
 import type { StatusSource } from './monitor';
 import { type Resource, Site } from './site';

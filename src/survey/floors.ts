@@ -1,4 +1,5 @@
-import { Contents, type Face, type GameMap, type Plan, type Vec3 } from '../bsp';
+import type { Vec3 } from '../common';
+import { Contents, type Face, type GameMap, type Plan } from '../bsp';
 import { Frontiers, type CellSet } from '../frontier';
 import { hiddenPairs, type CellPair } from './figures';
 import { extent } from './top-view';

@@ -1,4 +1,5 @@
-import type { Vec3, Visibility } from '../bsp';
+import type { Vec3 } from '../common';
+import type { Visibility } from '../bsp';
 import { Frontiers, type Frontier } from '../frontier';
 
 /** Every player's origin at one moment. */

@@ -1,4 +1,5 @@
-import type { GameMap, Vec3 } from '../bsp';
+import type { Vec3 } from '../common';
+import type { GameMap } from '../bsp';
 import { Frontiers, type Frontier } from '../frontier';
 import type { CellPair } from './figures';
 import { placeOf, playedPlan, showcasePair } from './floors';

@@ -1,4 +1,5 @@
-import type { Face, Vec3 } from '../bsp';
+import type { Vec3 } from '../common';
+import type { Face } from '../bsp';
 
 export type Point = readonly [number, number];
 

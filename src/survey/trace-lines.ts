@@ -1,4 +1,4 @@
-import type { Vec3 } from '../bsp';
+import type { Vec3 } from '../common';
 import { printable } from '../q3proto';
 import type { TraceSample } from './messages';
 import type { Row } from './trace-table';

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { Contents, parseMap, Surface, traceBox, type Placement, type Vec3 } from '../../src/bsp';
+import type { Vec3 } from '../../src/common';
+import { Contents, parseMap, Surface, traceBox, type Placement } from '../../src/bsp';
 import { box, controlPoints, PLAYER, POINT, sampleMap, STONE, tinyMap } from './support';
 
 const { SOLID, WATER, PLAYERCLIP, BODY } = Contents;

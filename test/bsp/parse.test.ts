@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { Format, MapError, MapLimit, parseMap, type LumpName, type Vec3 } from '../../src/bsp';
+import type { Vec3 } from '../../src/common';
+import { Format, MapError, MapLimit, parseMap, type LumpName } from '../../src/bsp';
 import { runInSlices } from '../../src/bsp/steps';
 import { box, controlPoints, extentOf, sampleMap, STONE, tinyMap, visibilityLump } from './support';
 

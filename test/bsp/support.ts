@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { Contents, Format, type Bounds, type LumpName, type Vec3 } from '../../src/bsp';
+import type { Vec3 } from '../../src/common';
+import { Contents, Format, type Bounds, type LumpName } from '../../src/bsp';
 import { BspWriter, type Material } from '../../src/lab/arena/writer';
 
 export const PLAYER: [Vec3, Vec3] = [

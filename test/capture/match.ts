@@ -1,4 +1,5 @@
-import type { Datagram, Endpoint } from '../../src/capture';
+import type { Endpoint } from '../../src/common';
+import type { Datagram } from '../../src/capture';
 import {
   ClientMessageWriter,
   CommandRing,

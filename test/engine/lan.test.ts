@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { ROOT } from '../../lan/plan';
-import { type Endpoint, Observer, readDatagrams } from '../../src/capture';
+import type { Endpoint } from '../../src/common';
+import { Observer, readDatagrams } from '../../src/capture';
 import { LivePlayer, strafe } from '../../src/lab/player';
 import { Random } from '../../src/lab/random';
 import { infoGet } from '../../src/q3proto';

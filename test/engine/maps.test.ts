@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
-import { Contents, defaultRoots, GameFiles, loadMap, loadMapFile, type Vec3 } from '../../src/bsp';
+import type { Vec3 } from '../../src/common';
+import { Contents, defaultRoots, GameFiles, loadMap, loadMapFile } from '../../src/bsp';
 import { listPk3, mapsIn } from '../../src/bsp/pk3';
 import { Arena, ARENA_NAME, buildArena } from '../../src/lab/arena';
 import { PLAYER } from '../bsp/support';

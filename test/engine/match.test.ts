@@ -1,7 +1,8 @@
 import { type Datagram, Observer, readDatagrams } from '../../src/capture';
 import { drawnTrack, type Level, type Recording, Recordings, type Window } from '../../src/lab/lag';
 import { Random } from '../../src/lab/random';
-import type { Snapshot, Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
+import type { Snapshot } from '../../src/q3proto';
 import {
   type Client,
   FACE_TO_FACE,

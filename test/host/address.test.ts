@@ -1,4 +1,5 @@
-import { formatEndpoint, parseAddress, resolve } from '../../src/host';
+import { formatEndpoint } from '../../src/common';
+import { parseAddress, resolve } from '../../src/host';
 
 test.each([
   ['example.org', 'example.org', 27960],

@@ -48,12 +48,12 @@ afterEach(() => {
 async function start() {
   const [server, game] = [await newPort(), await newPort()];
   const lines: string[] = [];
-  const options = { server: server.endpoint, listen: { address: LOOPBACK, port: 0 }, roots: [] };
+  const anyPort = { address: LOOPBACK, port: 0 };
   host = await Host.open(
-    { ...options, mesh: options.listen },
+    { roots: [], mesh: anyPort },
     { log: (_, message, details) => void lines.push(`${details?.code}: ${message}`) },
   );
-  return { server, game, lines, sidecar: host.gameAddress };
+  return { server, game, lines, sidecar: (await host.serve(server.endpoint, anyPort)).address };
 }
 
 async function connect() {

@@ -1,4 +1,5 @@
-import { Contents, parseMap, type Vec3 } from '../../src/bsp';
+import type { Vec3 } from '../../src/common';
+import { Contents, parseMap } from '../../src/bsp';
 import { Arena, arenaRoute, buildArena } from '../../src/lab/arena';
 import { Random } from '../../src/lab/random';
 import { PLAYER, POINT } from '../bsp/support';

@@ -1,7 +1,8 @@
 import { badFrames, drawnTrack, framesOf, measureLag, Recording, settlingTime, trueTrack } from '../../src/lab/lag';
 import { Random } from '../../src/lab/random';
 import { EMPTY_ENTITY, EMPTY_PLAYERSTATE, EMPTY_USERCMD, EntityFlag, EntityType, PmType } from '../../src/q3proto';
-import type { EntityState, PlayerState, Snapshot, Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
+import type { EntityState, PlayerState, Snapshot } from '../../src/q3proto';
 
 const DURATION_MS = 30_000;
 const MOVER = 1;

@@ -7,7 +7,7 @@ import { replayCapture, type ReplayOptions, type ReplayResult } from '../../src/
 import { Userinfos, withoutTokens } from '../../src/lab/replay/tokens';
 import { Unbundler } from '../../src/lab/replay/unbundler';
 import { EMPTY_USERCMD, isConnectionless, readConnectionless, writeConnect } from '../../src/q3proto';
-import { Downstream } from '../../src/sidecar/downstream/downstream';
+import { Encoder } from '../../src/sidecar/downstream/encoder';
 import { capturePath, datagramsOf, pcapOf } from '../support/captures';
 
 const folder = mkdtempSync(join(tmpdir(), 'q3mesh-replay-'));
@@ -81,9 +81,9 @@ describe('a replay', () => {
 
   test('counts the breaches of a sidecar that loses snapshots', async () => {
     expect(violationsOf(usual)).toEqual([]);
-    const { send } = Downstream.prototype;
-    jest.spyOn(Downstream.prototype, 'send').mockImplementation(function (this: Downstream, snapshot, commands) {
-      if (snapshot.serverTime % 1000 >= 200) send.call(this, snapshot, commands);
+    const { writeSnapshot } = Encoder.prototype;
+    jest.spyOn(Encoder.prototype, 'writeSnapshot').mockImplementation(function (this: Encoder, snapshot) {
+      if (snapshot.serverTime % 1000 >= 200) writeSnapshot.call(this, snapshot);
     });
     expect(violationsOf(await replay(firstSeconds(2)))).toContain('playerstate-skipped');
   });

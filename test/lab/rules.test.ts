@@ -1,4 +1,5 @@
 import { type Rule, RuleChecker, RULES } from '../../src/lab/rules';
+import type { Vec3 } from '../../src/common';
 import {
   type ClientMessage,
   configstringCommands,
@@ -15,7 +16,6 @@ import {
   type Snapshot,
   TrType,
   type Usercmd,
-  type Vec3,
 } from '../../src/q3proto';
 
 const SERVER_ID = 7;

@@ -1,18 +1,18 @@
-import { Uplink, UPLOAD_KBIT } from '../../src/mesh';
+import { UploadLimit, UPLOAD_KBIT } from '../../src/mesh';
 import { CELL_WIDTH, meshed, Network, SERVER } from './network';
 
 /** One player on the lowest upload limit, and 63 hidden ones who link with it alone. */
 function star(seed: number) {
   const network = new Network(seed);
-  const uplink = new Uplink(UPLOAD_KBIT.lowest);
-  const hub = network.join(0, { uplink });
+  const upload = new UploadLimit(UPLOAD_KBIT.lowest);
+  const hub = network.join(0, { upload });
   const peers = Array.from({ length: 63 }, (_, i) => network.join(i + 1));
   hub.setRoster(network.roster);
   for (const peer of peers) {
     peer.origin = [6.5 * CELL_WIDTH, 0, 0];
     peer.setRoster(network.roster.filter(([slot]) => slot === hub.slot || slot === peer.slot));
   }
-  network.every(16, () => hub.do(() => uplink.charge(50, SERVER)));
+  network.every(16, () => hub.do(() => upload.charge(50, SERVER)));
   network.every(100, () => {
     for (const player of network.players) {
       const { origin, teleportBit } = player;

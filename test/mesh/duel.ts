@@ -1,6 +1,7 @@
 // One player who runs, strafes and is shot at, a server, and a watcher whose mesh judges the player.
 // The movement is a caricature of the game's, with its speed, acceleration and friction.
-import type { Pose, Sighting, Vec3 } from '../../src/mesh';
+import type { Vec3 } from '../../src/common';
+import type { Pose, Sighting } from '../../src/mesh';
 import { linkedPair, same, seededRandom, type Network, type Player } from './network';
 
 const FRAME_MS = 50;
@@ -79,7 +80,7 @@ export class Duel {
   private usercmds: Usercmd[] = [];
   private readonly truth: Pose[] = [];
   private heading = { value: 0, until: 0 };
-  private readonly stalledUntil = { mesh: 0, uplink: 0, moverDownlink: 0, watcherDownlink: 0 };
+  private readonly stalledUntil = { mesh: 0, upload: 0, moverDownlink: 0, watcherDownlink: 0 };
   private uplinkLostUntil = 0;
   private queue = { delay: 0, drainedAt: 0 };
   private shownTime = 0;

@@ -1,4 +1,5 @@
-import { type Endpoint, StunClient } from '../../src/mesh';
+import type { Endpoint } from '../../src/common';
+import { StunClient } from '../../src/mesh';
 import { stunAnswer } from '../support/stun';
 import { Network, type Player, same, seededBytes } from './network';
 
@@ -64,7 +65,7 @@ interface Machine {
   readonly player: Player;
   readonly router: Router | undefined;
   readonly addresses: readonly Endpoint[];
-  readonly stun: StunClient;
+  readonly stun: (call: (client: StunClient) => unknown) => unknown;
   /** One way, to the game server. */
   readonly serverDelay: number;
 }
@@ -91,10 +92,17 @@ export class Homes extends Network {
       player.do((mesh, now) => mesh.setAddresses([address, ...addresses], now));
       if (this.entered.has(player)) this.tellServer(player);
     };
-    const send = (data: Buffer, to: Endpoint) => this.send(data, endpoint, to);
-    const stun = new StunClient(STUN, seededBytes(`stun ${slot}`), { send, mapped, failed() {} }, this.now);
-    this.every(100, () => stun.tick(this.now));
-    player.onSuspicion = () => stun.recheck(this.now);
+    const client = new StunClient(STUN, seededBytes(`stun ${slot}`), this.now);
+    const stun = (call: (client: StunClient) => unknown) => {
+      const result = call(client);
+      for (let output = client.poll(); output; output = client.poll()) {
+        if (output.kind === 'request') this.send(output.datagram, endpoint, output.to);
+        else if (output.kind === 'mapped') mapped(output.address);
+      }
+      return result;
+    };
+    this.every(100, () => stun(() => client.tick(this.now)));
+    player.onSuspicion = () => void stun(() => client.recheck(this.now));
     this.machines.push({ player, router, addresses, stun, serverDelay });
     return player;
   }
@@ -127,7 +135,8 @@ export class Homes extends Network {
       const { router } = this.machines.find((it) => it.router?.address === to.address) ?? this.owner(to) ?? {};
       const inside = router ? router.in(from, to, this.now) : to;
       const machine = inside && this.owner(inside);
-      if (machine && !machine.stun.receive(data, from, this.now)) machine.player.receive(data, from);
+      if (machine && !machine.stun((client) => client.receive(data, from, this.now)))
+        machine.player.receive(data, from);
     });
   }
 

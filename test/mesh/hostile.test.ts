@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import type { Endpoint } from '../../src/mesh';
+import type { Endpoint } from '../../src/common';
 import { NO_MAP, writeEcho, writePose } from '../../src/mesh/frames';
 import { HandshakeState } from '../../src/mesh/noise';
 import { HELLO_PADDING, writeHello } from '../../src/mesh/packets';
-import { Session } from '../../src/mesh/link-keys';
+import { LinkKeys } from '../../src/mesh/link-keys';
 import { readToken, writeToken, type Token } from '../../src/mesh/token';
 import { linkedPair, meshed, Network, poseAt, same, seededBytes, type Player } from './network';
 import { sealerOf } from './wiretap';
@@ -249,7 +249,7 @@ describe('a flood of 5000 packets in a second', () => {
     const pair = playingPair();
     const { network, b } = pair;
     const handshakes = jest.spyOn(HandshakeState.prototype, 'readMessage');
-    const decryptions = jest.spyOn(Session.prototype, 'open');
+    const decryptions = jest.spyOn(LinkKeys.prototype, 'open');
     const before = b.poses.length;
     for (let ms = 0; ms < 1000; ms++) {
       const data = packet(pair);

@@ -1,15 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Visibility } from '../../src/frontier';
-import {
-  Mesh,
-  type Endpoint,
-  type PeerStatus,
-  type Pose,
-  type Room,
-  type Sighting,
-  type Uplink,
-  type Vec3,
-} from '../../src/mesh';
+import type { Endpoint, Vec3 } from '../../src/common';
+import { Mesh, type PeerStatus, type Pose, type Room, type Sighting, type UploadLimit } from '../../src/mesh';
 
 export const SERVER: Endpoint = { address: '198.51.100.1', port: 27960 };
 export const CELL_WIDTH = 1000;
@@ -80,7 +72,7 @@ export interface JoinOptions {
   advertise?: Endpoint[];
   server?: Endpoint;
   room?: Room;
-  uplink?: Uplink;
+  upload?: UploadLimit;
 }
 
 export class Player {
@@ -99,30 +91,28 @@ export class Player {
     public endpoint: Endpoint,
     private readonly options: JoinOptions & { seed: string },
   ) {
-    this.mesh = new Mesh(
-      {
-        server: options.server ?? SERVER,
-        addresses: options.advertise ?? [endpoint],
-        room: options.room,
-        uplink: options.uplink,
-        random: seededBytes(options.seed),
-      },
-      {
-        send: (data, to, hops) => network.send(data, this.endpoint, to, hops),
-        suspectMapping: () => this.onSuspicion(),
-        pose: (slot, pose, at) => this.poses.push({ slot, pose, at }),
-        peerChanged: (status) => this.statuses.push({ ...status, at: network.now }),
-      },
-    );
-    options.uplink?.advance(network.now);
+    this.mesh = new Mesh({
+      server: options.server ?? SERVER,
+      addresses: options.advertise ?? [endpoint],
+      room: options.room,
+      upload: options.upload,
+      random: seededBytes(options.seed),
+    });
+    options.upload?.advance(network.now);
     this.mesh.setMap(MAP, network.now);
   }
 
   /** Calls the mesh as a shell does: `tick` comes only at the deadline. */
   do<T>(action: (mesh: Mesh, now: number) => T): T {
     const { network } = this;
-    this.options.uplink?.advance(network.now);
+    this.options.upload?.advance(network.now);
     const result = action(this.mesh, network.now);
+    for (let output = this.mesh.poll(); output; output = this.mesh.poll()) {
+      if (output.kind === 'to-peer') network.send(output.datagram, this.endpoint, output.to, output.hops);
+      else if (output.kind === 'pose') this.poses.push({ slot: output.slot, pose: output.pose, at: network.now });
+      else if (output.kind === 'peer-changed') this.statuses.push({ ...output.status, at: network.now });
+      else this.onSuspicion();
+    }
     const deadline = this.mesh.deadline ?? Infinity;
     if (deadline < this.wakeAt) {
       this.wakeAt = deadline;

@@ -1,4 +1,5 @@
-import { type Endpoint, Room } from '../../src/mesh';
+import type { Endpoint } from '../../src/common';
+import { Room } from '../../src/mesh';
 import { HELLO_PADDING, writeHello } from '../../src/mesh/packets';
 import { fingerprintOf, readToken, type Token, writeToken } from '../../src/mesh/token';
 import { meshed, Network, seededBytes } from './network';

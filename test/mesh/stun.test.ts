@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { type Endpoint, StunClient } from '../../src/mesh';
+import type { Endpoint } from '../../src/common';
+import { StunClient } from '../../src/mesh';
 import { stunAnswer } from '../support/stun';
 import { seededBytes } from './network';
 
@@ -10,15 +11,22 @@ function asking(server = SERVER) {
   const requests: { data: Buffer; at: number }[] = [];
   const heard: (Endpoint | string)[] = [];
   let now = 0;
-  const note = (news: Endpoint | string) => void heard.push(news);
-  const send = (data: Buffer) => void requests.push({ data, at: now });
-  const client = new StunClient(server, seededBytes(1), { send, mapped: note, failed: note }, now);
+  const client = new StunClient(server, seededBytes(1), now);
+  const poll = () => {
+    for (let output = client.poll(); output; output = client.poll()) {
+      if (output.kind === 'request') requests.push({ data: output.datagram, at: now });
+      else heard.push(output.kind === 'mapped' ? output.address : output.failure);
+    }
+  };
   const runTo = (end: number) => {
-    while (client.deadline <= end) client.tick((now = client.deadline));
+    for (poll(); client.deadline <= end; poll()) client.tick((now = client.deadline));
     now = end;
   };
-  const answer = (address = US, spoil = (it: Buffer) => it) =>
+  const answer = (address = US, spoil = (it: Buffer) => it) => {
+    poll();
     client.receive(spoil(stunAnswer(requests.at(-1)!.data, address)), server, now);
+    poll();
+  };
   runTo(0);
   return { client, requests, heard, runTo, answer };
 }

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { isToken, type Endpoint } from '../../src/mesh';
+import type { Endpoint } from '../../src/common';
+import { isToken } from '../../src/mesh';
 import { readToken, writeToken } from '../../src/mesh/token';
 import { Network, seededBytes, SERVER } from './network';
 

@@ -11,7 +11,8 @@ import {
   EntityType,
   SOLID_BMODEL,
 } from '../../src/q3proto';
-import type { EntityState, Gamestate, PlayerState, Snapshot, Usercmd, Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
+import type { EntityState, Gamestate, PlayerState, Snapshot, Usercmd } from '../../src/q3proto';
 
 export interface Block {
   mins: Vec3;

@@ -4,7 +4,8 @@ import type { PlayerObserver } from '../../src/lab/player';
 import type { MovementName, Prediction } from '../../src/movement';
 import { distance } from '../../src/movement/vector';
 import { SnapFlag } from '../../src/q3proto';
-import type { Gamestate, Snapshot, Usercmd, Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
+import type { Gamestate, Snapshot, Usercmd } from '../../src/q3proto';
 
 type Entry = { command: string } | { snapshot: Snapshot } | { usercmds: readonly Usercmd[] };
 

@@ -22,9 +22,10 @@ const snapshot = (
   entities: entities.map((entity) => ({ ...EMPTY_ENTITY, time: serverTime, ...entity })),
 });
 
-function backlogOf(first: Snapshot, ...waiting: Snapshot[]): Backlog {
-  const backlog = new Backlog();
-  for (const each of [first, ...waiting]) backlog.push(each, [`with ${each.serverTime}`]);
+const backlogOf = (...snapshots: Snapshot[]): Backlog => filled(new Backlog(false), ...snapshots);
+
+function filled(backlog: Backlog, ...snapshots: Snapshot[]): Backlog {
+  for (const each of snapshots) backlog.push(each, [`with ${each.serverTime}`]);
   backlog.advance(true);
   return backlog;
 }
@@ -68,8 +69,7 @@ test.each([
   [true, [70, 91]],
 ])('with early missiles %s, the entities ahead of the next world are %j', (early, numbers) => {
   const missile = (number: number) => ({ number, eType: EntityType.MISSILE });
-  const backlog = backlogOf(snapshot(0, {}, [item, missile(90)]), snapshot(50, {}, [missile(91)]));
-  backlog.earlyMissiles = early;
+  const backlog = filled(new Backlog(early), snapshot(0, {}, [item, missile(90)]), snapshot(50, {}, [missile(91)]));
   backlog.advance(false);
   expect(backlog.compose(8).entities.map(({ number }) => number)).toEqual(numbers);
 });

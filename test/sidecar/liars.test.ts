@@ -2,7 +2,7 @@ import { Arena } from '../../src/lab/arena';
 import { strafe } from '../../src/lab/player';
 import { bothWays, type Participant, type Simulation, simulate } from '../../src/lab/sim';
 import { readToken } from '../../src/mesh/token';
-import type { View } from '../../src/sidecar/types';
+import type { View } from '../../src/sidecar';
 import { expectMesh, joinDuel, lagOver, said, WARM_UP_MS } from '../sim/duel';
 import { Liar, LIES } from '../support/liar';
 

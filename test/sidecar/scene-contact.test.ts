@@ -1,4 +1,5 @@
-import { EMPTY_ENTITY, type EntityState, TrType, type Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
+import { EMPTY_ENTITY, type EntityState, TrType } from '../../src/q3proto';
 import { Contact } from '../../src/sidecar/scene/contact';
 
 /** A standing player's box, as the server packs it. */

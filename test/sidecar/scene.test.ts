@@ -1,6 +1,7 @@
 // The scene by itself, frame by frame. A peer in slot 1 runs along x, and the server shows it SERVER_DELAY_MS late.
 
 import type { Pose } from '../../src/mesh';
+import type { Vec3 } from '../../src/common';
 import {
   EMPTY_ENTITY,
   EMPTY_PLAYERSTATE,
@@ -10,14 +11,13 @@ import {
   type Snapshot,
   type Trajectory,
   TrType,
-  type Vec3,
 } from '../../src/q3proto';
 import { Scene } from '../../src/sidecar/scene/scene';
-import { Track } from '../../src/sidecar/scene/pose-history';
+import { PoseHistory } from '../../src/sidecar/scene/pose-history';
 import { maxGainMs } from '../../src/sidecar/scene/view';
 import { entityOf } from '../../src/sidecar/snapshots';
 import { Backlog } from '../../src/sidecar/timeline/backlog';
-import { Counters, type View } from '../../src/sidecar/types';
+import { Counters, type View } from '../../src/sidecar';
 
 const PEER = 1;
 const FRAME_MS = 10;
@@ -65,12 +65,11 @@ class Rehearsal {
   readonly path = [];
   readonly snapshotIntervalMs = SNAPSHOT_MS;
   readonly smoothClients = false;
-  readonly scene = new Scene(this, new Counters());
-  private readonly backlog = new Backlog();
+  readonly scene = new Scene(new Counters());
+  private readonly backlog = new Backlog(false);
 
-  isMeshed(): boolean {
-    return this.meshed;
-  }
+  readonly clockOffset = 0;
+  readonly usesMesh = (): boolean => this.meshed;
 
   /** Where the plain game draws the peer in the last frame. */
   get plainX(): number {
@@ -85,13 +84,11 @@ class Rehearsal {
       backlog.advance(true);
     }
     const time = (this.time += FRAME_MS);
-    if (time % SNAPSHOT_MS === 0) {
-      this.receive(time + SNAPSHOT_MS);
-      backlog.advance(true);
-    }
+    if (time % SNAPSHOT_MS === 0) this.receive(time + SNAPSHOT_MS);
     const pose = this.pose(time);
     if (pose) scene.notePose(PEER, pose, time);
-    return scene.draw(backlog.compose(time), backlog, 0);
+    const [release] = backlog.releaseUpTo(time, time - FRAME_MS);
+    return scene.draw(release, this);
   }
 
   /** The peer as it is drawn in each frame of the next `ms`. */
@@ -254,10 +251,10 @@ test('a peer on a rising lift stays on the platform that is drawn', () => {
 describe("a peer's rate of poses", () => {
   /** How far behind the newest pose the track wants to be drawn, after poses at these intervals. */
   function trailAfter(...intervals: number[]): number {
-    const track = new Track();
+    const history = new PoseHistory();
     let time = 1000;
-    for (const ms of [...Array<number>(20).fill(8), ...intervals]) track.add(poseAt((time += ms)), undefined, time);
-    return time - track.freshTime(time);
+    for (const ms of [...Array<number>(20).fill(8), ...intervals]) history.add(poseAt((time += ms)), undefined, time);
+    return time - history.freshTime(time);
   }
 
   test('is followed within three poses, down and up', () => {

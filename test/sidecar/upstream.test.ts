@@ -1,34 +1,47 @@
 import { Button, ClientEnd, type ClientMessage, EMPTY_USERCMD, ServerEnd } from '../../src/q3proto';
-import { Counters } from '../../src/sidecar/types';
+import { Counters, DEFAULT_MAX_PACKETS } from '../../src/sidecar';
+import { Outbox } from '../../src/sidecar/outbox';
 import { Upstream } from '../../src/sidecar/upstream/upstream';
-import { Userinfo } from '../../src/sidecar/upstream/userinfo';
+import { NO_CHANGES, Userinfo } from '../../src/sidecar/upstream/userinfo';
 
 const keys = { framing: 'legacy', challenge: -77, qport: 5 } as const;
 
-function setUp(maxPackets?: number, floodProtects = true) {
+function setUp(maxPackets = DEFAULT_MAX_PACKETS, floodProtection = true) {
   const server = new ServerEnd(keys);
   const received: (ClientMessage & { at: number })[] = [];
+  const outbox = new Outbox();
   let clock = 0;
-  const toServer = (datagram: Buffer) => {
-    const arrival = server.receive(datagram);
-    if (arrival.kind === 'message') received.push({ ...arrival.message, at: clock });
+  const deliver = () => {
+    for (let output = outbox.take(); output?.kind === 'to-server'; output = outbox.take()) {
+      const arrival = server.receive(output.datagram);
+      if (arrival.kind === 'message') received.push({ ...arrival.message, at: clock });
+    }
   };
   const userinfo = new Userinfo('\\name\\a\\color2\\5\\cl_guid\\OURS\\qport\\5', () => 'DIRECT');
-  const context = { options: { maxPackets }, out: { toServer }, counters: new Counters() };
-  const upstream = new Upstream(new ClientEnd(keys), userinfo, context as never, () => floodProtects);
+  const context = { options: { maxPackets }, outbox, counters: new Counters() };
+  const upstream = new Upstream(
+    new ClientEnd(keys),
+    userinfo,
+    { profile: { floodProtection } } as never,
+    context as never,
+  );
+  const changes = { ...NO_CHANGES };
 
   const frame = (now: number, { buttons = 0, command = '', heard = true } = {}) => {
-    for (; clock < now; clock++) upstream.tick(clock);
+    for (; clock < now; clock++) {
+      upstream.tick(clock);
+      deliver();
+    }
     const usercmds = [{ ...EMPTY_USERCMD, serverTime: 1000 + now, buttons }];
     const commands = command ? [{ number: 1, text: command }] : [];
     upstream.forward(
       { serverId: 0, messageAck: 0, commandAck: 0, commands, voice: [], usercmds, noDelta: false },
-      0,
-      heard,
+      { messageAck: 0, heard, userinfo: { ...changes } },
       now,
     );
+    deliver();
   };
-  return { frame, received, userinfo };
+  return { frame, received, changes };
 }
 
 test.each([
@@ -71,8 +84,8 @@ test.each([
 });
 
 test("the game's userinfo gets the direct GUID and our token", () => {
-  const { frame, received, userinfo } = setUp();
-  userinfo.token = { key: 'color2', token: 'TOKEN' };
+  const { frame, received, changes } = setUp();
+  changes.token = { key: 'color2', token: 'TOKEN' };
   frame(0, { command: 'userinfo "\\name\\b\\color2\\3\\cl_guid\\OURS"' });
   expect(received[0].commands.map(({ text }) => text)).toEqual([
     'userinfo "\\name\\b\\color2\\3 TOKEN\\cl_guid\\DIRECT"',
@@ -80,12 +93,12 @@ test("the game's userinfo gets the direct GUID and our token", () => {
 });
 
 test('a token is added and withdrawn by a userinfo of our own, once the server hears the game', () => {
-  const { frame, received, userinfo } = setUp();
-  userinfo.token = { key: 'color2', token: 'TOKEN' };
+  const { frame, received, changes } = setUp();
+  changes.token = { key: 'color2', token: 'TOKEN' };
   frame(0, { heard: false });
   frame(20);
   frame(40);
-  userinfo.token = undefined;
+  changes.token = undefined;
   frame(60);
   expect(received.flatMap(({ at, commands }) => commands.map(({ text }) => [at, text]))).toEqual([
     [20, 'userinfo "\\name\\a\\color2\\5 TOKEN\\cl_guid\\DIRECT"'],
@@ -94,8 +107,8 @@ test('a token is added and withdrawn by a userinfo of our own, once the server h
 });
 
 test.each([true, false])('a command waits behind our userinfo only under flood protection (%s)', (floodProtects) => {
-  const { frame, received, userinfo } = setUp(undefined, floodProtects);
-  userinfo.token = { key: 'color2', token: 'TOKEN' };
+  const { frame, received, changes } = setUp(undefined, floodProtects);
+  changes.token = { key: 'color2', token: 'TOKEN' };
   frame(0);
   frame(20, { command: 'kill' });
   expect(received[1].commands.map(({ text }) => text)).toEqual(floodProtects ? [] : ['kill']);

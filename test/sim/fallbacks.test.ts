@@ -5,7 +5,6 @@ import { buildArena } from '../../src/lab/arena';
 import { randomInput } from '../../src/lab/player';
 import { arenaMap, bothWays, type Participant, simulate } from '../../src/lab/sim';
 import { Scene } from '../../src/sidecar/scene/scene';
-import { Backlog } from '../../src/sidecar/timeline/backlog';
 import {
   carriesToken,
   expectMesh,
@@ -126,10 +125,9 @@ test('after a bug that throws, the match goes on through the server', () => {
 test('a bug that throws while a snapshot is drawn loses none of its commands', () => {
   simulate({ seed: 6 }, (sim) => {
     const { watcher } = startDuel(sim, LIGHT);
-    const advance = jest.spyOn(Backlog.prototype, 'advance');
     const draw = Scene.prototype.draw;
     jest.spyOn(Scene.prototype, 'draw').mockImplementation(function (this: Scene, ...args) {
-      if (advance.mock.results.at(-1)!.value.includes('print "hello"')) throw new Error('planted');
+      if (args[0].commands.includes('print "hello"')) throw new Error('planted');
       return draw.apply(this, args);
     });
     sim.server.broadcast('print "hello"');

@@ -2,7 +2,7 @@
 
 import { Arena } from '../../src/lab/arena';
 import { bothWays, simulate, type Participant, type Route, type Simulation } from '../../src/lab/sim';
-import { lerp } from '../../src/common/vector';
+import { lerp } from '../../src/common';
 import {
   type Duel,
   expectMesh,

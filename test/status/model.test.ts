@@ -1,5 +1,5 @@
 import { simulate } from '../../src/lab/sim';
-import { Counters } from '../../src/sidecar/types';
+import { Counters } from '../../src/sidecar';
 import { StatusModel } from '../../src/status';
 import { readName } from '../../src/status/name';
 import { DelayedTotals } from '../../src/status/totals';

@@ -1,7 +1,7 @@
 import { Arena, arenaRoute } from '../../src/lab/arena';
 import { followWaypoints } from '../../src/lab/player';
 import { type SeatOptions, simulate } from '../../src/lab/sim';
-import type { Vec3 } from '../../src/q3proto';
+import type { Vec3 } from '../../src/common';
 import type { Status } from '../../src/status';
 import { Site } from '../../src/status/site';
 import { Feed, watch } from './watch';

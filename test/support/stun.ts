@@ -1,4 +1,4 @@
-import type { Endpoint } from '../../src/mesh';
+import type { Endpoint } from '../../src/common';
 import { addressBytes } from '../../src/mesh/address';
 
 /** What a STUN server answers to a request that it sees coming from there. */

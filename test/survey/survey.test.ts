@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { parseMap, type Vec3, type Visibility } from '../../src/bsp';
+import type { Vec3 } from '../../src/common';
+import { parseMap, type Visibility } from '../../src/bsp';
 import { Frontiers } from '../../src/frontier';
 import { Arena, buildArena } from '../../src/lab/arena';
 import { drawPlan, hiddenPairs, measureMap, MessageCounter, parseTrace, type TraceSample } from '../../src/survey';

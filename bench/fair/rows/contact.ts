@@ -1,7 +1,7 @@
 import { Arena } from '../../../src/lab/arena';
 import type { Window } from '../../../src/lab/lag';
 import { lookAt, type Script } from '../../../src/lab/player';
-import type { Vec3 } from '../../../src/q3proto';
+import type { Vec3 } from '../../../src/common';
 import { sleep } from '../../../test/support/engine';
 import { type Duel, duel, hold, missesDuring } from '../duel';
 import { type Finding, finding, mapBoth } from '../findings';

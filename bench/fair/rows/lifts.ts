@@ -1,6 +1,7 @@
 import { Arena } from '../../../src/lab/arena';
 import type { Frame, Script } from '../../../src/lab/player';
-import { EntityType, type Vec3 } from '../../../src/q3proto';
+import type { Vec3 } from '../../../src/common';
+import { EntityType } from '../../../src/q3proto';
 import { sleep } from '../../../test/support/engine';
 import { type Finding, finding, mapBoth } from '../findings';
 import { drawnPlayer, KEY, raised } from '../game';

@@ -1,7 +1,8 @@
 import { badFrames, bestShift, drawnTrack, type Level, reportedTrack, type Window } from '../../../src/lab/lag';
 import { type Frame, randomInput } from '../../../src/lab/player';
 import { Random } from '../../../src/lab/random';
-import { Limit, type Vec3 } from '../../../src/q3proto';
+import type { Vec3 } from '../../../src/common';
+import { Limit } from '../../../src/q3proto';
 import { sleep } from '../../../test/support/engine';
 import type { Actor } from '../actor';
 import { type Finding, finding, mapBoth, meanNoHigher, untargeted } from '../findings';

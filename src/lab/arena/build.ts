@@ -1,4 +1,5 @@
-import { Format, type Bounds, type Vec3 } from '../../bsp';
+import type { Vec3 } from '../../common';
+import { Format, type Bounds } from '../../bsp';
 import { boxOver, CEILING, DEPTH, edgeOf, TILES, tilesOf, TILE_SIZE, WIDTH, type Tile } from './layout';
 import { Arena } from './places';
 import { tileVisibility } from './pvs';

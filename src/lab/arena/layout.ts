@@ -1,4 +1,5 @@
-import type { Bounds, Vec3 } from '../../bsp';
+import type { Vec3 } from '../../common';
+import type { Bounds } from '../../bsp';
 
 /**
  * North is up. Every corridor bends twice, so no room sees another.

@@ -1,4 +1,4 @@
-import type { Vec3 } from '../../bsp';
+import type { Vec3 } from '../../common';
 import { standingOn, tilesOf, TILE_SIZE } from './layout';
 
 export const ARENA_NAME = 'q3mesh_arena';

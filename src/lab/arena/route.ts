@@ -1,4 +1,4 @@
-import type { Vec3 } from '../../bsp';
+import type { Vec3 } from '../../common';
 import { COMPASS, standingOn, tileAt, tileUnder, type Tile } from './layout';
 
 const PLAIN_FLOOR = 'HNFEY.';

@@ -1,4 +1,5 @@
-import { Contents, Surface, type Bounds, type Vec3 } from '../../bsp';
+import type { Vec3 } from '../../common';
+import { Contents, Surface, type Bounds } from '../../bsp';
 import { boxOver, CEILING, COMPASS, edgeOf, tileAt, TILE_SIZE, WATER_LEVEL, type Tile } from './layout';
 import { axisVector, withAxis, type BspWriter, type Material, type Vertex } from './writer';
 

@@ -1,5 +1,6 @@
 import type { Layout } from 'buffer-layout';
-import { Format, type Bounds, type LumpName, type LumpRecord, type Vec3 } from '../../bsp';
+import type { Vec3 } from '../../common';
+import { Format, type Bounds, type LumpName, type LumpRecord } from '../../bsp';
 
 export interface Material {
   /** Under `textures/`. */

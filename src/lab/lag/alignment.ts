@@ -1,4 +1,4 @@
-import { length, subtract } from '../../common/vector';
+import { length, subtract } from '../../common';
 import type { DrawnFrame } from './drawn';
 import type { Point, Track } from './track';
 

@@ -1,6 +1,6 @@
 import { EntityFlag, EntityType, SnapFlag } from '../../q3proto';
 import type { EntityState, Snapshot } from '../../q3proto';
-import { lerp, travel } from '../../common/vector';
+import { lerp, travel } from '../../common';
 import { framesOf } from './frames';
 import type { Level, Recording } from './recording';
 import type { Point } from './track';

@@ -1,5 +1,6 @@
-import type { PlayerState, Usercmd, Vec3 } from '../../q3proto';
-import { dot, length, scale, subtract } from '../../common/vector';
+import type { Vec3 } from '../../common';
+import type { PlayerState, Usercmd } from '../../q3proto';
+import { dot, length, scale, subtract } from '../../common';
 import type { DrawnFrame } from './drawn';
 import { framesOf } from './frames';
 import type { Level } from './recording';

@@ -1,5 +1,5 @@
-import type { Vec3 } from '../../q3proto';
-import { lerp } from '../../common/vector';
+import type { Vec3 } from '../../common';
+import { lerp } from '../../common';
 
 export interface Point {
   readonly timeMs: number;

@@ -1,6 +1,7 @@
 import { PmFlag, PmType } from '../../q3proto';
-import type { EntityState, PlayerState, Snapshot, Vec3 } from '../../q3proto';
-import { lerp, scale, subtract, travel } from '../../common/vector';
+import type { Vec3 } from '../../common';
+import type { EntityState, PlayerState, Snapshot } from '../../q3proto';
+import { lerp, scale, subtract, travel } from '../../common';
 import { livingPlayer, restarted, teleported } from './drawn';
 import { framesOf } from './frames';
 import type { Level, Recording } from './recording';

@@ -5,7 +5,8 @@ import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Datagram, Endpoint } from '../../capture';
+import type { Endpoint } from '../../common';
+import type { Datagram } from '../../capture';
 import { Port } from './settings';
 
 /** The judge is to be the first to exit, or `--exit-code-from judge` would stop it. */

@@ -1,7 +1,6 @@
 import { constants, mkdirSync, openSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Endpoint } from '../../capture';
-import { formatEndpoint } from '../../host';
+import { type Endpoint, formatEndpoint } from '../../common';
 import { LANES, MAP } from './pacer';
 import type { Service } from './service';
 import { Port } from './settings';

@@ -7,8 +7,8 @@
 
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Endpoint } from '../../capture';
-import { formatEndpoint, resolve } from '../../host';
+import { type Endpoint, formatEndpoint } from '../../common';
+import { resolve } from '../../host';
 import { addressTowards } from '../../host/udp';
 import { DelayRelay } from '../net';
 import { Random } from '../random';

@@ -1,6 +1,7 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { type Datagram, type Endpoint, Observer } from '../../capture';
+import type { Endpoint } from '../../common';
+import { type Datagram, Observer } from '../../capture';
 import { type PlayerState, SnapFlag } from '../../q3proto';
 
 /** About six minutes of a meshed game. */

@@ -1,7 +1,7 @@
 // Ready-made behaviour. Each call gives a script with a memory of its own, for one player.
 
 import { Button, Stat } from '../../q3proto';
-import type { Vec3 } from '../../q3proto';
+import type { Vec3 } from '../../common';
 import type { Random } from '../random';
 import type { Input, Script } from './types';
 

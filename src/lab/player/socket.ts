@@ -1,7 +1,7 @@
 import { createSocket } from 'node:dgram';
 import type { Socket } from 'node:dgram';
 import { isIPv6 } from 'node:net';
-import type { Endpoint } from '../../mesh';
+import type { Endpoint } from '../../common';
 import type { PlayerOptions } from './options';
 import { ScriptedPlayer } from './player';
 import type { PlayerOutput } from './types';

@@ -1,4 +1,5 @@
-import type { EntityState, Gamestate, PlayerState, Snapshot, Usercmd, Vec3 } from '../../q3proto';
+import type { Vec3 } from '../../common';
+import type { EntityState, Gamestate, PlayerState, Snapshot, Usercmd } from '../../q3proto';
 
 /** Whose client game module to imitate. */
 export type Game = 'openarena' | 'baseq3';

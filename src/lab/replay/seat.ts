@@ -1,5 +1,6 @@
 import type { MapRequest } from '../../bsp';
-import type { Endpoint, ObservedConnection } from '../../capture';
+import type { Endpoint } from '../../common';
+import type { ObservedConnection } from '../../capture';
 import { type ServerMessage, writeConnectionless } from '../../q3proto';
 import type { SidecarEvent, View } from '../../sidecar';
 import { Recording } from '../lag';
@@ -65,16 +66,6 @@ export class Seat {
     this.server = new StandInServer(keys, userinfos);
     this.sidecar = new CheckedSidecar(
       { server: SERVER, meshAddresses: [this.meshAddress], random: (count) => random.bytes(count), view: around.view },
-      {
-        toClient: (datagram) => {
-          around.record(datagram, recorded.server, recorded.client);
-          this.client.receive(datagram, around.now);
-        },
-        toServer: (datagram) => this.server.receive(datagram),
-        toPeer: (datagram, to) => around.toPeer(datagram, this.meshAddress, to),
-        needMap: (request) => around.needMap(this, request),
-        report: (event) => around.report(this, event),
-      },
       (violation) => {
         if (this.violations++ < VIOLATIONS_KEPT) this.firstViolations.push(violation);
       },
@@ -100,7 +91,7 @@ export class Seat {
   open(userinfo: string): void {
     this.openedAt = this.around.now;
     this.fromGame(this.client.connect(userinfo));
-    this.sidecar.fromServer(writeConnectionless(`connectResponse ${this.challenge}`), this.around.now);
+    this.act((sidecar, now) => sidecar.fromServer(writeConnectionless(`connectResponse ${this.challenge}`), now));
     // A sidecar hears the server only once the game has shown it the framing.
     this.playGame({ serverId: 0, usercmds: [], commands: [], voice: [] });
   }
@@ -110,22 +101,37 @@ export class Seat {
   }
 
   playServer(sequence: number, message: ServerMessage): void {
-    for (const datagram of this.server.play(sequence, message)) this.sidecar.fromServer(datagram, this.around.now);
+    for (const datagram of this.server.play(sequence, message))
+      this.act((sidecar, now) => sidecar.fromServer(datagram, now));
   }
 
   tick(): void {
     this.lastTick = this.around.now;
-    this.sidecar.tick(this.lastTick);
+    this.act((sidecar, now) => sidecar.tick(now));
   }
 
   close(): void {
     this.closedAt = this.around.now;
-    this.sidecar.close(this.closedAt);
+    this.act((sidecar, now) => sidecar.close(now));
     this.server.leave();
+  }
+
+  act(call: (sidecar: CheckedSidecar, now: number) => void): void {
+    const { sidecar, around, recorded } = this;
+    call(sidecar, around.now);
+    for (let output = sidecar.poll(); output; output = sidecar.poll()) {
+      if (output.kind === 'to-game') {
+        around.record(output.datagram, recorded.server, recorded.client);
+        this.client.receive(output.datagram, around.now);
+      } else if (output.kind === 'to-server') this.server.receive(output.datagram);
+      else if (output.kind === 'to-peer') around.toPeer(output.datagram, this.meshAddress, output.to);
+      else if (output.kind === 'need-map') around.needMap(this, output.request);
+      else if (output.kind === 'event') around.report(this, output.event);
+    }
   }
 
   private fromGame(datagram: Buffer): void {
     this.around.record(datagram, this.recorded.client, this.recorded.server);
-    this.sidecar.fromClient(datagram, this.around.now);
+    this.act((sidecar, now) => sidecar.fromGame(datagram, now));
   }
 }

@@ -1,5 +1,6 @@
 import type { MapRequest } from '../../bsp';
-import type { Datagram, Endpoint } from '../../capture';
+import type { Endpoint } from '../../common';
+import type { Datagram } from '../../capture';
 import type { SidecarEvent, View } from '../../sidecar';
 import { Schedule } from '../net';
 import type { Part } from './cast';
@@ -71,7 +72,8 @@ export class Stage implements Surroundings {
     while (this.script.deadline !== undefined && this.script.deadline <= time) {
       this.step();
       for (const [seat, request] of this.mapRequests.splice(0)) {
-        seat.sidecar.mapLoaded(request, await this.maps.get(request), this.now);
+        const map = await this.maps.get(request);
+        seat.act((sidecar, now) => sidecar.mapLoaded(request, map, now));
       }
     }
   }
@@ -79,7 +81,9 @@ export class Stage implements Surroundings {
   toPeer(datagram: Buffer, from: Endpoint, to: Endpoint): void {
     this.record(datagram, from, to);
     const arrival = this.now + (this.options.peerDelayMs ?? DEFAULT_PEER_DELAY_MS);
-    this.inFlight.add(arrival, () => this.playing.get(to.address)?.sidecar.fromPeer(datagram, from, this.now));
+    this.inFlight.add(arrival, () =>
+      this.playing.get(to.address)?.act((sidecar, now) => sidecar.fromPeer(datagram, from, now)),
+    );
   }
 
   record(payload: Buffer, from: Endpoint, to: Endpoint): void {

@@ -1,6 +1,6 @@
 import { type Datagram, type Observation, type ObservedConnection, Observer } from '../../capture';
 import { isConnectionless } from '../../q3proto';
-import { Sidecar, type SidecarOptions, type SidecarOutput } from '../../sidecar';
+import { type Output, Sidecar, type SidecarOptions } from '../../sidecar';
 import { RuleChecker } from './checker';
 import type { Violation } from './violation';
 
@@ -62,29 +62,25 @@ const isNewAdmission = (seen: Observation | undefined): boolean =>
 /** A sidecar whose datagrams are held against the rules. `close` also reports what it still owed. */
 export class CheckedSidecar extends Sidecar {
   private readonly taps: Taps;
+  private closed = false;
 
-  constructor(options: SidecarOptions, out: SidecarOutput, onViolation: (violation: Violation) => void) {
-    const taps = new Taps(onViolation);
-    super(options, {
-      toClient: (datagram) => {
-        taps.toGame(datagram);
-        out.toClient(datagram);
-      },
-      toServer: (datagram) => {
-        taps.toServer(datagram);
-        out.toServer(datagram);
-      },
-      toPeer: (datagram, to) => out.toPeer(datagram, to),
-      needMap: (request) => out.needMap(request),
-      report: (event) => out.report(event),
-    });
-    this.taps = taps;
+  constructor(options: SidecarOptions, onViolation: (violation: Violation) => void) {
+    super(options);
+    this.taps = new Taps(onViolation);
   }
 
-  override fromClient(datagram: Buffer, now: number): boolean {
+  override poll(): Output | undefined {
+    const output = super.poll();
+    if (output?.kind === 'to-game') this.taps.toGame(output.datagram);
+    if (output?.kind === 'to-server') this.taps.toServer(output.datagram);
+    if (!output && this.closed) this.taps.finish();
+    return output;
+  }
+
+  override fromGame(datagram: Buffer, now: number): boolean {
     this.taps.now = now;
     this.taps.fromGame(datagram);
-    return super.fromClient(datagram, now);
+    return super.fromGame(datagram, now);
   }
 
   override fromServer(datagram: Buffer, now: number): void {
@@ -95,6 +91,6 @@ export class CheckedSidecar extends Sidecar {
 
   override close(now: number): void {
     super.close(now);
-    this.taps.finish();
+    this.closed = true;
   }
 }

@@ -1,15 +1,7 @@
 // What a snapshot to the game may and may not change of a real one.
 
-import {
-  EntityFlag,
-  type EntityState,
-  EntityType,
-  Limit,
-  type Snapshot,
-  type Trajectory,
-  TrType,
-  type Vec3,
-} from '../../q3proto';
+import type { Vec3 } from '../../common';
+import { EntityFlag, type EntityState, EntityType, Limit, type Snapshot, type Trajectory, TrType } from '../../q3proto';
 
 const RAIL_TRAIL = EntityType.EVENTS + 53;
 const NONE: readonly string[] = [];

@@ -1,4 +1,5 @@
-import { Button, EntityFlag, EntityType, type Vec3 } from '../../q3proto';
+import type { Vec3 } from '../../common';
+import { Button, EntityFlag, EntityType } from '../../q3proto';
 import { Arena, arenaRoute } from '../arena';
 import { followWaypoints, type Frame, lookAt, randomInput, respawning, type Script } from '../player';
 import type { Random } from '../random';

@@ -1,5 +1,5 @@
 import type { GameMap } from '../../bsp';
-import type { Endpoint } from '../../mesh';
+import type { Endpoint } from '../../common';
 import type { Sidecar, SidecarEvent } from '../../sidecar';
 import { Recording } from '../lag';
 import type { Conditions } from '../net';

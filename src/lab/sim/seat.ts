@@ -1,6 +1,6 @@
 import type { GameMap } from '../../bsp';
-import type { Endpoint } from '../../mesh';
-import type { Sidecar, SidecarEvent, SidecarOptions, SidecarOutput } from '../../sidecar';
+import type { Endpoint } from '../../common';
+import type { Output, Sidecar, SidecarEvent, SidecarOptions } from '../../sidecar';
 import { CheckedSidecar } from '../rules';
 import { type Agenda, Alarm } from './agenda';
 import type { Clock } from './clock';
@@ -13,7 +13,7 @@ export interface SeatOptions extends Partial<Omit<SidecarOptions, 'server' | 'ra
   /** What the sidecar finds on its disk under a map's name. By default the server's map. */
   readonly findMap?: (name: string) => GameMap | undefined;
   /** Makes the core, in place of one that the rules checker watches. */
-  readonly core?: (options: SidecarOptions, out: SidecarOutput) => Sidecar;
+  readonly core?: (options: SidecarOptions) => Sidecar;
 }
 
 export interface SeatWiring {
@@ -38,26 +38,15 @@ export class Seat {
     private readonly options: SidecarOptions & SeatOptions,
     private readonly wiring: SeatWiring,
   ) {
-    const { agenda, toGame, toServer, toPeer, report, problem } = wiring;
-    const findMap = options.findMap ?? wiring.findMap;
+    const { agenda, problem } = wiring;
     this.alarm = new Alarm(agenda, () => this.act((now) => this.core.tick(now)));
-    const out: SidecarOutput = {
-      toClient: toGame,
-      toServer,
-      toPeer,
-      report,
-      needMap: (request) =>
-        agenda.at(agenda.now + MAP_LOAD_MS, () => {
-          this.act((now) => this.core.mapLoaded(request, findMap(request.name), now));
-        }),
-    };
     this.core =
-      options.core?.(options, out) ??
-      new CheckedSidecar(options, out, ({ rule, detail }) => problem(`broke the rule ${rule}: ${detail}`));
+      options.core?.(options) ??
+      new CheckedSidecar(options, ({ rule, detail }) => problem(`broke the rule ${rule}: ${detail}`));
   }
 
   fromGame(datagram: Buffer): void {
-    this.act((now) => this.core.fromClient(datagram, now));
+    this.act((now) => this.core.fromGame(datagram, now));
   }
 
   fromServer(datagram: Buffer): void {
@@ -86,12 +75,28 @@ export class Seat {
     this.ended = true;
   }
 
+  private carryOut(output: Output): void {
+    const { agenda, toGame, toServer, toPeer, report } = this.wiring;
+    if (output.kind === 'to-game') toGame(output.datagram);
+    else if (output.kind === 'to-server') toServer(output.datagram);
+    else if (output.kind === 'to-peer') toPeer(output.datagram, output.to);
+    else if (output.kind === 'event') report(output.event);
+    else if (output.kind === 'need-map') {
+      const { request } = output;
+      const { findMap = this.wiring.findMap } = this.options;
+      agenda.at(agenda.now + MAP_LOAD_MS, () =>
+        this.act((now) => this.core.mapLoaded(request, findMap(request.name), now)),
+      );
+    }
+  }
+
   private act(call: (now: number) => void): void {
     if (this.ended) return;
     const { clock, agenda, problem } = this.wiring;
     if (agenda.now < this.asleepUntil) return agenda.at(this.asleepUntil, () => this.act(call));
     try {
       call(clock.now);
+      for (let output = this.core.poll(); output; output = this.core.poll()) this.carryOut(output);
     } catch (error) {
       problem(`its sidecar threw ${error instanceof Error ? error.stack : String(error)}`);
     }

@@ -1,5 +1,5 @@
 import { type GameMap, parseMap } from '../../bsp';
-import type { Endpoint } from '../../mesh';
+import type { Endpoint } from '../../common';
 import type { ServerMessage } from '../../q3proto';
 import { ARENA_NAME, buildArena } from '../arena';
 import type { Conditions } from '../net';

@@ -1,5 +1,6 @@
 import { type Bounds, type Collision, float32, type Placement, type Trace, traceBox } from '../../bsp';
-import { ENTITYNUM_NONE, type Vec3 } from '../../q3proto';
+import type { Vec3 } from '../../common';
+import { ENTITYNUM_NONE } from '../../q3proto';
 import { Cost } from '../limits';
 import type { Machine } from '../machine';
 import { writeTrace } from '../structs';

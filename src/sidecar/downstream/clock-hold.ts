@@ -20,14 +20,7 @@ export class ClockHold {
   held = false;
 
   /** `configstrings` are the server's, as far as they have been passed on to the game. */
-  constructor(
-    private readonly configstrings: Configstrings,
-    private readonly queueCommand: (text: string) => void,
-  ) {}
-
-  get possible(): boolean {
-    return this.obstacle === undefined;
-  }
+  constructor(private readonly configstrings: Configstrings) {}
 
   /** What the server does that keeps us from holding the clock. */
   get obstacle(): string | undefined {
@@ -38,13 +31,13 @@ export class ClockHold {
     return fits ? undefined : 'its configstrings are nearly full';
   }
 
-  /** It may have to wait, so the caller asks again with each snapshot. */
-  set(held: boolean): void {
+  /** Returns the commands that do it, or none if it has to wait. */
+  set(held: boolean): string[] {
     // Our command must not come between the pieces of one of the server's.
-    if (held === this.held || this.configstrings.assembling || this.recentCommands >= BURST) return;
-    if (held && !this.possible) return;
-    this.send(held ? infoSet(this.systeminfo, 'timescale', HELD_TIMESCALE) : this.systeminfo);
+    if (held === this.held || this.configstrings.assembling || this.recentCommands >= BURST) return [];
+    if (held && this.obstacle !== undefined) return [];
     this.held = held;
+    return this.commandsFor(held ? infoSet(this.systeminfo, 'timescale', HELD_TIMESCALE) : this.systeminfo);
   }
 
   noteServerMessage(commands: number): void {
@@ -64,19 +57,18 @@ export class ClockHold {
    * Commands that the game had not run before a gamestate run after it, and one of ours would bring back the old
    * serverId. The new systeminfo must follow it, but only once the game has shown that it got the gamestate.
    */
-  noteGamestateArrived(): void {
-    if (!this.owesSysteminfo || this.configstrings.assembling) return;
-    this.owesSysteminfo = false;
-    this.send(this.systeminfo);
-    this.held = false;
+  noteGamestateArrived(): string[] {
+    if (!this.owesSysteminfo || this.configstrings.assembling) return [];
+    this.owesSysteminfo = this.held = false;
+    return this.commandsFor(this.systeminfo);
   }
 
   private get systeminfo(): string {
     return this.configstrings.get(Configstring.SYSTEMINFO);
   }
 
-  private send(systeminfo: string): void {
+  private commandsFor(systeminfo: string): string[] {
     this.everSent = true;
-    for (const text of configstringCommands(Configstring.SYSTEMINFO, systeminfo)) this.queueCommand(text);
+    return configstringCommands(Configstring.SYSTEMINFO, systeminfo);
   }
 }

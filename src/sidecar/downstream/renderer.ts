@@ -1,132 +1,162 @@
-import type { Collision, GameMap } from '../../bsp';
-import type { Mesh } from '../../mesh';
-import { Predictor } from '../../movement';
-import { type GameProfile, testedLeadMs } from '../../profile';
-import { atoi, type ClientMessage, type EntityState, type Snapshot, type Usercmd, type Vec3 } from '../../q3proto';
-import type { Downstream } from './downstream';
-import { type Carriage, Offload } from './offload';
-import { Scene, type Stage } from '../scene/scene';
+import type { Collision } from '../../bsp';
+import type { Mesh, Pose } from '../../mesh';
+import { testedLeadMs } from '../../profile';
+import type { Vec3 } from '../../common';
+import { atoi, type ClientMessage, type EntityState, type Snapshot } from '../../q3proto';
+import type { Context } from '../context';
+import { type Conditions, Scene } from '../scene/scene';
 import { maxGainMs } from '../scene/view';
-import { poseOf } from '../overlay/sightings';
-import { eyeOf, isLivingPlayer, withEntities } from '../snapshots';
-import { Timeline } from '../timeline/timeline';
-import { type Context, DEFAULT_MAX_PACKETS } from '../types';
-import type { Userinfo } from '../upstream/userinfo';
-import { clamp } from '../../common/vector';
+import type { ServerFacts } from '../server-state';
+import { isLivingPlayer, withEntities } from '../snapshots';
+import type { Release } from '../timeline/backlog';
+import { type Frame, type Progress, Timeline } from '../timeline/timeline';
+import type { UserinfoReader } from '../upstream/userinfo';
+import { type Coverage, Offload } from './offload';
+import { ShotDelay } from './shot-delay';
 
-/** What lasts from one gamestate to the next: our prediction, which goes to peers, and the picture, which comes from them. */
-export class Level implements Stage {
-  readonly scene: Scene;
-  readonly timeline: Timeline;
-  collision: Collision | undefined;
-  maxGainMs = 0;
-  smoothClients = false;
+/** Peers do not change their source each time that a plain player steps behind a pillar. */
+const YIELD_MS = 5000;
+
+/** How many of the other players have a token out, while we have one. */
+export type TokensOut = 'none' | 'some' | 'all';
+
+/** What the renderer reads of the other parts. All of it changes as the match goes on. */
+export interface RendererSources {
+  readonly server: ServerFacts;
+  readonly userinfo: UserinfoReader;
+  readonly mesh: Pick<Mesh, 'isMeshed'>;
+  readonly own: {
+    /** Our own unacknowledged path. */
+    readonly path: readonly Vec3[];
+    readonly collision: Collision | undefined;
+  };
+}
+
+/** Draws the peers, from one gamestate to the next. Its timeline decides when, and then its scene decides what. */
+export class Renderer {
+  private readonly timeline: Timeline;
+  private readonly scene: Scene;
   private readonly offload: Offload | undefined;
-  private predictor: Predictor | undefined;
-  private basis: Snapshot | undefined;
-  /** A snapshot's time minus that of the last usercmd of ours in it. */
-  private commandDelay: number | undefined;
-  private agreed = true;
+  private readonly shotDelay: ShotDelay;
+  private maxGainMs = 0;
+  private smoothClients = false;
+  /** Every peer goes back to the server's picture, so that real snapshots can pass. */
+  private yielding = false;
+  private yieldUntil = -Infinity;
 
   constructor(
-    public profile: GameProfile,
-    private readonly mesh: Mesh,
-    private readonly userinfo: Userinfo,
-    downstream: Downstream,
+    private readonly sources: RendererSources,
     private readonly context: Context,
   ) {
-    downstream.backlog.earlyMissiles = profile.earlyMissiles;
-    this.offload = context.options.offload ? new Offload(userinfo) : undefined;
-    this.scene = new Scene(this, context.counters);
-    this.timeline = new Timeline(downstream, this.scene, context.counters, userinfo.mayAutoNudge);
+    this.timeline = new Timeline(sources.userinfo.mayAutoNudge);
+    this.scene = new Scene(context.counters);
+    this.offload = context.options.offload ? new Offload() : undefined;
+    this.shotDelay = new ShotDelay(context.options.maxPackets);
   }
 
-  get path(): readonly Vec3[] {
-    return this.predictor?.path ?? [];
+  get inserting(): boolean {
+    return this.timeline.inserting;
   }
 
-  get snapshotIntervalMs(): number {
-    return this.timeline.plain.intervalMs;
+  get deadline(): number | undefined {
+    return this.timeline.deadline;
   }
 
-  isMeshed(slot: number): boolean {
-    return this.mesh.isMeshed(slot);
+  /** The rate to ask the server for, in place of the game's own. */
+  get snaps(): number | undefined {
+    return this.offload?.snaps;
   }
 
   maxGainFor(shotDelayMs: number): number {
-    const { view = 'balanced' } = this.context.options;
-    return maxGainMs(
-      view,
-      testedLeadMs(this.profile, (key) => this.userinfo.get(key), shotDelayMs),
-    );
+    const { server, userinfo } = this.sources;
+    const leadMs = testedLeadMs(server.profile, userinfo.get, shotDelayMs);
+    return maxGainMs(this.context.options.view, leadMs);
   }
 
-  setMap(map: GameMap): void {
-    this.collision = map.collision;
-    this.predictor = new Predictor(map.collision, this.profile.physics);
+  noteGamePacket(message: ClientMessage, inOrder: boolean, progress: Progress, now: number): void {
+    this.timeline.noteGamePacket(message, inOrder, this.snaps !== undefined, progress, now);
   }
 
-  fromClient(message: ClientMessage, inOrder: boolean, now: number): void {
-    this.publish(message.usercmds, now);
-    this.timeline.noteClientPacket(message, inOrder, now);
+  notePose(slot: number, pose: Pose, now: number): void {
+    this.scene.notePose(slot, pose, now);
   }
 
-  /** `company`: how many of the other players have a token out, while we have one. */
-  fromServer(snapshot: Snapshot, company: 'none' | 'some' | 'all', now: number): void {
-    this.basis = snapshot;
-    this.checkPrediction(snapshot);
-    this.updateView(snapshot);
-    this.scene.noteSnapshot(snapshot);
-    this.timeline.noteSnapshot(snapshot, company !== 'none' && !this.profile.physics.synchronous, now);
-    if (!this.offload) return;
-    this.offload.update(this.carriageOf(snapshot, company === 'all', now), this.snapshotIntervalMs, now);
-    this.timeline.plain.thinned = this.offload.thinning;
+  /** Call it for each active snapshot, before that enters the backlog. */
+  noteSnapshot(snapshot: Snapshot, tokensOut: TokensOut, progress: Progress, now: number): void {
+    const { scene, timeline, offload } = this;
+    const { server, userinfo, mesh } = this.sources;
+    this.maxGainMs = this.maxGainFor(this.shotDelay.note(snapshot));
+    this.smoothClients = atoi(userinfo.get('cg_smoothClients')) !== 0;
+    scene.noteSnapshot(snapshot);
+
+    const thinned = this.snaps !== undefined;
+    timeline.noteSnapshot(snapshot, thinned, now);
+    // We commit to a frame before the game would. With snapshots this late, that costs whoever has no poses.
+    const isUnmeshed = (entity: EntityState): boolean => isLivingPlayer(entity) && !mesh.isMeshed(entity.number);
+    if (timeline.plainClock.ragged && snapshot.entities.some(isUnmeshed)) this.yieldUntil = now + YIELD_MS;
+    this.yielding = now < this.yieldUntil;
+    const allowed = tokensOut !== 'none' && !server.profile.physics.synchronous;
+    const gains = allowed && this.offersGain(snapshot, now);
+    timeline.review(snapshot, { allowed, gains, blending: scene.busy, thinned }, progress, now);
+    if (!timeline.inserting) scene.clear();
+    offload?.update(this.coverageOf(snapshot, tokensOut, now), timeline.plainClock.intervalMs, now);
   }
 
-  private carriageOf(snapshot: Snapshot, allHaveTokens: boolean, now: number): Carriage {
-    const { inserting, plain } = this.timeline;
+  /** Real snapshots pass as they are from here on. */
+  stop(): void {
+    this.timeline.stop();
+    this.scene.clear();
+  }
+
+  /** While inserting: the game's next frame, if its snapshot must leave now. */
+  dueFrame(progress: Progress, now: number): Frame | undefined {
+    const { timeline, scene } = this;
+    const frame = timeline.dueFrame(progress, scene.nextPoseAt, now);
+    if (!timeline.inserting) scene.clear();
+    return frame;
+  }
+
+  draw(release: Release): Snapshot {
+    return this.scene.draw(release, this.conditions(this.timeline.gameOffset!));
+  }
+
+  repeatsOf(snapshot: Snapshot, unacknowledged: number): number {
+    return this.timeline.repeatsOf(snapshot, unacknowledged);
+  }
+
+  /** `sequence` is that of the last message made for the frame. */
+  noteServed(frame: Frame, sequence: number, now: number): void {
+    this.timeline.noteServed(frame, sequence, now);
+  }
+
+  private offersGain(snapshot: Snapshot, now: number): boolean {
+    const { offset } = this.timeline.plainClock;
+    return offset !== undefined && this.scene.offersGain(snapshot, now + offset, this.conditions(offset));
+  }
+
+  private coverageOf(snapshot: Snapshot, tokensOut: TokensOut, now: number): Coverage {
     const players = snapshot.entities.filter(isLivingPlayer);
     // With nobody in sight, the next to come round the corner must be a peer.
-    const allMeshed = players.length === 0 ? allHaveTokens : players.every(({ number }) => this.isMeshed(number));
-    if (!inserting || !allMeshed) return 'needs-server';
-    const gains = (player: EntityState): boolean =>
-      this.scene.offersGain(withEntities(snapshot, [player]), now + plain.offset!, plain.offset!);
-    return players.every(gains) ? 'all-from-mesh' : 'mesh-is-late';
+    const allMeshed =
+      players.length === 0 ? tokensOut === 'all' : players.every(({ number }) => this.sources.mesh.isMeshed(number));
+    if (!this.inserting || !allMeshed) return 'needs-server';
+    const allGain = players.every((player) => this.offersGain(withEntities(snapshot, [player]), now));
+    return allGain ? 'all-from-mesh' : 'mesh-is-late';
   }
 
-  private publish(usercmds: readonly Usercmd[], now: number): void {
-    const { predictor, basis } = this;
-    predictor?.addUsercmds(usercmds);
-    if (!predictor || !basis || usercmds.length === 0) return;
-    const state = predictor.agrees ? predictor.state : undefined;
-    this.mesh.publish(state && poseOf(state, basis), eyeOf(state ?? basis.ps), now);
-  }
-
-  private checkPrediction(snapshot: Snapshot): void {
-    const { predictor } = this;
-    if (!predictor) return;
-    predictor.physics = this.profile.physics;
-    predictor.setSnapshot(snapshot);
-    if (predictor.agrees === this.agreed) return;
-    this.agreed = predictor.agrees;
-    this.context.out.report({
-      level: this.agreed ? 'info' : 'warn',
-      code: 'physics',
-      message: this.agreed
-        ? 'Our prediction agrees with the server again, and peers get our position.'
-        : 'Our prediction disagrees with the server: it has other physics, or another version of the map. ' +
-          'Peers see us through the server.',
-    });
-  }
-
-  private updateView({ serverTime, ps }: Snapshot): void {
-    const { maxPackets = DEFAULT_MAX_PACKETS } = this.context.options;
-    const delay = clamp(serverTime - ps.commandTime, 0, 1000);
-    const previous = this.commandDelay ?? delay;
-    this.commandDelay = previous + 0.1 * clamp(delay - previous, -40, 40);
-    // The usercmd in a snapshot has waited half a packet on average. A shot waits for none.
-    const shotDelayMs = this.commandDelay - 500 / maxPackets;
-    this.maxGainMs = this.maxGainFor(shotDelayMs);
-    this.smoothClients = atoi(this.userinfo.get('cg_smoothClients')) !== 0;
+  private conditions(clockOffset: number): Conditions {
+    const { maxGainMs, smoothClients } = this;
+    const { mesh, own } = this.sources;
+    const snapshotIntervalMs = this.timeline.plainClock.intervalMs;
+    const usesMesh = (slot: number): boolean => !this.yielding && mesh.isMeshed(slot);
+    return {
+      clockOffset,
+      maxGainMs,
+      smoothClients,
+      snapshotIntervalMs,
+      usesMesh,
+      path: own.path,
+      collision: own.collision,
+    };
   }
 }

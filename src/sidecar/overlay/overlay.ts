@@ -1,199 +1,181 @@
 import type { GameMap, MapRequest } from '../../bsp';
-import { type Endpoint, Mesh, type PeerStatus } from '../../mesh';
-import { mayRewind, profileOf, ServerSettings } from '../../profile';
-import {
-  type ClientMessage,
-  Configstring,
-  Configstrings,
-  type Gamestate,
-  Limit,
-  type ServerMessage,
-  type Snapshot,
-} from '../../q3proto';
-import type { Downstream } from '../downstream/downstream';
-import { GamestateRoom } from './gamestate-room';
-import { Level } from '../downstream/renderer';
-import { readRoster, type Roster } from '../roster';
-import { sightingsOf } from './sightings';
-import { eyeOf, isActive, isPlaying, teleportBitOf } from '../snapshots';
-import { type TokenFacts, TokenPolicy } from './token-policy';
-import { type Context, earliest } from '../types';
-import type { Userinfo } from '../upstream/userinfo';
+import { earliest, type Endpoint } from '../../common';
+import { Mesh, type PeerStatus } from '../../mesh';
+import { mayRewind } from '../../profile';
+import type { ClientMessage, Gamestate, ServerMessage, Snapshot } from '../../q3proto';
+import type { Context } from '../context';
+import { Renderer, type TokensOut } from '../downstream/renderer';
+import type { ServerFacts } from '../server-state';
+import { isActive } from '../snapshots';
+import type { Progress } from '../timeline/timeline';
+import type { UserinfoChanges, UserinfoReader } from '../upstream/userinfo';
 import type { MeshVitals } from '../vitals';
+import { Publisher } from './publisher';
+import { summaryOf } from './sightings';
+import { type MapState, TokenPolicy } from './token-policy';
 
-/** The mesh's side of one connection: it follows what the server says, and keeps token, links and level in step. */
-export class Match {
+/** What lasts from one gamestate to the next. */
+interface Level {
+  readonly publisher: Publisher;
+  readonly renderer: Renderer;
+  readonly mapRequest: MapRequest;
+  map: MapState;
+}
+
+/** All that the mesh adds to one connection: it keeps token, links, publisher and renderer in step with the server. */
+export class Overlay {
   private readonly mesh: Mesh;
   private readonly tokenPolicy: TokenPolicy;
-  private readonly configstrings = new Configstrings();
-  private roster: Roster = readRoster(this.configstrings);
-  private ownSlot = 0;
   private level: Level | undefined;
-  private room: GamestateRoom | undefined;
-  private mapRequest: MapRequest | undefined;
-  private map: TokenFacts['map'] = 'loading';
   private readonly said = new Set<string>();
 
   constructor(
-    private readonly downstream: Downstream,
-    private readonly userinfo: Userinfo,
+    private readonly server: ServerFacts,
+    private readonly userinfo: UserinfoReader,
     private readonly context: Context,
   ) {
-    const { options, out, counters, uplink } = context;
-    this.tokenPolicy = new TokenPolicy(userinfo, context);
-    this.mesh = new Mesh(
-      { server: options.server, addresses: options.meshAddresses, random: options.random, room: options.room, uplink },
-      {
-        send: (datagram, to, hops) => {
-          counters.meshPacketsSent++;
-          counters.bytes.toPeers += datagram.length;
-          out.toPeer(datagram, to, hops);
-        },
-        suspectMapping: () => out.suspectMapping?.(),
-        pose: (slot, pose, now) => this.level?.scene.notePose(slot, pose, now),
-        peerChanged: (status) => this.reportPeer(status),
-      },
-    );
+    const { options, outbox, upload } = context;
+    const { meshAddresses: addresses, random, room } = options;
+    this.tokenPolicy = new TokenPolicy(server, userinfo, outbox);
+    this.mesh = new Mesh({ server: options.server, addresses, random, room, upload });
+  }
+
+  get renderer(): Renderer | undefined {
+    return this.level?.renderer;
   }
 
   get deadline(): number | undefined {
-    return earliest(this.mesh.deadline, this.level?.timeline.deadline);
+    return earliest(this.mesh.deadline, this.renderer?.deadline);
+  }
+
+  get userinfoChanges(): UserinfoChanges {
+    return { token: this.tokenPolicy.token, snaps: this.renderer?.snaps };
   }
 
   peers(): PeerStatus[] {
     return this.mesh.peers();
   }
 
-  vitals(): MeshVitals {
-    const { level, roster, ownSlot } = this;
-    const inserts = level && !roster.spectators.has(ownSlot) && !this.obstacleIn(level);
+  vitals(progress: Progress): MeshVitals {
+    const { renderer } = this;
+    const { roster, ownSlot } = this.server;
+    const inserts = renderer && !roster.spectators.has(ownSlot) && !this.obstacle(progress);
     return {
-      objection: this.map === 'missing' ? 'the map could not be loaded' : this.tokenPolicy.lastReason,
+      objection: this.level?.map === 'missing' ? 'the map could not be loaded' : this.tokenPolicy.objection,
       names: new Map([...roster.colouredNames].filter(([slot]) => slot !== ownSlot)),
       peers: this.peers(),
-      maxGainMs: (shotDelayMs) => (inserts ? level.maxGainFor(shotDelayMs) : 0),
+      maxGainMs: (shotDelayMs) => (inserts ? renderer.maxGainFor(shotDelayMs) : 0),
     };
   }
 
-  fromClient(message: ClientMessage, inOrder: boolean, now: number): void {
-    const silentBefore = this.mesh.counters.framesSilent;
-    this.level?.fromClient(message, inOrder, now);
-    this.context.counters.meshPacketsSaved += this.mesh.counters.framesSilent - silentBefore;
+  fromGame(message: ClientMessage, inOrder: boolean, progress: Progress, now: number): void {
+    const { level, mesh } = this;
+    const position = level?.publisher.positionAfter(message.usercmds);
+    const silentBefore = mesh.counters.framesSilent;
+    if (position) mesh.publish(position.pose, position.eye, now);
+    this.context.counters.meshPacketsSaved += mesh.counters.framesSilent - silentBefore;
+    level?.renderer.noteGamePacket(message, inOrder, progress, now);
     if (message.commands.length > 0) this.updateToken(now);
-    this.level?.timeline.advance(now);
+    this.pollMesh(now);
   }
 
-  /** Returns whether the timeline will deliver the message's snapshot. */
-  fromServer({ commands, gamestate, snapshot, downloads }: ServerMessage, now: number): boolean {
-    const changed = commands.map(({ text }) => this.configstrings.apply(text)).filter((index) => index !== undefined);
+  /** `factsChanged`: the message has set a configstring. */
+  fromServer(message: ServerMessage, factsChanged: boolean, progress: Progress, now: number): void {
+    const { commands, gamestate, snapshot, downloads } = message;
     if (gamestate) this.startLevel(gamestate, now);
-    else if (changed.length > 0) this.noteConfigstrings(changed, now);
+    else this.level?.publisher.noteCommands(commands);
+    if (factsChanged) this.updateToken(now);
 
-    if (snapshot && isActive(snapshot)) this.noteSnapshot(snapshot, now);
-    else if (snapshot || downloads.length > 0) this.level?.timeline.stop();
-    return this.level?.timeline.inserting ?? false;
+    if (snapshot && isActive(snapshot)) this.noteSnapshot(snapshot, progress, now);
+    else if (snapshot || downloads.length > 0) this.renderer?.stop();
+    this.pollMesh(now);
   }
 
   fromPeer(datagram: Buffer, from: Endpoint, now: number): string | undefined {
     const refusal = this.mesh.receive(datagram, from, now);
-    if (refusal !== undefined) return refusal;
-    this.context.counters.bytes.fromPeers += datagram.length;
-    this.level?.timeline.advance(now);
-    return undefined;
+    if (refusal === undefined) this.context.counters.bytes.fromPeers += datagram.length;
+    this.pollMesh(now);
+    return refusal;
   }
 
   mapLoaded(request: MapRequest, map: GameMap | undefined, now: number): void {
-    if (request !== this.mapRequest) return;
-    this.map = map ? 'loaded' : 'missing';
-    if (map) this.level?.setMap(map);
+    const { level } = this;
+    if (request !== level?.mapRequest) return;
+    level.map = map ? 'loaded' : 'missing';
+    if (map) level.publisher.setMap(map);
     this.mesh.setMap(map, now);
     this.updateToken(now);
+    this.pollMesh(now);
   }
 
   setAddresses(addresses: readonly Endpoint[], now: number): void {
     this.mesh.setAddresses(addresses, now);
     this.updateToken(now);
+    this.pollMesh(now);
   }
 
   tick(now: number): void {
-    this.level?.timeline.advance(now);
-    if (now >= (this.mesh.deadline ?? Infinity)) this.mesh.tick(now);
+    this.mesh.tick(now);
+    this.pollMesh(now);
   }
 
   close(now: number): void {
     this.mesh.close(now);
+    this.pollMesh(now);
+  }
+
+  private pollMesh(now: number): void {
+    const { outbox, counters } = this.context;
+    for (let output = this.mesh.poll(); output; output = this.mesh.poll()) {
+      if (output.kind === 'pose') this.renderer?.notePose(output.slot, output.pose, now);
+      else if (output.kind === 'peer-changed') this.reportPeer(output.status);
+      else outbox.add(output);
+      if (output.kind !== 'to-peer') continue;
+      counters.meshPacketsSent++;
+      counters.bytes.toPeers += output.datagram.length;
+    }
   }
 
   private startLevel(gamestate: Gamestate, now: number): void {
-    this.configstrings.reset(gamestate);
-    this.room = new GamestateRoom(gamestate, this.configstrings);
-    this.tokenPolicy.noteGamestate();
-    this.ownSlot = gamestate.clientNum;
-    this.roster = readRoster(this.configstrings);
-    this.level = new Level(
-      profileOf(ServerSettings.ofConfigstrings(this.configstrings)),
-      this.mesh,
-      this.userinfo,
-      this.downstream,
-      this.context,
-    );
-    this.map = 'loading';
-    this.mesh.setMap(undefined, now);
-    this.updateToken(now);
+    const { server, userinfo, mesh, context } = this;
+    const publisher = new Publisher(gamestate, context.outbox);
+    const renderer = new Renderer({ server, userinfo, mesh, own: publisher }, context);
     // Asked again after each gamestate: one follows a download, which may have brought the map.
-    this.mapRequest = this.level.profile.map;
-    this.context.out.needMap(this.mapRequest);
+    this.level = { publisher, renderer, mapRequest: server.profile.map, map: 'loading' };
+    context.outbox.add({ kind: 'need-map', request: this.level.mapRequest });
+    this.tokenPolicy.noteGamestate(gamestate);
+    mesh.setMap(undefined, now);
   }
 
-  private noteConfigstrings(changed: readonly number[], now: number): void {
-    if (!this.level) return;
-    if (changed.some((index) => index <= Configstring.MOTD))
-      this.level.profile = profileOf(ServerSettings.ofConfigstrings(this.configstrings));
-    if (changed.some((index) => index >= Configstring.PLAYERS && index < Configstring.PLAYERS + Limit.clients)) {
-      this.roster = readRoster(this.configstrings);
-    }
-    this.updateToken(now);
-  }
-
-  private noteSnapshot(snapshot: Snapshot, now: number): void {
-    const { ps, serverTime } = snapshot;
-    const { names, spectators, tokens } = this.roster;
-    this.mesh.observe(
-      {
-        serverTime,
-        spectators,
-        spectating: !isPlaying(ps),
-        origin: ps.origin,
-        eye: eyeOf(ps),
-        teleportBit: teleportBitOf(ps),
-        players: sightingsOf(snapshot),
-      },
-      now,
-    );
-    const facts = this.tokenFacts;
-    if (facts && this.tokenPolicy.noteSnapshot(snapshot, facts, now)) this.updateToken(now);
-    const others = tokens.size - (tokens.has(this.ownSlot) ? 1 : 0);
-    const company = !this.tokenPolicy.carrying || others === 0 ? 'none' : others + 1 < names.size ? 'some' : 'all';
-    this.level?.fromServer(snapshot, company, now);
-    const obstacle = this.level && company !== 'none' && this.obstacleIn(this.level);
+  private noteSnapshot(snapshot: Snapshot, progress: Progress, now: number): void {
+    const { level } = this;
+    this.mesh.observe(summaryOf(snapshot, this.server.roster.spectators), now);
+    if (!level) return;
+    if (this.tokenPolicy.noteSnapshot(snapshot, now)) this.updateToken(now);
+    const { tokensOut } = this;
+    level.publisher.noteSnapshot(snapshot);
+    level.renderer.noteSnapshot(snapshot, tokensOut, progress, now);
+    const obstacle = tokensOut !== 'none' && this.obstacle(progress);
     if (obstacle) this.sayOnce(`Peers are shown through the server, because ${obstacle}.`);
   }
 
-  private get tokenFacts(): TokenFacts | undefined {
-    const { level, room, roster, ownSlot, map } = this;
-    return level && room && { profile: level.profile, roster, ownSlot, room, map };
+  private get tokensOut(): TokensOut {
+    const { roster, ownSlot } = this.server;
+    const others = roster.tokens.size - (roster.tokens.has(ownSlot) ? 1 : 0);
+    return !this.tokenPolicy.token || others === 0 ? 'none' : others + 1 < roster.names.size ? 'some' : 'all';
   }
 
   private updateToken(now: number): void {
-    const { level, mesh, roster, tokenPolicy, tokenFacts } = this;
-    if (!level || !tokenFacts) return;
-    tokenPolicy.update(mesh.token, tokenFacts);
-    mesh.setRoster(this.ownSlot, tokenPolicy.carrying ? roster.tokens : new Map(), now);
-    this.explainView(level);
+    const { level, mesh, server, tokenPolicy } = this;
+    if (!level) return;
+    tokenPolicy.update(mesh.token, level.map);
+    mesh.setRoster(server.ownSlot, tokenPolicy.token ? server.roster.tokens : new Map(), now);
+    this.explainView();
   }
 
-  private explainView({ profile }: Level): void {
-    if (!mayRewind(profile, (key) => this.userinfo.get(key)) || this.context.options.view === 'fresh') return;
+  private explainView(): void {
+    const { profile } = this.server;
+    if (!mayRewind(profile, this.userinfo.get) || this.context.options.view === 'fresh') return;
     const tests = profile.rewinding.hitscan === 'yes' ? 'tests' : 'may test';
     this.sayOnce(
       `This server (${profile.name}) ${tests} shots against what the plain game draws, so peers stay there for your aim. ` +
@@ -202,19 +184,19 @@ export class Match {
   }
 
   /** Why no snapshot can be inserted on this server. */
-  private obstacleIn({ profile }: Level): string | undefined {
-    return profile.physics.synchronous ? 'it has g_synchronousClients on' : this.downstream.hold.obstacle;
+  private obstacle({ clockObstacle }: Progress): string | undefined {
+    return this.server.profile.physics.synchronous ? 'it has g_synchronousClients on' : clockObstacle;
   }
 
   private sayOnce(message: string): void {
-    if (!this.said.has(message)) this.context.out.report({ level: 'info', code: 'view', message });
+    if (!this.said.has(message)) this.context.outbox.report({ level: 'info', code: 'view', message });
     this.said.add(message);
   }
 
   private reportPeer({ slot, meshed, reason }: PeerStatus): void {
-    const name = this.roster.names.get(slot);
+    const name = this.server.roster.names.get(slot);
     if (name === undefined) return;
     const message = meshed ? `${name} is meshed.` : `${name} is shown through the server: ${reason}.`;
-    this.context.out.report({ level: 'info', code: 'peer', message });
+    this.context.outbox.report({ level: 'info', code: 'peer', message });
   }
 }

@@ -1,4 +1,5 @@
-import type { Pose, Sighting } from '../../mesh';
+import type { Pose, Sighting, SnapshotSummary } from '../../mesh';
+import type { Vec3 } from '../../common';
 import {
   type EntityState,
   ENTITYNUM_WORLD,
@@ -7,9 +8,8 @@ import {
   type PlayerState,
   type Snapshot,
   TrType,
-  type Vec3,
 } from '../../q3proto';
-import { isLivingPlayer, isPlayer, teleportBitOf } from '../snapshots';
+import { eyeOf, isLivingPlayer, isPlayer, isPlaying, teleportBitOf } from '../snapshots';
 
 const EV_PAIN = 56;
 /** Two boxes, and the way that two players run towards each other in a round trip. */
@@ -18,8 +18,21 @@ const CONTACT_RANGE = 96;
 const isOnEntity = ({ groundEntityNum }: EntityState | PlayerState): boolean => groundEntityNum < ENTITYNUM_WORLD;
 const isNear = (a: Vec3, b: Vec3): boolean => a.every((value, axis) => Math.abs(value - b[axis]) < CONTACT_RANGE);
 
-/** The other players of a snapshot, in the mesh's terms. */
-export function sightingsOf(snapshot: Snapshot): Sighting[] {
+/** A snapshot in the mesh's terms. */
+export function summaryOf(snapshot: Snapshot, spectators: ReadonlySet<number>): SnapshotSummary {
+  const { ps, serverTime } = snapshot;
+  return {
+    serverTime,
+    spectators,
+    spectating: !isPlaying(ps),
+    origin: ps.origin,
+    eye: eyeOf(ps),
+    teleportBit: teleportBitOf(ps),
+    players: sightingsOf(snapshot),
+  };
+}
+
+function sightingsOf(snapshot: Snapshot): Sighting[] {
   const players = snapshot.entities.filter(isPlayer);
   return players.map((entity) => {
     const origin = entity.pos.trBase;

@@ -1,10 +1,10 @@
-import type { GameProfile, TokenKey } from '../../profile';
-import { PmType, type Snapshot } from '../../q3proto';
-import type { GamestateRoom } from './gamestate-room';
-import type { Roster } from '../roster';
+import type { TokenKey } from '../../profile';
+import { type Gamestate, PmType, type Snapshot } from '../../q3proto';
+import type { Outbox } from '../outbox';
+import type { ServerFacts } from '../server-state';
+import type { CarriedToken, UserinfoReader } from '../upstream/userinfo';
+import { GamestateSpace } from './gamestate-space';
 import { TokenEcho } from './token-echo';
-import type { Context } from '../types';
-import type { Userinfo } from '../upstream/userinfo';
 
 /**
  * An intermission lasts 5 s or more. Each token that goes is a command to every client, so the slots take turns, and
@@ -12,45 +12,39 @@ import type { Userinfo } from '../upstream/userinfo';
  */
 const LEAVE_INTERMISSION = { afterMs: 2500, perSlotMs: 25 };
 
-export interface TokenFacts {
-  readonly profile: GameProfile;
-  readonly roster: Roster;
-  readonly ownSlot: number;
-  readonly room: GamestateRoom;
-  readonly map: 'loading' | 'loaded' | 'missing';
-}
+export type MapState = 'loading' | 'loaded' | 'missing';
 
 /** Decides whether our userinfo carries a token, and under which key. Tells the player why when it does not. */
 export class TokenPolicy {
-  lastReason: string | undefined;
+  token: CarriedToken | undefined;
+  objection: string | undefined;
   private readonly echo = new TokenEcho();
   private readonly failedKeys = new Set<TokenKey>();
+  private space: GamestateSpace | undefined;
   private intermissionSince: number | undefined;
-  /** The next map's gamestate may have no room for tokens, and by then it is too late to take them back. */
+  /** The next map's gamestate may have no space for tokens, and by then it is too late to take them back. */
   private mapIsEnding = false;
 
   constructor(
-    private readonly userinfo: Userinfo,
-    private readonly context: Context,
+    private readonly server: ServerFacts,
+    private readonly userinfo: UserinfoReader,
+    private readonly outbox: Outbox,
   ) {}
 
-  get carrying(): boolean {
-    return this.userinfo.token !== undefined;
-  }
-
-  /** The mod, or its settings, may have changed. */
-  noteGamestate(): void {
+  noteGamestate(gamestate: Gamestate): void {
+    this.space = new GamestateSpace(gamestate, this.server.configstrings);
+    // The mod, or its settings, may have changed.
     this.failedKeys.clear();
     this.intermissionSince = undefined;
     this.mapIsEnding = false;
   }
 
   /** Returns whether `update` is due. */
-  noteSnapshot(snapshot: Snapshot, { roster, ownSlot }: TokenFacts, now: number): boolean {
-    const { token: carried, stale } = this.userinfo;
-    const awaited = carried !== undefined && !stale && roster.tokens.get(ownSlot) !== carried.token;
-    const overdue = this.echo.isOverdue(snapshot, awaited);
-    if (overdue) this.failedKeys.add(carried!.key);
+  noteSnapshot(snapshot: Snapshot, now: number): boolean {
+    const { roster, ownSlot } = this.server;
+    const sent = this.token === this.userinfo.told.token ? this.token : undefined;
+    const overdue = this.echo.isOverdue(snapshot, sent !== undefined && roster.tokens.get(ownSlot) !== sent.token);
+    if (overdue) this.failedKeys.add(sent!.key);
 
     const wasEnding = this.mapIsEnding;
     this.intermissionSince = snapshot.ps.pm_type === PmType.INTERMISSION ? (this.intermissionSince ?? now) : undefined;
@@ -59,29 +53,27 @@ export class TokenPolicy {
     return overdue || this.mapIsEnding !== wasEnding;
   }
 
-  update(token: string, facts: TokenFacts): void {
-    const { userinfo } = this;
-    const key = facts.profile.tokenKeys.find((candidate) => !this.failedKeys.has(candidate));
-    const reason = this.objection(facts, key, token);
-    if (reason !== undefined && reason !== this.lastReason) {
-      this.context.out.report({ level: 'warn', code: 'token', message: `No mesh: ${reason}.` });
+  update(token: string, map: MapState): void {
+    const key = this.server.profile.tokenKeys.find((candidate) => !this.failedKeys.has(candidate));
+    const objection = this.objectionTo(key, token);
+    if (objection !== undefined && objection !== this.objection) {
+      this.outbox.report({ level: 'warn', code: 'token', message: `No mesh: ${objection}.` });
     }
-    this.lastReason = reason;
+    this.objection = objection;
 
-    const hasMap = facts.map === 'loaded' || (facts.map === 'loading' && this.carrying);
-    if (!key || reason !== undefined || !hasMap || this.mapIsEnding) userinfo.token = undefined;
-    else if (userinfo.token?.key !== key || userinfo.token.token !== token) userinfo.token = { key, token };
+    const hasMap = map === 'loaded' || (map === 'loading' && this.token !== undefined);
+    if (!key || objection !== undefined || !hasMap || this.mapIsEnding) this.token = undefined;
+    else if (this.token?.key !== key || this.token.token !== token) this.token = { key, token };
   }
 
-  private objection(
-    { profile, roster, room }: TokenFacts,
-    key: TokenKey | undefined,
-    token: string,
-  ): string | undefined {
+  private objectionTo(key: TokenKey | undefined, token: string): string | undefined {
+    const { profile, roster } = this.server;
     if (profile.ban) return profile.ban.reason;
     if (!key) return "this server's game does not pass our token on to the other players";
     if (!this.userinfo.canCarry({ key, token })) return 'your userinfo is too long for a token';
-    const fits = this.carrying ? room.mayKeepToken : room.mayAddToken(roster.names.size - roster.tokens.size);
+    const fits = this.token
+      ? this.space?.mayKeepToken
+      : this.space?.mayAddToken(roster.names.size - roster.tokens.size);
     return fits ? undefined : "the server's gamestate is too full for a token";
   }
 }

@@ -1,6 +1,7 @@
-import { copyEntity, type EntityState, type Vec3 } from '../../q3proto';
-import { add, length, scale, subtract, ZERO } from '../../common/vector';
-import { Escort } from './side-by-side';
+import type { Vec3 } from '../../common';
+import { copyEntity, type EntityState } from '../../q3proto';
+import { add, length, scale, subtract, ZERO } from '../../common';
+import { SideBySide } from './side-by-side';
 import { pinned } from './server-picture';
 import { gap, LOOK_AHEAD, REBOUND, ROUNDING, TOUCHING, type Way, wayAlong, WIDTH } from './way';
 
@@ -33,17 +34,17 @@ export class Contact {
   /** From where the peer says it is to where it is drawn. */
   private shift = ZERO;
   private isWall = false;
-  private readonly escort = new Escort();
+  private readonly sideBySide = new SideBySide();
 
   /** `path` is ours, from the newest playerstate on. `serverOrigin` is the peer's in the same snapshot. */
   resolve(drawn: EntityState, serverOrigin: Vec3, path: readonly Vec3[], stamp: number): EntityState {
     const claimed = drawn.pos.trBase;
     const way = wayAlong(path, drawn);
-    const { escort } = this;
-    escort.update(drawn, this.meeting ? undefined : way);
-    const wall = way && escort.wall(claimed, serverOrigin, way);
+    const { sideBySide } = this;
+    sideBySide.update(drawn, this.meeting ? undefined : way);
+    const wall = way && sideBySide.wall(claimed, serverOrigin, way);
     const isInPlace = this.glide(claimed, wall, stamp);
-    this.meeting = way && !escort.active ? (this.meeting ?? this.meet(add(claimed, this.shift), way)) : undefined;
+    this.meeting = way && !sideBySide.active ? (this.meeting ?? this.meet(add(claimed, this.shift), way)) : undefined;
     this.meeting &&= review(this.meeting, claimed, serverOrigin, way!);
     if (this.meeting) {
       const { axis, side, limit } = this.meeting;
@@ -54,7 +55,7 @@ export class Contact {
     const origin = add(claimed, this.shift);
     this.last = { origin, stamp };
     this.isWall = wall !== undefined && isInPlace;
-    const passable = escort.active ? !this.isWall : way !== undefined && !this.meeting && isLeftBehind(origin, way);
+    const passable = sideBySide.active ? !this.isWall : way !== undefined && !this.meeting && isLeftBehind(origin, way);
     if (this.shift === ZERO && !passable) return drawn;
     const resolved = copyEntity(drawn);
     resolved.pos = pinned(drawn.pos, origin);

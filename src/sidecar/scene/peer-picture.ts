@@ -1,10 +1,11 @@
 import { type Collision, Contents } from '../../bsp';
-import { copyEntity, type EntityState, type Vec3 } from '../../q3proto';
+import type { Vec3 } from '../../common';
+import { copyEntity, type EntityState } from '../../q3proto';
 import { teleportBitOf } from '../snapshots';
-import { add, clamp, length, scale, subtract, travel, ZERO } from '../../common/vector';
+import { add, clamp, length, scale, subtract, travel, ZERO } from '../../common';
 import { Contact } from './contact';
 import { pinned } from './server-picture';
-import { type Sample, Track } from './pose-history';
+import { type Sample, PoseHistory } from './pose-history';
 
 /**
  * How far above its least the gain must be for the mesh to be taken up. What the mesh offers swings as the peer's
@@ -57,7 +58,7 @@ interface Drawn {
  * picture never jumps. Whatever a new source or a correction would move at once goes into an offset, which fades.
  */
 export class PeerPicture {
-  readonly track = new Track();
+  readonly history = new PoseHistory();
   contact = new Contact();
   private last: Drawn | undefined;
   private offset = ZERO;
@@ -98,7 +99,7 @@ export class PeerPicture {
 
   offersGain(teleportBit: boolean, moment: Moment): boolean {
     const time = this.timeToDraw(moment);
-    return time !== undefined && this.track.sample(time, teleportBit, moment.liftNow) !== undefined;
+    return time !== undefined && this.history.sample(time, teleportBit, moment.liftNow) !== undefined;
   }
 
   /** `plain` is the entity as the plain game would draw it. `usable`: it is alive, and we trust its poses. */
@@ -108,7 +109,7 @@ export class PeerPicture {
     const { last } = this;
 
     const time = usable ? this.timeToDraw(moment) : undefined;
-    const sample = time === undefined ? undefined : this.track.sample(time, teleportBit, moment.liftNow);
+    const sample = time === undefined ? undefined : this.history.sample(time, teleportBit, moment.liftNow);
     const origin = sample ? keptOutOfWalls(sample, moment.collision) : plain.pos.trBase;
     const velocity = sample?.velocity ?? plain.pos.trDelta;
     if (last) this.absorbJump(last, origin, sample !== undefined, moment);
@@ -126,9 +127,9 @@ export class PeerPicture {
   }
 
   private timeToDraw({ stamp, drawnAt, maxGainMs, snapshotIntervalMs }: Moment): number | undefined {
-    const { last, track } = this;
-    const serverTime = stamp - track.serverDelay;
-    const offeredMs = track.freshTime(drawnAt) - serverTime;
+    const { last, history } = this;
+    const serverTime = stamp - history.serverDelay;
+    const offeredMs = history.freshTime(drawnAt) - serverTime;
     const { offerMs, viewMs } = this.fromMesh ? { offerMs: 0, viewMs: 0 } : HYSTERESIS;
     if (Math.min(offeredMs - offerMs, maxGainMs - viewMs) < leastGainMs(snapshotIntervalMs)) return undefined;
     const wanted = serverTime + Math.min(offeredMs, maxGainMs);
@@ -143,7 +144,7 @@ export class PeerPicture {
       this.absorb(subtract(travel(last.origin, last.velocity, elapsed), origin), CHANGE_OF_SOURCE_MS);
     } else if (last.time !== undefined) {
       // Newer poses may tell another story of the moment that we drew last.
-      const revised = this.track.sample(last.time, last.teleportBit, last.liftNow);
+      const revised = this.history.sample(last.time, last.teleportBit, last.liftNow);
       if (revised) this.absorb(subtract(last.origin, keptOutOfWalls(revised, moment.collision)), CORRECTION_MS);
     }
 

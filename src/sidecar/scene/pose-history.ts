@@ -1,6 +1,6 @@
 import type { Pose } from '../../mesh';
-import type { Vec3 } from '../../q3proto';
-import { add, clamp, lerp, lerpAngle, subtract, travel } from '../../common/vector';
+import type { Vec3 } from '../../common';
+import { add, clamp, lerp, lerpAngle, subtract, travel } from '../../common';
 
 /** Longer than any view holds a peer back. */
 const HISTORY_MS = 600;
@@ -30,7 +30,7 @@ interface Point {
 }
 
 /** One peer's recent poses, by the peer's own command time, and how that time relates to ours and the server's. */
-export class Track {
+export class PoseHistory {
   private points: Point[] = [];
   private outliers = 0;
   private intervals = [8, 8, 8, 8, 8];

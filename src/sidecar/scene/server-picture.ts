@@ -1,3 +1,4 @@
+import type { Vec3 } from '../../common';
 import {
   copyEntity,
   type EntityState,
@@ -6,10 +7,9 @@ import {
   type Snapshot,
   type Trajectory,
   TrType,
-  type Vec3,
 } from '../../q3proto';
 import { entityOf, isPlayer, teleportBitOf } from '../snapshots';
-import { clamp, lerp, lerpAngle, travel } from '../../common/vector';
+import { clamp, lerp, lerpAngle, travel } from '../../common';
 
 /** The two real snapshots around the time being drawn. */
 export interface Between {

@@ -1,5 +1,6 @@
-import type { EntityState, Vec3 } from '../../q3proto';
-import { subtract } from '../../common/vector';
+import type { Vec3 } from '../../common';
+import type { EntityState } from '../../q3proto';
+import { subtract } from '../../common';
 import { gap, LOOK_AHEAD, ROUNDING, TOUCHING, type Way, WIDTH } from './way';
 
 /** In units a second. Slower than a player who ducks. */
@@ -12,7 +13,7 @@ const MAX_PATH = TRAIL + WIDTH - 2;
 const PARALLEL = 0.25;
 
 /** A peer who runs along with us, from when the two are close and head the same way until they part or it stops. */
-export class Escort {
+export class SideBySide {
   active = false;
   private pathTooLong = false;
 

@@ -1,4 +1,4 @@
-import type { View } from '../types';
+import type { View } from '../options';
 
 /**
  * How far ahead of the server's picture a peer may be drawn, in ms.

@@ -1,5 +1,6 @@
-import type { EntityState, Vec3 } from '../../q3proto';
-import { add, subtract } from '../../common/vector';
+import type { Vec3 } from '../../common';
+import type { EntityState } from '../../q3proto';
+import { add, subtract } from '../../common';
 
 /** Two players' boxes meet when their origins are this close along x and y. */
 export const WIDTH = 30;

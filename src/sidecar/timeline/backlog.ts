@@ -1,10 +1,22 @@
 import { type EntityState, EntityType, Limit, type PlayerState, type Snapshot } from '../../q3proto';
 import { isContinuous, liftOrigin } from '../snapshots';
-import { add, subtract } from '../../common/vector';
+import { add, subtract } from '../../common';
 
 interface Waiting {
   readonly snapshot: Snapshot;
   readonly commands: readonly string[];
+}
+
+/** One snapshot for the game, with its entities still where the server had them. */
+export interface Release {
+  readonly snapshot: Snapshot;
+  readonly commands: readonly string[];
+  /** The game has had these entities before. */
+  readonly repeatsWorld: boolean;
+  /** The real snapshots around its time, and the last that has come. */
+  readonly world: Snapshot;
+  readonly next: Snapshot | undefined;
+  readonly newest: Snapshot;
 }
 
 /**
@@ -20,8 +32,9 @@ export class Backlog {
   private merged: { world: Snapshot; source: Snapshot; entities: EntityState[] } | undefined;
   /** The real snapshot whose world the game has. */
   world: Snapshot | undefined;
-  /** OpenArena shows missiles and their explosions as soon as it has them, so there they go with the playerstate. */
-  earlyMissiles = false;
+
+  /** With `earlyMissiles`, they and their explosions go with the playerstate, as the game shows them at once. */
+  constructor(private readonly earlyMissiles: boolean) {}
 
   /** The real snapshot whose world goes next. */
   get next(): Snapshot | undefined {
@@ -42,15 +55,26 @@ export class Backlog {
     this.waiting.push({ snapshot, commands });
   }
 
-  clear(): void {
-    this.waiting = [];
-    this.playerstatesTaken = 0;
-    this.world = undefined;
-  }
-
   /** The time of the last waiting snapshot that is not later than `limit`. */
   lastTimeUpTo(limit: number): number | undefined {
     return this.waiting.findLast(({ snapshot }) => snapshot.serverTime <= limit)?.snapshot.serverTime;
+  }
+
+  /** Usually one snapshot. More only if the server sends faster than the game draws, for none may be skipped. */
+  *releaseUpTo(stamp: number, lastStamp: number): Generator<Release> {
+    // Real snapshots that passed before we began are still ahead of the game.
+    if (stamp <= lastStamp && !this.hasPlayerstate) return;
+    const dueTime = (): number | undefined =>
+      this.next && this.next.serverTime <= stamp ? this.next.serverTime : undefined;
+    for (let more = true, time = lastStamp; more;) {
+      const realTime = dueTime();
+      const commands = this.advance(realTime !== undefined);
+      more = dueTime() !== undefined || this.hasPlayerstate;
+      time = Math.max(more ? (realTime ?? -Infinity) : stamp, time + 1);
+      const { world, next, newest } = this;
+      const repeatsWorld = realTime === undefined;
+      yield { snapshot: this.compose(time), commands, repeatsWorld, world: world!, next, newest: newest! };
+    }
   }
 
   /** Takes at most one step in each part, for one snapshot to the game. Returns the commands that go with it. */

@@ -1,4 +1,4 @@
-import { clamp } from '../../common/vector';
+import { clamp } from '../../common';
 import type { GameClock } from './game-clock';
 
 /** Covers a timer's millisecond steps, the encoding, and the way to the game. */

@@ -1,4 +1,4 @@
-import { clamp } from '../../common/vector';
+import { clamp } from '../../common';
 
 /** The engine's rule. It sets its clock above the first error, halves one above the second, and else nudges. */
 const RESET_MS = 500;

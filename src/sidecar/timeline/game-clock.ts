@@ -1,5 +1,5 @@
 import type { Usercmd } from '../../q3proto';
-import { clamp } from '../../common/vector';
+import { clamp } from '../../common';
 
 /** How fast the estimated offset may fall, in ms a frame. Packets are only ever late, so it rises at once. */
 const FALL_WHILE_HELD = 0.05;

@@ -1,5 +1,4 @@
 import type { Snapshot } from '../../q3proto';
-import type { Downstream } from '../downstream';
 import type { GameClock } from './game-clock';
 import type { PlainClock } from './plain-clock';
 
@@ -25,15 +24,17 @@ export class PingBallast {
   private owed = 0;
 
   constructor(
-    private readonly downstream: Downstream,
     private readonly game: GameClock,
     private readonly plain: PlainClock,
   ) {}
 
-  /** Call it with each frame's snapshot, once that has left. */
-  follow(snapshot: Snapshot): void {
-    const { downstream, game, plain } = this;
-    if (plain.timeNudge > -MIN_NUDGE_MS) return void (this.slackMs = 0);
+  /** Call it with each frame's snapshot, once that has left. Returns how many more times it is to go. */
+  repeatsOf(snapshot: Snapshot, unacknowledged: number): number {
+    const { game, plain } = this;
+    if (plain.timeNudge > -MIN_NUDGE_MS) {
+      this.slackMs = 0;
+      return 0;
+    }
     if (snapshot.ps.commandTime !== this.commandTime) {
       const pingMs = Math.max(game.commandTime! - snapshot.ps.commandTime, -plain.timeNudge);
       this.slackMs = (STRAY_FRAMES * game.frameMs * -plain.timeNudge) / pingMs;
@@ -42,8 +43,8 @@ export class PingBallast {
       this.owed = Math.ceil((KEPT - MINORITY) / Math.max(1, Math.floor(MINORITY / late)));
     }
     this.commandTime = snapshot.ps.commandTime;
-    for (this.owed--; this.owed > 0 && downstream.unacknowledged < MAX_UNACKNOWLEDGED; this.owed--) {
-      downstream.send(snapshot);
-    }
+    const repeats = Math.max(0, Math.min(--this.owed, MAX_UNACKNOWLEDGED - unacknowledged));
+    this.owed -= repeats;
+    return repeats;
   }
 }

@@ -1,4 +1,4 @@
-import { clamp } from '../../common/vector';
+import { clamp } from '../../common';
 import { FreeClock } from './free-clock';
 
 /** Snapshots over which the game's clock must keep its place. While it still slews it moves 1 ms or more in each. */
@@ -17,8 +17,6 @@ const FROM_FREE = { behindMs: 10, aheadMs: 2 };
 export class PlainClock {
   /** The usual time between two real snapshots. */
   intervalMs = 50;
-  /** We have asked for fewer snapshots than the game would get, so their spacing says nothing. */
-  thinned = false;
   private readonly free = new FreeClock();
   /** At the snapshot before. We see the game's clock about that late. */
   private lastFree: number | undefined;
@@ -45,15 +43,18 @@ export class PlainClock {
   }
 
   /** The game has begun so many frames since its last packet, the last of them now. */
-  noteFrames(count: number, frameMs: number, now: number): void {
-    const fullRateMs = this.thinned ? this.intervalMs : undefined;
+  noteFrames(count: number, frameMs: number, thinned: boolean, now: number): void {
+    const fullRateMs = thinned ? this.intervalMs : undefined;
     for (let ago = count - 1; ago >= 0; ago--) this.free.noteFrame(now - ago * frameMs, fullRateMs);
   }
 
-  /** `gameOffset` is given only while the game sets its clock by real snapshots. */
-  noteSnapshot(serverTime: number, gameOffset: number | undefined, now: number): void {
+  /**
+   * `gameOffset` is given only while the game sets its clock by real snapshots. `thinned`: we have asked for fewer of
+   * them than the game would get, so their spacing says nothing.
+   */
+  noteSnapshot(serverTime: number, gameOffset: number | undefined, thinned: boolean, now: number): void {
     this.free.noteSnapshot(serverTime, now);
-    if (this.lastTime !== undefined && serverTime > this.lastTime && !this.thinned) {
+    if (this.lastTime !== undefined && serverTime > this.lastTime && !thinned) {
       this.intervals = [...this.intervals.slice(-8), serverTime - this.lastTime];
       this.intervalMs = this.intervals.toSorted((a, b) => a - b)[(this.intervals.length - 1) >> 1];
     }

@@ -1,5 +1,3 @@
-import type { ClockHold } from '../downstream/clock-hold';
-
 /** How far the game's clock may be from the plain one. Behind, it would draw others later than the plain game does. */
 const TOLERANCE = { behindMs: 2, aheadMs: 5 };
 const PATIENCE_MS = 200;
@@ -23,11 +21,13 @@ export class Steering {
   /** The hold takes effect when the game has drawn this time. */
   private heldFrom = Infinity;
 
-  constructor(private readonly hold: ClockHold) {}
+  get wantsHold(): boolean {
+    return this.steeringSince === undefined;
+  }
 
-  /** The game has stopped nudging, by the time of its newest usercmd. */
-  isHeld(commandTime: number | undefined): boolean {
-    return this.hold.held && commandTime !== undefined && commandTime >= this.heldFrom;
+  /** Whether the last hold has taken effect, by the time of the game's newest usercmd. */
+  holdsBy(commandTime: number | undefined): boolean {
+    return commandTime !== undefined && commandTime >= this.heldFrom;
   }
 
   /** The game does not follow. */
@@ -44,7 +44,7 @@ export class Steering {
    * Call it before each frame's snapshot. `error` is the game's clock minus the plain one. Returns how far ahead of
    * the frame's time the stamp must be, or undefined if the clock is held and any will do.
    */
-  lead(renderTime: number, error: number, timeNudge: number, now: number): number | undefined {
+  lead(renderTime: number, error: number, timeNudge: number, wasHeld: boolean, now: number): number | undefined {
     if (this.steeringSince === undefined) {
       const off = error < -TOLERANCE.behindMs || error > TOLERANCE.aheadMs;
       this.offSince = off ? (this.offSince ?? now) : undefined;
@@ -59,8 +59,6 @@ export class Steering {
 
     const steering = this.steeringSince !== undefined;
     if (steering) this.offSince = undefined;
-    const wasHeld = this.hold.held;
-    this.hold.set(!steering);
     // The rule applies to the clock before `cl_timeNudge`. That is only a guess, so it may only add to the margin.
     if (steering && !this.gaining) return LEAD_TO_LOSE_MS + Math.min(timeNudge, 0);
     const lead = LEAD_TO_GAIN_MS + Math.max(timeNudge, 0);

@@ -1,5 +1,5 @@
 import type { Usercmd } from '../../q3proto';
-import { clamp } from '../../common/vector';
+import { clamp } from '../../common';
 
 /** At the stock `cl_maxpackets` of 30, a packet leaves with the first frame that comes more than this after the last. */
 const STOCK_WAIT_MS = 32;

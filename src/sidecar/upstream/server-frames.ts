@@ -1,4 +1,3 @@
-import { atoi, Configstring, type Gamestate, infoGet } from '../../q3proto';
 import type { Bounds } from '../round-trips';
 
 /** Round trips before the cutoff is trusted. By then our packets have left at most moments of a frame. */
@@ -22,7 +21,6 @@ export interface Tail {
 export class ServerFrames {
   /** The shortest time between two snapshots. */
   snapshotMs = Infinity;
-  private readonly statedFrameMs: number;
   private lastTime = Infinity;
   /** Our time minus the server's, as snapshots usually arrive. */
   private arrival: number | undefined;
@@ -30,11 +28,7 @@ export class ServerFrames {
   private tripMs = Infinity;
   private samples = 0;
 
-  constructor(gamestate?: Gamestate) {
-    const stated = (index: number): number => atoi(infoGet(gamestate?.configstrings.get(index) ?? '', 'sv_fps'));
-    const fps = stated(Configstring.SYSTEMINFO) || stated(Configstring.SERVERINFO);
-    this.statedFrameMs = fps > 0 ? Math.max(1, Math.trunc(1000 / fps)) : Infinity;
-  }
+  constructor(private readonly statedFrameMs = Infinity) {}
 
   /** A server that does not state `sv_fps` may run frames between our snapshots, of which we learn nothing. */
   get frameMs(): number {

@@ -1,4 +1,3 @@
-import type { Gamestate } from '../../q3proto';
 import type { GamePace } from './game-pace';
 import type { Bounds } from '../round-trips';
 import { ServerFrames, type Tail } from './server-frames';
@@ -70,8 +69,8 @@ export class Turns {
     if (this.quietInTail) this.quietOwed--;
   }
 
-  noteGamestate(gamestate: Gamestate): void {
-    this.frames = new ServerFrames(gamestate);
+  noteGamestate(statedFrameMs: number | undefined): void {
+    this.frames = new ServerFrames(statedFrameMs);
     this.tail = undefined;
   }
 

@@ -18,11 +18,21 @@ import { GamePing } from './game-ping';
 import { RoundTrips } from '../round-trips';
 import { isActive } from '../snapshots';
 import { Turns } from './turns';
-import { type Context, DEFAULT_MAX_PACKETS } from '../types';
-import type { Userinfo } from './userinfo';
+import type { Context } from '../context';
+import type { ServerFacts } from '../server-state';
+import type { Userinfo, UserinfoChanges } from './userinfo';
 
 /** With the trigger held any usercmd may fire. Each leaves at once at 125 fps, and a faster game sends hardly more packets. */
 const HELD_FIRE = { burst: 8, perSecond: 140 };
+
+/** What goes to the server with a message of the game. */
+export interface Forwarding {
+  /** In the server's numbering. */
+  readonly messageAck: number;
+  /** The message has the serverId that the server expects. */
+  readonly heard: boolean;
+  readonly userinfo: UserinfoChanges;
+}
 
 /**
  * The way to the server. The game takes loopback for a LAN and sends a packet every frame; here these are merged to a
@@ -49,10 +59,10 @@ export class Upstream {
   constructor(
     private readonly end: ClientEnd,
     private readonly userinfo: Userinfo,
+    private readonly server: ServerFacts,
     private readonly context: Context,
-    private readonly floodProtects: () => boolean,
   ) {
-    this.intervalMs = 1000 / (context.options.maxPackets ?? DEFAULT_MAX_PACKETS);
+    this.intervalMs = 1000 / context.options.maxPackets;
     this.turns = new Turns(this.intervalMs, this.pace);
   }
 
@@ -60,8 +70,8 @@ export class Upstream {
     return this.unsent.length > 0 ? this.turns.deadline : undefined;
   }
 
-  /** `messageAck` is in the server's numbering. `heard`: the message has the serverId that the server expects. */
-  forward(message: ClientMessage, messageAck: number, heard: boolean, now: number): void {
+  forward(message: ClientMessage, forwarding: Forwarding, now: number): void {
+    const { messageAck, heard } = forwarding;
     const { serverId, usercmds, voice } = message;
     const lastTime = usercmds.at(-1)?.serverTime;
     // Unless time stands still or starts anew, as when a map loads. The server needs such a packet as it is.
@@ -77,7 +87,7 @@ export class Upstream {
     this.inPlay.game = heard;
     this.newestTime = lastTime ?? this.newestTime;
     this.unsent.push(...fresh);
-    const hasCommands = this.queueCommands(message, heard, now);
+    const hasCommands = this.queueCommands(message, forwarding, now);
     const shoots = this.mayShoot(fresh, now);
     if (!goesOn || shoots || hasCommands || voice.length > 0 || this.turns.isDue(now)) this.send(now, voice);
   }
@@ -86,7 +96,7 @@ export class Upstream {
     if (commandAck >= this.commandsQueued) this.spacing.noteAllAcknowledged(now);
     if (gamestate) {
       this.trips.clear();
-      this.turns.noteGamestate(gamestate);
+      this.turns.noteGamestate(this.server.profile.statedFrameMs);
       this.inPlay.game = false;
     }
     this.inPlay.server = snapshot !== undefined && isActive(snapshot);
@@ -113,9 +123,9 @@ export class Upstream {
     // Either bound alone moves with our packet rate, which doubles with each burst of fire, and would pass for a queue.
     // So would the gap that we leave after a cutoff.
     const gapMs = Math.min(trip.atMostMs - trip.atLeastMs, Math.max(this.intervalMs, this.pace.packetMs));
-    this.context.uplink.notePing(trip.atMostMs - gapMs / 2);
+    this.context.upload.notePing(trip.atMostMs - gapMs / 2);
     const message = this.gamePing.check(trip.atMostMs + this.turns.snapshotMs);
-    if (message) this.context.out.report({ level: 'warn', code: 'game-ping', message });
+    if (message) this.context.outbox.report({ level: 'warn', code: 'game-ping', message });
   }
 
   private mayShoot(usercmds: readonly Usercmd[], now: number): boolean {
@@ -128,17 +138,17 @@ export class Upstream {
     return shoots;
   }
 
-  private queueCommands(message: ClientMessage, heard: boolean, now: number): boolean {
+  private queueCommands(message: ClientMessage, { heard, userinfo: changes }: Forwarding, now: number): boolean {
     const texts = this.spacing.takeDue(now);
     for (const { text } of message.commands) {
       if (this.spacing.holds(text, now)) continue;
       const isUserinfo = text.startsWith('userinfo ');
       if (isUserinfo) this.userinfo.setFromGame(tokenize(text)[1] ?? '');
-      texts.push(isUserinfo ? this.userinfo.takeCommand() : text);
+      texts.push(isUserinfo ? this.userinfo.takeCommand(changes) : text);
     }
-    if (heard && this.userinfo.stale && !this.spacing.busy) {
-      texts.push(this.userinfo.takeCommand());
-      if (this.floodProtects()) this.spacing.noteOwnCommand();
+    if (heard && this.userinfo.isStale(changes) && !this.spacing.busy) {
+      texts.push(this.userinfo.takeCommand(changes));
+      if (this.server.profile.floodProtection) this.spacing.noteOwnCommand();
     }
     for (const text of texts) this.end.queueCommand(text);
     this.commandsQueued += texts.length;
@@ -153,7 +163,7 @@ export class Upstream {
     const outageMs = (pace.repeats + 1) * pace.plainPacketMs;
     const usercmds = this.copies.packet(unsent, pace.repeats, outageMs, now);
     for (const datagram of this.end.send({ serverId, usercmds, messageAck, voice }))
-      this.context.out.toServer(datagram);
+      this.context.outbox.toServer(datagram);
     this.trips.start(unsent.at(-1)?.serverTime, now);
     this.unsent = [];
     this.turns.noteSent(now);

@@ -10,18 +10,28 @@ export interface CarriedToken {
   readonly token: string;
 }
 
-/** The game's userinfo, and what we make of it for the server: the same, with the direct GUID and our token. */
+/** How the userinfo that the server holds is to differ from the game's. */
+export interface UserinfoChanges {
+  readonly token: CarriedToken | undefined;
+  /** In place of the game's own. */
+  readonly snaps: number | undefined;
+}
+
+export const NO_CHANGES: UserinfoChanges = { token: undefined, snaps: undefined };
+
+/** Only `Upstream` changes the userinfo. */
+export type UserinfoReader = Readonly<Pick<Userinfo, 'get' | 'canCarry' | 'told' | 'mayAutoNudge'>>;
+
+/** The game's userinfo, and what we make of it for the server: the same, with the direct GUID and our changes. */
 export class Userinfo {
   /** The game has a GUID, and we could not turn it into that of a direct connection. */
   readonly guidIsForeign: boolean;
   /** Only Quake3e and its offspring name themselves when they connect, and only they have `cl_autoNudge`. */
   readonly mayAutoNudge: boolean;
+  /** What the last command had. */
+  told = NO_CHANGES;
   private readonly guid: { readonly ofGame: string; readonly direct: string | undefined };
   private ofGame: string;
-  private told: Pick<Userinfo, 'token' | 'snaps'> = { token: undefined, snaps: undefined };
-  token: CarriedToken | undefined;
-  /** In place of the game's own. */
-  snaps: number | undefined;
 
   constructor(connectInfo: string, directGuid: ((guid: string) => string | undefined) | undefined) {
     const ofGame = infoGet(connectInfo, 'cl_guid');
@@ -31,17 +41,16 @@ export class Userinfo {
     this.ofGame = CONNECT_ONLY_KEYS.reduce((info, key) => infoSet(info, key, ''), connectInfo);
   }
 
-  get(key: string): string {
-    return infoGet(this.ofGame, key);
-  }
+  /** The game's own value. */
+  readonly get = (key: string): string => infoGet(this.ofGame, key);
 
   setFromGame(info: string): void {
     this.ofGame = info;
   }
 
   /** The server holds another userinfo than we want it to. */
-  get stale(): boolean {
-    return this.token !== this.told.token || this.snaps !== this.told.snaps;
+  isStale({ token, snaps }: UserinfoChanges): boolean {
+    return token !== this.told.token || snaps !== this.told.snaps;
   }
 
   canCarry(token: CarriedToken): boolean {
@@ -49,9 +58,8 @@ export class Userinfo {
   }
 
   /** The command that tells the server. The caller must send it. */
-  takeCommand(): string {
-    const { token, snaps } = this;
-    this.told = { token, snaps };
+  takeCommand(changes: UserinfoChanges): string {
+    const { token, snaps } = (this.told = changes);
     const info = this.withDirectGuid(snaps === undefined ? this.ofGame : infoSet(this.ofGame, 'snaps', String(snaps)));
     return `userinfo "${token && this.canCarry(token) ? carrying(info, token) : info}"`;
   }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Vec3 } from '../../../src/q3proto/types';
+import type { Vec3 } from '../../../src/common';
 import { type Cvars, Engine, type EngineName, type Files } from './engine';
 import type { Server } from './server';
 import { Sidecar } from './sidecar';

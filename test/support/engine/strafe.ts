@@ -1,5 +1,5 @@
 import type { Random } from '../../../src/lab/random';
-import type { Vec3 } from '../../../src/q3proto';
+import type { Vec3 } from '../../../src/common';
 
 /** On oa_bases3, two who are placed here rest face to face on an empty floor, with room to strafe 200 units each way. */
 export const FACE_TO_FACE: readonly [Vec3, number][] = [

@@ -1,3 +1,4 @@
+import type { Vec3 } from '../../../common';
 import {
   Button,
   copyEntity,
@@ -18,7 +19,6 @@ import {
   Team,
   TrType,
   type Usercmd,
-  type Vec3,
 } from '../../../q3proto';
 import type { Game } from '../../player';
 import {

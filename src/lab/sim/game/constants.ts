@@ -1,6 +1,6 @@
 // Numbers that the game code dictates.
 
-import type { Vec3 } from '../../../q3proto';
+import type { Vec3 } from '../../../common';
 
 export const Event = {
   FOOTSTEP: 1,

@@ -1,13 +1,6 @@
 import { type Collision, Contents, traceBox } from '../../../bsp';
-import {
-  EMPTY_ENTITY,
-  type EntityState,
-  EntityType,
-  evaluateTrajectory,
-  Limit,
-  TrType,
-  type Vec3,
-} from '../../../q3proto';
+import type { Vec3 } from '../../../common';
+import { EMPTY_ENTITY, type EntityState, EntityType, evaluateTrajectory, Limit, TrType } from '../../../q3proto';
 import type { Avatar } from './avatar';
 import { counted, Event, Persistant, PLAYER_MAXS, PLAYER_MINS, ROCKET_LAUNCHER } from './constants';
 import { add, forwardOf, lengthOf, truncated, ZERO } from './vector';

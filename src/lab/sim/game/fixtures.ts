@@ -1,5 +1,6 @@
 import type { Bounds, GameMap, MapEntity } from '../../../bsp';
-import { EMPTY_ENTITY, type EntityState, EntityType, Limit, SOLID_BMODEL, TrType, type Vec3 } from '../../../q3proto';
+import type { Vec3 } from '../../../common';
+import { EMPTY_ENTITY, type EntityState, EntityType, Limit, SOLID_BMODEL, TrType } from '../../../q3proto';
 import { GRAVITY } from './constants';
 import { add, ZERO } from './vector';
 

@@ -1,5 +1,6 @@
 import { Contents, type GameMap } from '../../../bsp';
 import { move, type Physics } from '../../../movement';
+import type { Vec3 } from '../../../common';
 import {
   Button,
   copyPlayerState,
@@ -11,7 +12,6 @@ import {
   PmType,
   type Snapshot,
   type Usercmd,
-  type Vec3,
 } from '../../../q3proto';
 import type { Game } from '../../player';
 import type { Random } from '../../random';

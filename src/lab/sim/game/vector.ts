@@ -1,4 +1,4 @@
-import type { Vec3 } from '../../../q3proto';
+import type { Vec3 } from '../../../common';
 
 const { fround, trunc } = Math;
 const RADIANS = Math.PI / 180;

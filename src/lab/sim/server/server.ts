@@ -1,5 +1,5 @@
 import type { GameMap } from '../../../bsp';
-import type { Endpoint } from '../../../mesh';
+import type { Endpoint } from '../../../common';
 import { type Physics, physicsOf } from '../../../movement';
 import { Configstring, type Gamestate, infoGet, isConnectionless, SnapFlag } from '../../../q3proto';
 import type { Script } from '../../player';

@@ -14,12 +14,12 @@ const HYSTERESIS = 1000;
  * Tokens eat into two limits of the gamestate. Configstrings past theirs drop every client. And a gamestate that does
  * not fit in one message, baselines and all, locks out whoever joins.
  */
-export class GamestateRoom {
+export class GamestateSpace {
   private readonly baselineBytes: number;
 
   constructor(
     gamestate: Gamestate,
-    private readonly configstrings: Configstrings,
+    private readonly configstrings: Pick<Configstrings, 'usedChars' | 'codedBytes'>,
   ) {
     this.baselineBytes = baselineBytes(gamestate);
   }

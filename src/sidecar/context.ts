@@ -1,0 +1,12 @@
+import type { UploadLimit } from '../mesh';
+import type { Counters } from './counters';
+import type { SettledOptions } from './options';
+import type { Outbox } from './outbox';
+
+/** What every part of one sidecar shares. */
+export interface Context {
+  readonly options: SettledOptions;
+  readonly outbox: Outbox;
+  readonly counters: Counters;
+  readonly upload: UploadLimit;
+}

@@ -1,0 +1,22 @@
+export interface SidecarEvent {
+  readonly level: 'info' | 'warn' | 'error';
+  /** Stable, for programs. */
+  readonly code:
+    | 'server-silent'
+    | 'connected'
+    | 'disconnected'
+    | 'identity'
+    | 'cd-key'
+    | 'download'
+    | 'unreadable'
+    | 'token'
+    | 'peer'
+    | 'physics'
+    | 'game-ping'
+    | 'view'
+    | 'fault';
+  /** For people. Safe to print. */
+  readonly message: string;
+  /** Of the bug behind a `fault`. */
+  readonly stack?: string;
+}

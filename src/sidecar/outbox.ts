@@ -1,0 +1,45 @@
+import type { MapRequest } from '../bsp';
+import type { Endpoint } from '../common';
+import type { SidecarEvent } from './events';
+
+/** What a sidecar wants of its shell. */
+export type Output =
+  | { readonly kind: 'to-game'; readonly datagram: Buffer }
+  | { readonly kind: 'to-server'; readonly datagram: Buffer }
+  /** `hops` is the IP time to live, where the datagram is not meant to arrive. */
+  | { readonly kind: 'to-peer'; readonly datagram: Buffer; readonly to: Endpoint; readonly hops: number | undefined }
+  /** To be answered, at any later time, by `Sidecar.mapLoaded` with the same request. */
+  | { readonly kind: 'need-map'; readonly request: MapRequest }
+  /** Our public address may have changed. If it has, call `Sidecar.setMeshAddresses` at any later time. */
+  | { readonly kind: 'suspect-mapping' }
+  | { readonly kind: 'event'; readonly event: SidecarEvent };
+
+/** The parts of a sidecar put their output here, and `Sidecar.poll` takes it out in the same order. */
+export class Outbox {
+  private readonly waiting: Output[] = [];
+
+  /** The datagrams to the server that have not been taken yet. */
+  get forServer(): Buffer[] {
+    return this.waiting.flatMap((output) => (output.kind === 'to-server' ? [output.datagram] : []));
+  }
+
+  add(output: Output): void {
+    this.waiting.push(output);
+  }
+
+  toGame(datagram: Buffer): void {
+    this.add({ kind: 'to-game', datagram });
+  }
+
+  toServer(datagram: Buffer): void {
+    this.add({ kind: 'to-server', datagram });
+  }
+
+  report(event: SidecarEvent): void {
+    this.add({ kind: 'event', event });
+  }
+
+  take(): Output | undefined {
+    return this.waiting.shift();
+  }
+}
