@@ -21,7 +21,13 @@ const mayImport = {
   inspect: ['q3proto', 'capture'],
   survey: ['q3proto', 'bsp', 'frontier'],
   games: ['q3proto', 'bsp', 'profile'],
-  lab: [...core, 'host', 'capture'],
+  arena: ['bsp'],
+  lag: ['q3proto', 'profile', 'capture'],
+  rules: [...core, 'capture'],
+  player: game,
+  sim: [...core, 'arena', 'lag', 'rules', 'player'],
+  replay: [...core, 'capture', 'arena', 'lag', 'rules'],
+  lab: [...core, 'host', 'capture', 'arena', 'lag', 'rules', 'player', 'sim', 'replay'],
 };
 /** Every folder may import `common`. */
 const folders = [...Object.keys(mayImport), 'cli'].filter((folder) => folder !== 'common');

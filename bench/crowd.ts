@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
-import { withLab } from '../test/support/engine';
+import { withLab } from '../src/lab/engines';
 import { count } from './arguments';
 import { type MatchOptions, type Outcome, play } from './crowd/match';
 import type { Mode } from './crowd/member';

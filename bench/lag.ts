@@ -2,8 +2,8 @@
 
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { Random } from '../src/lab/random';
-import { withLab } from '../test/support/engine';
+import { Random } from '../src/common';
+import { withLab } from '../src/lab/engines';
 import { count } from './arguments';
 import { type Case, select } from './lag/cases';
 import { combine, type Figures } from './lag/figures';

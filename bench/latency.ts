@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { withLab } from '../test/support/engine';
+import { withLab } from '../src/lab/engines';
 import { count } from './arguments';
 import { conclude, fail, percentile, type Verdict } from './crowd/report';
 import { fight, MAP, type Outcome } from './latency/fight';

@@ -2,8 +2,8 @@
 
 import { Command, InvalidArgumentError } from 'commander';
 // The build, because tsx names every closure at run time, which makes this several times slower.
-import { soak } from '../dist/lab/sim';
-import type { SoakResult } from '../src/lab/sim';
+import { soak } from '../dist/sim';
+import type { SoakResult } from '../src/sim';
 
 const PROBLEMS_SHOWN = 3;
 const SEEDS_PER_PROGRESS_LINE = 50;

@@ -1,8 +1,8 @@
 // A long match with the real engines: two meshed clients, bots, loss, and a new map every two minutes.
 
 import { Command } from 'commander';
-import { Random } from '../src/lab/random';
-import { type Client, type Lab, withLab } from '../test/support/engine';
+import { Random } from '../src/common';
+import { type Client, type Lab, withLab } from '../src/lab/engines';
 
 const MAPS = ['oa_dm1', 'aggressor', 'oa_dm6', 'oa_dm3', 'oa_shouse'];
 const MAP_MINUTES = 2;

@@ -5,7 +5,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { withLab } from '../test/support/engine';
+import { withLab } from '../src/lab/engines';
 import { MATCHES } from './captures/matches';
 
 async function main(chosen: readonly string[]): Promise<void> {

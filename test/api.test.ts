@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import * as api from '../src';
-import { Arena, ARENA_NAME, buildArena } from '../src/lab/arena';
+import { Arena, ARENA_NAME, buildArena } from '../src/arena';
 import { ServerPayloadEncoder } from '../src/q3proto';
 import { folderWith } from './cli/fixtures';
 import { capturePath, datagramsOf, observe } from './support/captures';

@@ -3,8 +3,8 @@
 import { type GameMap, loadMap } from '../../dist/bsp';
 
 export { Observer, readDatagrams } from '../../dist/capture';
-export * as player from '../../dist/lab/player';
-export { Agenda, Alarm } from '../../dist/lab/sim/agenda';
+export * as player from '../../dist/player';
+export { Agenda, Alarm } from '../../dist/sim/agenda';
 export { Mesh } from '../../dist/mesh';
 export { Predictor } from '../../dist/movement';
 export { Sidecar } from '../../dist/sidecar';

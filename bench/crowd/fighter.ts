@@ -1,7 +1,6 @@
 import { type Collision, Contents } from '../../src/bsp';
-import type { DrawnEntity, Frame, Script } from '../../src/lab/player';
-import type { Random } from '../../src/lab/random';
-import type { Vec3 } from '../../src/common';
+import type { DrawnEntity, Frame, Script } from '../../src/player';
+import type { Random, Vec3 } from '../../src/common';
 import { Button } from '../../src/q3proto';
 import { player, snapshots } from './built';
 

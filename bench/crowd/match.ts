@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { measureLag, Recordings, type Window } from '../../src/lab/lag';
-import { Random } from '../../src/lab/random';
+import { measureLag, Recordings, type Window } from '../../src/lag';
+import { Random } from '../../src/common';
 import { PmFlag, PmType } from '../../src/q3proto';
-import { type Client, type Lab, type Program, sleep } from '../../test/support/engine';
+import { type Client, type Lab, type Program, sleep } from '../../src/lab/engines';
 import { Observer, openArenaMap, readDatagrams } from './built';
 import { fighter } from './fighter';
 import { Member, type MemberOptions, type Mode } from './member';

@@ -1,8 +1,7 @@
 import type { GameMap } from '../../src/bsp';
-import { Recording } from '../../src/lab/lag';
-import type { Script, ScriptedPlayer } from '../../src/lab/player';
-import type { Random } from '../../src/lab/random';
-import type { Endpoint } from '../../src/common';
+import { Recording } from '../../src/lag';
+import type { Script, ScriptedPlayer } from '../../src/player';
+import type { Endpoint, Random } from '../../src/common';
 import type { SidecarEvent } from '../../src/sidecar';
 import { Sidecar } from './built';
 import type { News } from './news';

@@ -1,4 +1,4 @@
-import type { Frame, GameEvent } from '../../src/lab/player';
+import type { Frame, GameEvent } from '../../src/player';
 import { EntityType, type PlayerState, type Snapshot } from '../../src/q3proto';
 
 export const KINDS = ['hits', 'impacts', 'items', 'sounds'] as const;

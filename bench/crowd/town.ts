@@ -1,7 +1,7 @@
 import { createSocket, type Socket } from 'node:dgram';
-import type { PlayerOptions, PlayerOutput, ScriptedPlayer } from '../../src/lab/player';
+import type { PlayerOptions, PlayerOutput, ScriptedPlayer } from '../../src/player';
 import type { Endpoint } from '../../src/common';
-import type { Lab } from '../../test/support/engine';
+import type { Lab } from '../../src/lab/engines';
 import { Agenda, Alarm, player } from './built';
 
 /** One way. */

@@ -1,10 +1,9 @@
 import { type Datagram, Observer } from '../../src/capture';
-import { type Level, Recording, Recordings } from '../../src/lab/lag';
-import type { Frame, Script } from '../../src/lab/player';
-import { Random } from '../../src/lab/random';
-import { Alarm } from '../../src/lab/sim/agenda';
-import { Clock } from '../../src/lab/sim/clock';
-import type { Vec3 } from '../../src/common';
+import { type Level, Recording, Recordings } from '../../src/lag';
+import type { Frame, Script } from '../../src/player';
+import { Random, type Vec3 } from '../../src/common';
+import { Alarm } from '../../src/sim/agenda';
+import { Clock } from '../../src/sim/clock';
 import { Stat } from '../../src/q3proto';
 import type { View } from '../../src/sidecar';
 import { ScriptedPlayer, Seat, Sidecar } from './built';

@@ -2,13 +2,13 @@
 
 import { createRequire } from 'node:module';
 import type * as bsp from '../../src/bsp';
-import type * as player from '../../src/lab/player';
-import type * as seat from '../../src/lab/sim/seat';
+import type * as player from '../../src/player';
+import type * as seat from '../../src/sim/seat';
 import type * as relay from '../../src/sidecar';
 
 const load = createRequire(__filename);
 
 export const { loadMap, parseMap } = load('../../dist/bsp') as typeof bsp;
-export const { ScriptedPlayer } = load('../../dist/lab/player') as typeof player;
+export const { ScriptedPlayer } = load('../../dist/player') as typeof player;
 export const { Sidecar } = load('../../dist/sidecar') as typeof relay;
-export const { Seat } = load('../../dist/lab/sim/seat') as typeof seat;
+export const { Seat } = load('../../dist/sim/seat') as typeof seat;

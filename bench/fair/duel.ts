@@ -1,6 +1,6 @@
-import { Arena } from '../../src/lab/arena';
+import { Arena } from '../../src/arena';
 import type { Vec3 } from '../../src/common';
-import type { Client, ClientOptions, Cvars } from '../../test/support/engine';
+import type { Client, ClientOptions, Cvars } from '../../src/lab/engines';
 import type { Actor } from './actor';
 import { type RealPlayer, type Session, type Venue, type VenueOptions, viewIf } from './venue';
 

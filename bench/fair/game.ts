@@ -1,6 +1,6 @@
 // Facts of the game modules that the scripts need. baseq3 and OpenArena agree on them.
 
-import type { DrawnEntity, Frame } from '../../src/lab/player';
+import type { DrawnEntity, Frame } from '../../src/player';
 import type { Vec3 } from '../../src/common';
 import { EntityFlag, EntityType, type PlayerState } from '../../src/q3proto';
 

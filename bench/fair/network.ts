@@ -1,6 +1,6 @@
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
-import { Agenda } from '../../src/lab/sim/agenda';
+import { Agenda } from '../../src/sim/agenda';
 
 export const HOST = '127.0.0.1';
 /** One way. */

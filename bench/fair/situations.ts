@@ -1,8 +1,8 @@
-import { Arena } from '../../src/lab/arena';
-import { strafe } from '../../src/lab/player';
-import type { Random } from '../../src/lab/random';
+import { Arena } from '../../src/arena';
+import { strafe } from '../../src/player';
+import type { Random } from '../../src/common';
 import { Configstring, PmFlag, PmType, type PlayerState } from '../../src/q3proto';
-import { sleep } from '../../test/support/engine';
+import { sleep } from '../../src/lab/engines';
 import { type Duel, hold } from './duel';
 import { drawnPlayer } from './game';
 

@@ -1,8 +1,8 @@
 import { type Observation, type ObservedConnection, Observer, readDatagrams } from '../../src/capture';
-import { type Recording, Recordings, type Window } from '../../src/lab/lag';
-import { RuleChecker } from '../../src/lab/rules';
+import { type Recording, Recordings, type Window } from '../../src/lag';
+import { RuleChecker } from '../../src/rules';
 import type { Usercmd } from '../../src/q3proto';
-import type { Capture, Client, Server } from '../../test/support/engine';
+import type { Capture, Client, Server } from '../../src/lab/engines';
 import { percent } from './findings';
 import type { RealPlayer } from './venue';
 

@@ -1,5 +1,5 @@
 import type { GameMap } from '../../src/bsp';
-import { ARENA_NAME, buildArena } from '../../src/lab/arena';
+import { ARENA_NAME, buildArena } from '../../src/arena';
 import type { Vec3 } from '../../src/common';
 import type {
   Client,
@@ -12,8 +12,8 @@ import type {
   Server,
   ServerOptions,
   Sidecar,
-} from '../../test/support/engine';
-import { sleep, withLab } from '../../test/support/engine';
+} from '../../src/lab/engines';
+import { sleep, withLab } from '../../src/lab/engines';
 import { Actor, type ActorOptions } from './actor';
 import { loadMap, parseMap } from './built';
 import { DELAY_MS, Network } from './network';

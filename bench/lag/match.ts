@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Conditions } from '../../src/lab/net';
-import type { Client, Cvars, Lab, Program, Route, Server, Sidecar } from '../../test/support/engine';
-import { FACE_TO_FACE } from '../../test/support/engine';
+import type { Conditions } from '../../src/sim/path';
+import type { Client, Cvars, Lab, Program, Route, Server, Sidecar } from '../../src/lab/engines';
+import { FACE_TO_FACE } from '../../src/lab/engines';
 import { openStatusPage } from './status-page';
 
 export interface Setup {

@@ -1,4 +1,4 @@
-import { type Sidecar, sleep } from '../../test/support/engine';
+import { type Sidecar, sleep } from '../../src/lab/engines';
 
 const POLL_MS = 1000;
 const FILES = ['', 'icon.svg', 'uplot.css', 'page.css', 'uplot.js', 'page.js', 'chart.js'];

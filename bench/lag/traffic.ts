@@ -1,5 +1,5 @@
 import { type Datagram, Observer, readDatagrams } from '../../src/capture';
-import { type Level, type Recording, Recordings, type Window } from '../../src/lab/lag';
+import { type Level, type Recording, Recordings, type Window } from '../../src/lag';
 import { type Figures, mean } from './figures';
 import type { Match, Player } from './match';
 

@@ -1,15 +1,7 @@
-import {
-  badFrames,
-  bestShift,
-  drawnTrack,
-  measureLag,
-  reportedTrack,
-  settlingTime,
-  trueTrack,
-} from '../../src/lab/lag';
-import type { Recording, Window } from '../../src/lab/lag';
-import type { Random } from '../../src/lab/random';
-import { FACE_TO_FACE, type Lab, type Program, sleep, strafeScript } from '../../test/support/engine';
+import { badFrames, bestShift, drawnTrack, measureLag, reportedTrack, settlingTime, trueTrack } from '../../src/lag';
+import type { Recording, Window } from '../../src/lag';
+import type { Random } from '../../src/common';
+import { FACE_TO_FACE, type Lab, type Program, sleep, strafeScript } from '../../src/lab/engines';
 import type { Figures } from './figures';
 import type { Match } from './match';
 import type { Traffic } from './traffic';

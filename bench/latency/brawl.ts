@@ -1,6 +1,5 @@
-import type { Script, ScriptedPlayer } from '../../src/lab/player';
-import type { Random } from '../../src/lab/random';
-import type { Vec3 } from '../../src/common';
+import type { Script, ScriptedPlayer } from '../../src/player';
+import type { Random, Vec3 } from '../../src/common';
 import { Stat } from '../../src/q3proto';
 
 const AWAY_MS = 3000;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Script } from '../../src/lab/player';
-import { Random } from '../../src/lab/random';
-import { type Lab, type Program, sleep } from '../../test/support/engine';
+import type { Script } from '../../src/player';
+import { Random } from '../../src/common';
+import { type Lab, type Program, sleep } from '../../src/lab/engines';
 import { openArenaMap, snapshots } from '../crowd/built';
 import { fighter } from '../crowd/fighter';
 import { DELAY_MS, local, Town } from '../crowd/town';

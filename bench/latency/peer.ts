@@ -1,7 +1,6 @@
 import type { GameMap } from '../../src/bsp';
-import type { Script, ScriptedPlayer } from '../../src/lab/player';
-import type { Random } from '../../src/lab/random';
-import type { Endpoint } from '../../src/common';
+import type { Script, ScriptedPlayer } from '../../src/player';
+import type { Endpoint, Random } from '../../src/common';
 import type { Snapshot, Usercmd } from '../../src/q3proto';
 import { Mesh, poseOf, Predictor, readRoster, sightingsOf, snapshots } from '../crowd/built';
 import { DELAY_MS, type Town } from '../crowd/town';

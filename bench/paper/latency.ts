@@ -1,5 +1,5 @@
-import { framesOf, handovers } from '../../src/lab/lag';
-import { sleep, withLab } from '../../test/support/engine';
+import { framesOf, handovers } from '../../src/lag';
+import { sleep, withLab } from '../../src/lab/engines';
 import { type Setup, startMatch } from '../lag/match';
 import { Traffic } from '../lag/traffic';
 

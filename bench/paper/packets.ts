@@ -1,12 +1,11 @@
 import { readDatagrams } from '../../src/capture';
-import { Arena, ARENA_NAME, buildArena } from '../../src/lab/arena';
-import { Random } from '../../src/lab/random';
-import type { Vec3 } from '../../src/common';
+import { Arena, ARENA_NAME, buildArena } from '../../src/arena';
+import { Random, type Vec3 } from '../../src/common';
 import { Limit } from '../../src/q3proto';
-import { type Lab, type Server, type Sidecar, sleep, withLab } from '../../test/support/engine';
+import { type Lab, type Server, type Sidecar, sleep, withLab } from '../../src/lab/engines';
 // The build, because the players run in this process, and tsx makes them several times slower.
-import { LivePlayer } from '../../dist/lab/player';
-import { brawler } from '../../dist/lab/sim';
+import { LivePlayer } from '../../dist/player';
+import { brawler } from '../../dist/sim';
 
 const SETTLE_MS = 3000;
 const STILL_MS = 8000;

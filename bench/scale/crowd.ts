@@ -1,10 +1,4 @@
-import {
-  type NamedMap,
-  type Participant,
-  type ParticipantOptions,
-  type Simulation,
-  simulate,
-} from '../../dist/lab/sim';
+import { type NamedMap, type Participant, type ParticipantOptions, type Simulation, simulate } from '../../dist/sim';
 import type { TraceSample } from '../../dist/survey';
 import { Sidecar, type SidecarOptions } from '../../dist/sidecar';
 import { Followers, roam } from './movement';

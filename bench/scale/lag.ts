@@ -1,6 +1,6 @@
-import { bestShift, Recording, type Track, trueTrack } from '../../dist/lab/lag';
-import type { Frame } from '../../dist/lab/player';
-import type { Participant, Simulation } from '../../dist/lab/sim';
+import { bestShift, Recording, type Track, trueTrack } from '../../dist/lag';
+import type { Frame } from '../../dist/player';
+import type { Participant, Simulation } from '../../dist/sim';
 import type { Vec3 } from '../../src/common';
 import { EntityType } from '../../dist/q3proto';
 import { DRAWS_FROM_MESH, mean, meshedPeers, type Venue, withCrowd } from './crowd';

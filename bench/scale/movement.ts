@@ -1,5 +1,5 @@
-import { type Script, randomInput } from '../../dist/lab/player';
-import type { Participant, Simulation } from '../../dist/lab/sim';
+import { type Script, randomInput } from '../../dist/player';
+import type { Participant, Simulation } from '../../dist/sim';
 import type { TraceSample } from '../../dist/survey';
 import type { Vec3 } from '../../src/common';
 

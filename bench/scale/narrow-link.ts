@@ -1,4 +1,4 @@
-import type { Participant, Simulation } from '../../dist/lab/sim';
+import type { Participant, Simulation } from '../../dist/sim';
 import { UPLOAD_KBIT } from '../../dist/mesh';
 import { mean, meshedPeers, SERVER_DELAY_MS, uncheckedCore, type Venue, withCrowd } from './crowd';
 import { bitsOf, UplinkTaps } from './uplinks';

@@ -1,4 +1,4 @@
-import { HEADER_BYTES, type Participant, type SeatOptions, type Simulation } from '../../dist/lab/sim';
+import { HEADER_BYTES, type Participant, type SeatOptions, type Simulation } from '../../dist/sim';
 import { DRAWS_FROM_MESH, FPS, mean, meshedPeers, type Venue, withCrowd } from './crowd';
 import { TimedSidecar } from './timed-sidecar';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { Arena, ARENA_NAME } from '../../src/lab/arena';
-import { Random } from '../../src/lab/random';
-import { type Client, FACE_TO_FACE, type Lab, type Sidecar, sleep, strafeScript } from '../../test/support/engine';
+import { Arena, ARENA_NAME } from '../../src/arena';
+import { Random } from '../../src/common';
+import { type Client, FACE_TO_FACE, type Lab, type Sidecar, sleep, strafeScript } from '../../src/lab/engines';
 import { buildPk3 } from '../../test/support/pk3';
 import { faceOff, hold, pause, walk } from './moves';
 import { arenaFiles, Stage, USUAL_PATH } from './stage';

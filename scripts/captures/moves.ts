@@ -1,8 +1,8 @@
 // What real clients can be made to do through their consoles. They run at 125 fps and face along an axis.
 
-import { Arena, arenaRoute } from '../../src/lab/arena';
+import { Arena, arenaRoute } from '../../src/arena';
 import type { Vec3 } from '../../src/common';
-import type { Client } from '../../test/support/engine';
+import type { Client } from '../../src/lab/engines';
 
 const UNITS_PER_FRAME = 2.56;
 /** `setviewpos` throws a player this far forwards. */

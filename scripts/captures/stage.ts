@@ -1,6 +1,6 @@
-import { ARENA_NAME, buildArena } from '../../src/lab/arena';
-import type { Conditions } from '../../src/lab/net';
-import type { Capture, Client, Cvars, Files, Lab, Route, Server, ServerOptions } from '../../test/support/engine';
+import { ARENA_NAME, buildArena } from '../../src/arena';
+import type { Conditions } from '../../src/sim/path';
+import type { Capture, Client, Cvars, Files, Lab, Route, Server, ServerOptions } from '../../src/lab/engines';
 
 export const USUAL_PATH: Conditions = { delayMs: 25 };
 export const arenaFiles = (): Files => ({ [`maps/${ARENA_NAME}.bsp`]: buildArena() });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import type { ReplayResult } from '../lab/replay';
-import { DEFAULT_PEER_DELAY_MS } from '../lab/replay/types';
+import type { ReplayResult } from '../replay';
+import { DEFAULT_PEER_DELAY_MS } from '../replay/types';
 import { replayShowingProgress } from './replay';
 import { milliseconds, percent, table } from './replay-report';
 

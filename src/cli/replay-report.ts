@@ -1,5 +1,5 @@
-import type { Lag } from '../lab/lag';
-import type { ConnectionResult, ReplayResult } from '../lab/replay';
+import type { Lag } from '../lag';
+import type { ConnectionResult, ReplayResult } from '../replay';
 
 /** A figure that could not be measured is null. */
 const rounded = (value: number, digits: number): number | null =>

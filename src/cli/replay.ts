@@ -1,7 +1,7 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import type { Command } from 'commander';
-import type { ReplayOptions, ReplayResult } from '../lab/replay';
-import { DEFAULT_PEER_DELAY_MS } from '../lab/replay/types';
+import type { ReplayOptions, ReplayResult } from '../replay';
+import { DEFAULT_PEER_DELAY_MS } from '../replay/types';
 import type { View } from '../sidecar';
 import { searchRoots } from '../games';
 import { gamePathOption, numberParser, viewOption } from './options';
@@ -41,10 +41,7 @@ async function replay(path: string, { json, peerDelay, view, out, gamePath }: Op
 
 /** Also prints the warnings. */
 export async function replayShowingProgress(path: string, options: ReplayOptions): Promise<ReplayResult> {
-  const [{ replayCapture }, { Progress }] = await Promise.all([
-    import('../lab/replay/index.js'),
-    import('./progress.js'),
-  ]);
+  const [{ replayCapture }, { Progress }] = await Promise.all([import('../replay/index.js'), import('./progress.js')]);
   const bar = new Progress('Replaying', PROGRESS_STEPS);
   const progress = (share: number): void => bar.update(Math.floor(share * PROGRESS_STEPS));
   const result = await replayCapture(path, { ...options, progress }).finally(() => bar.stop());

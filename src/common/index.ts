@@ -2,3 +2,4 @@ export { BoundedMap } from './bounded-map';
 export { type Endpoint, formatEndpoint, sameEndpoint } from './endpoint';
 export { earliest } from './time';
 export * from './vector';
+export { Random } from './random';

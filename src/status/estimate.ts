@@ -1,12 +1,10 @@
-import type { Vitals } from '../sidecar';
+import { leastGainMs, type Vitals } from '../sidecar';
 import type { Lag, Peer } from './types';
 
 /** A game draws this far behind its snapshots, beyond one interval. */
 const TRAIL_MS = 3;
 /** The usual 125 frames a second. */
 const FRAME_MS = 8;
-/** For less, the sidecar leaves a peer where the server has it. */
-const WORTHWHILE_GAIN_MS = 12;
 
 /** Takes each peer's ping and packet rate to be the same as ours: nothing tells us theirs. */
 export function estimateLag(vitals: Vitals, peers: readonly Peer[]): Lag | null {
@@ -21,7 +19,7 @@ export function estimateLag(vitals: Vitals, peers: readonly Peer[]): Lag | null 
   const gains = peers
     .flatMap(({ meshed, roundTripMs }) => (meshed && roundTripMs !== null ? [roundTripMs] : []))
     .map((roundTripMs) => Math.min(maxGainMs, serverMs - (roundTripMs + FRAME_MS) / 2))
-    .map((gain) => (gain < WORTHWHILE_GAIN_MS ? 0 : gain));
+    .map((gain) => (gain < leastGainMs(snapshotIntervalMs) ? 0 : gain));
   if (gains.length === 0) return { serverMs, meshMs: null, gainMs: null };
   const gainMs = Math.round(gains.reduce((sum, gain) => sum + gain) / gains.length);
   return { serverMs, meshMs: serverMs - gainMs, gainMs };

@@ -1,6 +1,6 @@
 import type { Visibility } from '../bsp';
 import { Frontiers } from '../frontier';
-import { Random } from '../random';
+import { Random } from '../common';
 
 export type CellPair = readonly [number, number];
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Vec3 } from '../../src/common';
 import { Contents, Format, type Bounds, type LumpName } from '../../src/bsp';
-import { BspWriter, type Material } from '../../src/lab/arena/writer';
+import { BspWriter, type Material } from '../../src/arena/writer';
 
 export const PLAYER: [Vec3, Vec3] = [
   [-15, -15, -24],

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Finding } from '../../src/cli/doctor-finding';
 import { checkNode, examineInstallation } from '../../src/cli/doctor-machine';
 import { thisMachine } from '../../src/games';
-import { ARENA_NAME, buildArena } from '../../src/lab/arena';
+import { ARENA_NAME, buildArena } from '../../src/arena';
 import { stunAnswer } from '../support/stun';
 import { at, bound, folderWith, mockServer, startCli, takeDefaultPort } from './fixtures';
 

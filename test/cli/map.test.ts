@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Command } from 'commander';
 import { register } from '../../src/cli/map';
-import { Arena, ARENA_NAME, buildArena } from '../../src/lab/arena';
+import { Arena, ARENA_NAME, buildArena } from '../../src/arena';
 
 const folder = mkdtempSync(join(tmpdir(), 'q3mesh mapé '));
 const path = (name: string) => join(folder, name);

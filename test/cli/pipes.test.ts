@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { open, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { buildArena } from '../../src/lab/arena';
+import { buildArena } from '../../src/arena';
 import { useFolders } from '../bsp/support';
 import { capturePath, datagramsOf, pcapOf } from '../support/captures';
 import { Cli, runCli } from '../support/cli';

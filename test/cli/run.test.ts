@@ -2,7 +2,7 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { Random } from '../../src/lab/random';
+import { Random } from '../../src/common';
 import { writeConnectionless } from '../../src/q3proto';
 import { runCli } from '../support/cli';
 import { ask, at, bound, folderWith, mockServer, startCli } from './fixtures';

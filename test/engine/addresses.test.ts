@@ -3,8 +3,8 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { type Client, Lab, QUAKE3E, type Server } from '../support/engine';
-import { DIST } from '../support/engine/workspace';
+import { type Client, Lab, QUAKE3E, type Server } from '../../src/lab/engines';
+import { DIST } from '../../src/lab/engines/workspace';
 
 const CVARS = { com_maxfps: 60 };
 

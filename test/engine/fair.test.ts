@@ -9,7 +9,7 @@ import { identities } from '../../bench/fair/rows/identity';
 import { ON_THE_PLATFORM, ride } from '../../bench/fair/rows/lifts';
 import { timed } from '../../bench/fair/traffic';
 import { inSession } from '../../bench/fair/venue';
-import { ARENA_NAME } from '../../src/lab/arena';
+import { ARENA_NAME } from '../../src/arena';
 
 const HELD = '1.0001';
 

@@ -1,11 +1,11 @@
 import { createSocket } from 'node:dgram';
-import { Arena, ARENA_NAME, buildArena } from '../../src/lab/arena';
-import { LivePlayer, type Script, strafe } from '../../src/lab/player';
-import { Random } from '../../src/lab/random';
+import { Arena, ARENA_NAME, buildArena } from '../../src/arena';
+import { LivePlayer, type Script, strafe } from '../../src/player';
+import { Random } from '../../src/common';
 import { Host } from '../../src/host';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Lab, sleep, withLab } from '../support/engine';
+import { type Lab, sleep, withLab } from '../../src/lab/engines';
 import { Liar, LIES } from '../support/liar';
 
 const LOOPBACK = '127.0.0.1';

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import { ROOT } from '../../lan/plan';
-import type { Endpoint } from '../../src/common';
 import { Observer, readDatagrams } from '../../src/capture';
-import { LivePlayer, strafe } from '../../src/lab/player';
-import { Random } from '../../src/lab/random';
+import { LivePlayer, strafe } from '../../src/player';
+import { type Endpoint, Random } from '../../src/common';
 import { infoGet } from '../../src/q3proto';
-import { type Lab, type Program, withLab } from '../support/engine';
+import { type Lab, type Program, withLab } from '../../src/lab/engines';
 
 /** What `npm run lan` runs. The verdict rests on timing, so other work on the machine is made to wait. */
 function startLan(lab: Lab, args: readonly string[], env: Record<string, string>): Program {

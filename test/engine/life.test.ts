@@ -1,8 +1,8 @@
 // A real client on the real server. Each mishap strikes while its sidecar inserts snapshots for a scripted peer.
 
-import { LivePlayer, strafe } from '../../src/lab/player';
-import { Random } from '../../src/lab/random';
-import { type Client, FACE_TO_FACE, Lab, type Server, type Sidecar, sleep } from '../support/engine';
+import { LivePlayer, strafe } from '../../src/player';
+import { Random } from '../../src/common';
+import { type Client, FACE_TO_FACE, Lab, type Server, type Sidecar, sleep } from '../../src/lab/engines';
 
 const HELD = '1.0001';
 const SERVER_OPTIONS = { cvars: { sv_floodProtect: 0, sv_reconnectlimit: 0 } };

@@ -4,9 +4,9 @@ import { basename, join } from 'node:path';
 import type { Vec3 } from '../../src/common';
 import { Contents, defaultRoots, GameFiles, loadMap, loadMapFile } from '../../src/bsp';
 import { listPk3, mapsIn } from '../../src/bsp/pk3';
-import { Arena, ARENA_NAME, buildArena } from '../../src/lab/arena';
+import { Arena, ARENA_NAME, buildArena } from '../../src/arena';
 import { PLAYER } from '../bsp/support';
-import { QUAKE3E, withLab, type Client, type Lab, type Server } from '../support/engine';
+import { QUAKE3E, withLab, type Client, type Lab, type Server } from '../../src/lab/engines';
 import { oddPk3s } from '../support/odd-pk3s';
 import { buildPk3 } from '../support/pk3';
 

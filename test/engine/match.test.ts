@@ -1,7 +1,6 @@
 import { type Datagram, Observer, readDatagrams } from '../../src/capture';
-import { drawnTrack, type Level, type Recording, Recordings, type Window } from '../../src/lab/lag';
-import { Random } from '../../src/lab/random';
-import type { Vec3 } from '../../src/common';
+import { drawnTrack, type Level, type Recording, Recordings, type Window } from '../../src/lag';
+import { Random, type Vec3 } from '../../src/common';
 import type { Snapshot } from '../../src/q3proto';
 import {
   type Client,
@@ -12,7 +11,7 @@ import {
   type Sidecar,
   sleep,
   strafeScript,
-} from '../support/engine';
+} from '../../src/lab/engines';
 
 // Not oa_bases3, whose portal camera puts players in snapshots whom the PVS would hide.
 const MAP = 'oa_bases3cl';

@@ -1,7 +1,7 @@
 import { dirname, basename, resolve } from 'node:path';
 import { GameFiles } from '../../src/bsp';
-import type { Script } from '../../src/lab/player';
-import { Random } from '../../src/lab/random';
+import type { Script } from '../../src/player';
+import { Random } from '../../src/common';
 import { Prediction } from '../../src/movement';
 import { BUILT_IN } from '../../src/movement/movement';
 import { runUsercmd } from '../../src/movement/move';
@@ -12,7 +12,7 @@ import { QvmLimit } from '../../src/qvm/limits';
 import { play, recorderOf, type Score, type Tape } from '../movement/tape';
 import { FEATURES, loadTerrain, placeBy, type Terrain } from '../movement/terrain';
 import { tour, VISIT_MS, withPlayers } from '../movement/tours';
-import { type Cvars, type Mod, MODS } from '../support/engine';
+import { type Cvars, type Mod, MODS } from '../../src/lab/engines';
 
 const MAP = 'oa_rpg3dm2';
 const FRAME_RATES = [125, 125, 250];

@@ -1,5 +1,5 @@
 import { readToken } from '../../src/mesh/token';
-import { type Lab, withLab } from '../support/engine';
+import { type Lab, withLab } from '../../src/lab/engines';
 import { Internet, MESH_PORT, type Namespace, type Player, type RouterOptions, STUN } from '../support/nat';
 
 // The limits of 3 s and 5 s are asserted in virtual time, in test/mesh/nat.test.ts. Here the times are only printed.

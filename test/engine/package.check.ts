@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { withLab } from '../support/engine';
+import { withLab } from '../../src/lab/engines';
 
 const INSTALLS = process.env.PACKAGE_INSTALLS?.split(':');
 if (!INSTALLS) throw new Error('Run this with scripts/check-package.sh.');

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ARENA_NAME, buildArena } from '../../src/lab/arena';
-import { type Lab, Program, type Server, withLab } from '../support/engine';
-import { DIST } from '../support/engine/workspace';
+import { ARENA_NAME, buildArena } from '../../src/arena';
+import { type Lab, Program, type Server, withLab } from '../../src/lab/engines';
+import { DIST } from '../../src/lab/engines/workspace';
 
 const Q3MESH = [process.execPath, join(DIST, 'cli/main.js')];
 const HEADLESS = { SDL_VIDEODRIVER: 'offscreen', LP_NUM_THREADS: '0' };

@@ -1,8 +1,8 @@
 import { Contents } from '../../src/bsp';
 import type { Collision } from '../../src/bsp';
-import { lookAt, randomInput, respawning } from '../../src/lab/player';
-import type { PlayerObserver, Script } from '../../src/lab/player';
-import { Random } from '../../src/lab/random';
+import { lookAt, randomInput, respawning } from '../../src/player';
+import type { PlayerObserver, Script } from '../../src/player';
+import { Random } from '../../src/common';
 import { Predictor } from '../../src/movement';
 import type { Physics } from '../../src/movement';
 import { distance } from '../../src/movement/vector';

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { listPk3, unpack } from '../../src/bsp/pk3';
 import { Observer, readDatagrams } from '../../src/capture';
 import { ServerPayloadDecoder, type Snapshot } from '../../src/q3proto';
-import { type Capture, type Client, FACE_TO_FACE, Lab, sleep } from '../support/engine';
-import type { Server, ServerOptions, Sidecar } from '../support/engine';
+import { type Capture, type Client, FACE_TO_FACE, Lab, sleep } from '../../src/lab/engines';
+import type { Server, ServerOptions, Sidecar } from '../../src/lab/engines';
 import { buildPk3 } from '../support/pk3';
 
 const RCON_PASSWORD = 'rcon-swordfish';

@@ -1,10 +1,10 @@
 import { startMatch } from '../../bench/lag/match';
 import { Traffic } from '../../bench/lag/traffic';
 import { steady } from '../../bench/lag/trials';
-import { Random } from '../../src/lab/random';
-import { replayCapture } from '../../src/lab/replay';
+import { Random } from '../../src/common';
+import { replayCapture } from '../../src/replay';
 import { capturePath } from '../support/captures';
-import { withLab } from '../support/engine';
+import { withLab } from '../../src/lab/engines';
 
 const roots = ['/usr/lib/openarena'];
 

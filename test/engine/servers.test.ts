@@ -1,9 +1,9 @@
 // Real servers whose settings or limits leave less room than a stock one.
 
-import { buildArena } from '../../src/lab/arena';
-import { LivePlayer, type PlayerOptions } from '../../src/lab/player';
-import { Random } from '../../src/lab/random';
-import { Lab, MODS, type Server, type Sidecar } from '../support/engine';
+import { buildArena } from '../../src/arena';
+import { LivePlayer, type PlayerOptions } from '../../src/player';
+import { Random } from '../../src/common';
+import { Lab, MODS, type Server, type Sidecar } from '../../src/lab/engines';
 
 let lab: Lab;
 let players: LivePlayer[];

@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
-import { LivePlayer } from '../../src/lab/player';
-import { Random } from '../../src/lab/random';
+import { LivePlayer } from '../../src/player';
+import { Random } from '../../src/common';
 import { serveStatus, type Status, type StatusServer } from '../../src/status';
 import { readName } from '../../src/status/name';
 import { EXAMPLE, peer } from '../status/example';
 import { Feed } from '../status/watch';
-import { withLab } from '../support/engine';
+import { withLab } from '../../src/lab/engines';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const RAINBOW = '^0a^1b^2c^3d^4e^5f^6g^7h';

@@ -125,7 +125,7 @@ test('follows the game to another port, and back', async () => {
     expect(await up(port)).toMatchObject({ kind: 'message' });
     expect(await down(port)).toMatchObject({ kind: 'message' });
   }
-  expect(host!.seats.size).toBe(1);
+  expect(host!.drivers).toHaveLength(1);
 });
 
 test('does not follow a replay, another qport or a wrong checksum', async () => {
@@ -141,7 +141,7 @@ test('does not follow a replay, another qport or a wrong checksum', async () => 
   }
   game.send('getinfo', sidecar);
   while (!(await server.next())[0].includes('getinfo'));
-  expect([...host!.seats.values()].map((seat) => seat.game)).toEqual([game.endpoint]);
+  expect(host!.drivers.map((driver) => driver.game)).toEqual([game.endpoint]);
   expect(await down()).toMatchObject({ kind: 'message' });
 });
 

@@ -4,7 +4,7 @@ import { Desk, type PlayerReport, Visit } from '../../src/lab/lan/desk';
 import { LANES, Pacer } from '../../src/lab/lan/pacer';
 import { conditionsTo } from '../../src/lab/lan/settings';
 import { verdictOf, type Watcher, whatIsMissing } from '../../src/lab/lan/verdict';
-import { Random } from '../../src/lab/random';
+import { Random } from '../../src/common';
 import { EMPTY_PLAYERSTATE, PmType } from '../../src/q3proto';
 
 describe('the verdict', () => {

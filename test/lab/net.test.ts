@@ -1,7 +1,9 @@
 import { createSocket, type RemoteInfo, type Socket } from 'node:dgram';
 import { once } from 'node:events';
-import { type Conditions, DelayRelay, Path, Schedule } from '../../src/lab/net';
-import { Random } from '../../src/lab/random';
+import { type Conditions, Path } from '../../src/sim/path';
+import { Schedule } from '../../src/replay/schedule';
+import { DelayRelay } from '../../src/lab/net';
+import { Random } from '../../src/common';
 
 describe('a path', () => {
   const fates = (conditions: Conditions, seed = 1): (number | undefined)[] => {

@@ -24,8 +24,9 @@ function asking(server = SERVER) {
   };
   const answer = (address = US, spoil = (it: Buffer) => it) => {
     poll();
-    client.receive(spoil(stunAnswer(requests.at(-1)!.data, address)), server, now);
+    const taken = client.receive(spoil(stunAnswer(requests.at(-1)!.data, address)), server, now);
     poll();
+    return taken;
   };
   runTo(0);
   return { client, requests, heard, runTo, answer };

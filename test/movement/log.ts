@@ -2,7 +2,7 @@
 
 import { Contents } from '../../src/bsp';
 import type { Collision } from '../../src/bsp';
-import type { PlayerObserver } from '../../src/lab/player';
+import type { PlayerObserver } from '../../src/player';
 import { Predictor, World, outsideForce } from '../../src/movement';
 import type { OutsideForce, Physics } from '../../src/movement';
 import { PmType, SnapFlag } from '../../src/q3proto';

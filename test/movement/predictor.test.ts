@@ -1,6 +1,6 @@
 import { Contents } from '../../src/bsp';
 import type { Collision } from '../../src/bsp';
-import { Random } from '../../src/lab/random';
+import { Random } from '../../src/common';
 import { Predictor, move } from '../../src/movement';
 import type { Physics } from '../../src/movement';
 import { EMPTY_ENTITY, EMPTY_PLAYERSTATE, EntityFlag, EntityType, PmFlag, PmType, TrType } from '../../src/q3proto';

@@ -1,6 +1,6 @@
 // All that passed between a player and a server since the gamestate, in order, to be played to a Prediction.
 
-import type { PlayerObserver } from '../../src/lab/player';
+import type { PlayerObserver } from '../../src/player';
 import type { MovementName, Prediction } from '../../src/movement';
 import { distance } from '../../src/movement/vector';
 import { SnapFlag } from '../../src/q3proto';

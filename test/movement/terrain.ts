@@ -1,10 +1,9 @@
 // One of OpenArena's maps, and places in it from which a player soon meets each kind of ground.
 
 import { Contents, Format, GameFiles, MapLimit, parseMap } from '../../src/bsp';
-import type { Vec3 } from '../../src/common';
 import type { Bounds, Collision, GameMap, Trace } from '../../src/bsp';
-import { lookAt } from '../../src/lab/player';
-import type { Random } from '../../src/lab/random';
+import { lookAt } from '../../src/player';
+import type { Random, Vec3 } from '../../src/common';
 
 export const FEATURES = ['water', 'patches', 'stairs', 'pads'] as const;
 export type Feature = (typeof FEATURES)[number];

@@ -1,10 +1,10 @@
 // Scripted players on real servers.
 
-import { LivePlayer, randomInput } from '../../src/lab/player';
-import type { PlayerObserver, PlayerOptions, Script } from '../../src/lab/player';
-import type { Random } from '../../src/lab/random';
-import { withLab } from '../support/engine';
-import type { Lab } from '../support/engine';
+import { LivePlayer, randomInput } from '../../src/player';
+import type { PlayerObserver, PlayerOptions, Script } from '../../src/player';
+import type { Random } from '../../src/common';
+import { withLab } from '../../src/lab/engines';
+import type { Lab } from '../../src/lab/engines';
 
 export const VISIT_MS = 1200;
 

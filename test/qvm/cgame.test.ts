@@ -1,5 +1,5 @@
 import { Contents } from '../../src/bsp';
-import { Random } from '../../src/lab/random';
+import { Random } from '../../src/common';
 import { World } from '../../src/movement';
 import { Configstrings, EMPTY_PLAYERSTATE, type Gamestate, type PlayerState } from '../../src/q3proto';
 import { boot, type ReadGameFile } from '../../src/qvm/boot';

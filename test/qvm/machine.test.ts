@@ -1,4 +1,4 @@
-import { Random } from '../../src/lab/random';
+import { Random } from '../../src/common';
 import { compile } from '../../src/qvm/compile';
 import { STACK_BYTES } from '../../src/qvm/file';
 import { QvmLimit } from '../../src/qvm/limits';

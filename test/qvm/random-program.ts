@@ -1,6 +1,6 @@
 // Sound programs that end: every backward jump counts a word of memory down, and a procedure calls only later ones.
 
-import type { Random } from '../../src/lab/random';
+import type { Random } from '../../src/common';
 import { isBranch, SHAPES } from '../../src/qvm/opcodes';
 import { assemble } from './assemble';
 

@@ -1,6 +1,6 @@
-import { Arena } from '../../src/lab/arena';
-import { strafe } from '../../src/lab/player';
-import { bothWays, type Participant, type Simulation, simulate } from '../../src/lab/sim';
+import { Arena } from '../../src/arena';
+import { strafe } from '../../src/player';
+import { bothWays, type Participant, type Simulation, simulate } from '../../src/sim';
 import { readToken } from '../../src/mesh/token';
 import type { View } from '../../src/sidecar';
 import { expectMesh, joinDuel, lagOver, said, WARM_UP_MS } from '../sim/duel';

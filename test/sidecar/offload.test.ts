@@ -1,5 +1,5 @@
-import { Arena } from '../../src/lab/arena';
-import { bothWays, type Participant, type Simulation, simulate } from '../../src/lab/sim';
+import { Arena } from '../../src/arena';
+import { bothWays, type Participant, type Simulation, simulate } from '../../src/sim';
 import { framesOver, lagOver, mean, startDuel } from '../sim/duel';
 
 const OFFLOAD = { sidecar: { offload: true } };

@@ -1,6 +1,6 @@
-import { Arena } from '../../src/lab/arena';
-import { strafe } from '../../src/lab/player';
-import { HEADER_BYTES, type Participant, type Simulation, simulate } from '../../src/lab/sim';
+import { Arena } from '../../src/arena';
+import { strafe } from '../../src/player';
+import { HEADER_BYTES, type Participant, type Simulation, simulate } from '../../src/sim';
 import { mean } from '../sim/duel';
 
 const PEERS = 6;

@@ -1,6 +1,6 @@
 // Games and servers with other settings than the usual, and players who are not playing.
 
-import { bothWays, type ServerOptions, simulate } from '../../src/lab/sim';
+import { bothWays, type ServerOptions, simulate } from '../../src/sim';
 import { PmFlag, PmType } from '../../src/q3proto';
 import { expectMesh, expectPlaying, framesOver, joinDuel, lagOver, type Settings, startDuel, WARM_UP_MS } from './duel';
 

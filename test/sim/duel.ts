@@ -1,7 +1,7 @@
-import { Arena } from '../../src/lab/arena';
-import { type Lag, measureLag } from '../../src/lab/lag';
-import { type Frame, strafe } from '../../src/lab/player';
-import type { Participant, ParticipantOptions, Simulation } from '../../src/lab/sim';
+import { Arena } from '../../src/arena';
+import { type Lag, measureLag } from '../../src/lag';
+import { type Frame, strafe } from '../../src/player';
+import type { Participant, ParticipantOptions, Simulation } from '../../src/sim';
 import { Configstring, infoGet } from '../../src/q3proto';
 
 export type Settings = Partial<ParticipantOptions>;

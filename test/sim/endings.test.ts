@@ -1,6 +1,6 @@
 // Connections that end or begin badly.
 
-import { bothWays, simulate } from '../../src/lab/sim';
+import { bothWays, simulate } from '../../src/sim';
 import { expectMesh, expectPlaying, joinDuel, said, startDuel } from './duel';
 
 const LIGHT = { fps: 60 };

@@ -1,9 +1,9 @@
 // What the sidecar cannot do well costs the gain and nothing else, and it says why.
 
 import { type GameMap, parseMap } from '../../src/bsp';
-import { buildArena } from '../../src/lab/arena';
-import { randomInput } from '../../src/lab/player';
-import { arenaMap, bothWays, type Participant, simulate } from '../../src/lab/sim';
+import { buildArena } from '../../src/arena';
+import { randomInput } from '../../src/player';
+import { arenaMap, bothWays, type Participant, simulate } from '../../src/sim';
 import { Scene } from '../../src/sidecar/scene/scene';
 import {
   carriesToken,

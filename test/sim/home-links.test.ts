@@ -1,7 +1,7 @@
 // Wi-Fi and shared lines hold packets back, and let them go in a burst.
 
-import { Arena } from '../../src/lab/arena';
-import { bothWays, simulate, type Participant, type Route, type Simulation } from '../../src/lab/sim';
+import { Arena } from '../../src/arena';
+import { bothWays, simulate, type Participant, type Route, type Simulation } from '../../src/sim';
 import { lerp } from '../../src/common';
 import {
   type Duel,

@@ -1,6 +1,6 @@
 // The engine's limits: the command ring, the configstrings, the userinfo, the flood timer and the clock.
 
-import { bothWays, type Simulation } from '../../src/lab/sim';
+import { bothWays, type Simulation } from '../../src/sim';
 import { Configstring, infoGet, Limit } from '../../src/q3proto';
 import { carriesToken, expectMesh, expectPlaying, joinDuel, lagOver, said, startDuel } from './duel';
 

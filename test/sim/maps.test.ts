@@ -1,6 +1,6 @@
 // Map changes, restarts and lost gamestates. Each scenario has to end well both without sidecars and with them.
 
-import { bothWays, type Participant, type Simulation } from '../../src/lab/sim';
+import { bothWays, type Participant, type Simulation } from '../../src/sim';
 import type { ServerMessage } from '../../src/q3proto';
 import { type Duel, expectMesh, expectPlaying, joinDuel, startDuel } from './duel';
 

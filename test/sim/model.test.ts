@@ -1,8 +1,8 @@
 // The other tests mean something only if the model is as harsh as a real server, and if a run repeats.
 
 import { createHash } from 'node:crypto';
-import { Arena } from '../../src/lab/arena';
-import { brawler, type Participant, simulate, type Simulation } from '../../src/lab/sim';
+import { Arena } from '../../src/arena';
+import { brawler, type Participant, simulate, type Simulation } from '../../src/sim';
 import { Configstring, EntityType, Limit } from '../../src/q3proto';
 import { expectPlaying, framesOver, joinDuel } from './duel';
 

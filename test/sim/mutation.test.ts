@@ -1,7 +1,7 @@
 // Valid datagrams, damaged, on each of a sidecar's three sockets. `simulate` fails on any exception or broken rule.
 
 import fc from 'fast-check';
-import { type Route, simulate, type Simulation } from '../../src/lab/sim';
+import { type Route, simulate, type Simulation } from '../../src/sim';
 import { type Duel, expectMesh, expectPlaying, framesOver, joinDuel, startDuel } from './duel';
 
 const LIGHT = { fps: 60 };

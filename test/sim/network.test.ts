@@ -1,5 +1,5 @@
-import { badFrames, drawnTrack, trueTrack } from '../../src/lab/lag';
-import { bothWays, simulate, type Simulation, type SimulationOptions } from '../../src/lab/sim';
+import { badFrames, drawnTrack, trueTrack } from '../../src/lag';
+import { bothWays, simulate, type Simulation, type SimulationOptions } from '../../src/sim';
 import {
   type Duel,
   expectMesh,

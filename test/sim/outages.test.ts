@@ -1,8 +1,8 @@
 // A usercmd that never reaches the server is a step that the game has predicted in vain.
 
-import { Arena } from '../../src/lab/arena';
-import type { Script } from '../../src/lab/player';
-import { simulate } from '../../src/lab/sim';
+import { Arena } from '../../src/arena';
+import type { Script } from '../../src/player';
+import { simulate } from '../../src/sim';
 import { Button } from '../../src/q3proto';
 import { expectPlaying, type Settings } from './duel';
 

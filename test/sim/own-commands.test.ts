@@ -1,7 +1,7 @@
 // The sidecar speaks for itself in two commands: a systeminfo to the game, and a userinfo to the server. Neither may
 // cost the player anything.
 
-import { bothWays, simulate } from '../../src/lab/sim';
+import { bothWays, simulate } from '../../src/sim';
 import { Configstring, infoGet } from '../../src/q3proto';
 import { expectMesh, expectPlaying, startDuel } from './duel';
 

@@ -1,4 +1,4 @@
-import { type Participant, type Simulation, simulate } from '../../src/lab/sim';
+import { type Participant, type Simulation, simulate } from '../../src/sim';
 import { expectPlaying, mean, said, type Settings } from './duel';
 
 /** Lets the game's frames slide through those of the server, so that no figure rests on a lucky phase. */

@@ -1,6 +1,6 @@
 // One end goes away and comes back.
 
-import { bothWays, simulate } from '../../src/lab/sim';
+import { bothWays, simulate } from '../../src/sim';
 import { expectMesh, expectPlaying, startDuel } from './duel';
 
 const LIGHT = { fps: 60 };

@@ -1,6 +1,6 @@
 // Where the token goes, and when there must be none.
 
-import { bothWays, simulate } from '../../src/lab/sim';
+import { bothWays, simulate } from '../../src/sim';
 import { Configstring, infoGet } from '../../src/q3proto';
 import { carriesToken, expectMesh, expectPlaying, joinDuel, said, startDuel } from './duel';
 

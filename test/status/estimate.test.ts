@@ -1,4 +1,4 @@
-import { type SeatOptions, type ServerOptions, simulate } from '../../src/lab/sim';
+import { type SeatOptions, type ServerOptions, simulate } from '../../src/sim';
 import { lagOver, joinDuel, WARM_UP_MS } from '../sim/duel';
 import { watch } from './watch';
 

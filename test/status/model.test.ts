@@ -1,4 +1,4 @@
-import { simulate } from '../../src/lab/sim';
+import { simulate } from '../../src/sim';
 import { Counters } from '../../src/sidecar';
 import { StatusModel } from '../../src/status';
 import { readName } from '../../src/status/name';

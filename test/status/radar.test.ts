@@ -1,6 +1,6 @@
-import { Arena, arenaRoute } from '../../src/lab/arena';
-import { followWaypoints } from '../../src/lab/player';
-import { type SeatOptions, simulate } from '../../src/lab/sim';
+import { Arena, arenaRoute } from '../../src/arena';
+import { followWaypoints } from '../../src/player';
+import { type SeatOptions, simulate } from '../../src/sim';
 import type { Vec3 } from '../../src/common';
 import type { Status } from '../../src/status';
 import { Site } from '../../src/status/site';

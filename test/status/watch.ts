@@ -1,4 +1,4 @@
-import type { Participant, Simulation } from '../../src/lab/sim';
+import type { Participant, Simulation } from '../../src/sim';
 import { SAMPLE_MS, type Status, StatusModel } from '../../src/status';
 
 /** Samples the player's sidecar from now on, as the monitor does. The list grows as the simulation runs. */

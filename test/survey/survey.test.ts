@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import type { Vec3 } from '../../src/common';
 import { parseMap, type Visibility } from '../../src/bsp';
 import { Frontiers } from '../../src/frontier';
-import { Arena, buildArena } from '../../src/lab/arena';
+import { Arena, buildArena } from '../../src/arena';
 import { drawPlan, hiddenPairs, measureMap, MessageCounter, parseTrace, type TraceSample } from '../../src/survey';
 import { corridor, visibilityOf } from '../frontier/matrices';
 

@@ -1,9 +1,9 @@
-import { Arena } from '../../../src/lab/arena';
-import { lookAt, type Script, strafe } from '../../../src/lab/player';
-import { Random } from '../../../src/lab/random';
+import { Arena } from '../../../src/arena';
+import { lookAt, type Script, strafe } from '../../../src/player';
+import { Random } from '../../../src/common';
 import { Button } from '../../../src/q3proto';
 import type { View } from '../../../src/sidecar';
-import { type Cvars, sleep } from '../../../test/support/engine';
+import { type Cvars, sleep } from '../../../src/lab/engines';
 import { type Finding, finding } from '../findings';
 import { drawnPlayer, eyeOf, GameEventNumber, ownEvents, Persistant, Weapon } from '../game';
 import { type Game, inSession, type Session, settle } from '../venue';

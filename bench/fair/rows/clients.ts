@@ -1,5 +1,5 @@
-import { measureLag, type Recording, type Window } from '../../../src/lab/lag';
-import { Random } from '../../../src/lab/random';
+import { measureLag, type Recording, type Window } from '../../../src/lag';
+import { Random } from '../../../src/common';
 import { type Duel, duel } from '../duel';
 import { type Finding, finding, mapBoth, noHigher } from '../findings';
 import { type Situation, SITUATIONS, strafeBoth } from '../situations';

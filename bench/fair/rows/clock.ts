@@ -1,6 +1,6 @@
-import { ARENA_NAME, buildArena } from '../../../src/lab/arena';
-import type { Recording, Window } from '../../../src/lab/lag';
-import { sleep } from '../../../test/support/engine';
+import { ARENA_NAME, buildArena } from '../../../src/arena';
+import type { Recording, Window } from '../../../src/lag';
+import { sleep } from '../../../src/lab/engines';
 import { type Duel, duel, hold, missesDuring } from '../duel';
 import { type Finding, finding, mapBoth, mean, noHigher, noLower } from '../findings';
 import { evenPercent, timed, Traffic, usercmdsIn } from '../traffic';

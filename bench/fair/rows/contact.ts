@@ -1,8 +1,8 @@
-import { Arena } from '../../../src/lab/arena';
-import type { Window } from '../../../src/lab/lag';
-import { lookAt, type Script } from '../../../src/lab/player';
+import { Arena } from '../../../src/arena';
+import type { Window } from '../../../src/lag';
+import { lookAt, type Script } from '../../../src/player';
 import type { Vec3 } from '../../../src/common';
-import { sleep } from '../../../test/support/engine';
+import { sleep } from '../../../src/lab/engines';
 import { type Duel, duel, hold, missesDuring } from '../duel';
 import { type Finding, finding, mapBoth } from '../findings';
 import { drawnPlayer, KEY } from '../game';

@@ -1,10 +1,9 @@
-import { Arena, arenaRoute } from '../../../src/lab/arena';
-import type { Level } from '../../../src/lab/lag';
-import { type Frame, lookAt, type Script } from '../../../src/lab/player';
-import { Random } from '../../../src/lab/random';
-import type { Vec3 } from '../../../src/common';
+import { Arena, arenaRoute } from '../../../src/arena';
+import type { Level } from '../../../src/lag';
+import { type Frame, lookAt, type Script } from '../../../src/player';
+import { Random, type Vec3 } from '../../../src/common';
 import { Button, type EntityState, EntityType, Limit, type Snapshot, Stat } from '../../../src/q3proto';
-import { sleep } from '../../../test/support/engine';
+import { sleep } from '../../../src/lab/engines';
 import type { Actor } from '../actor';
 import { type Finding, finding, percent } from '../findings';
 import { drawnPlayer, eyeOf, GameEventNumber, KEY, ownEvents, Persistant, raised, Weapon } from '../game';

@@ -1,5 +1,5 @@
-import type { Client, Server } from '../../../test/support/engine';
-import { withLab } from '../../../test/support/engine';
+import type { Client, Server } from '../../../src/lab/engines';
+import { withLab } from '../../../src/lab/engines';
 import { type Finding, finding } from '../findings';
 
 export interface Identities {

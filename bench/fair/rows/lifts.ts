@@ -1,8 +1,8 @@
-import { Arena } from '../../../src/lab/arena';
-import type { Frame, Script } from '../../../src/lab/player';
+import { Arena } from '../../../src/arena';
+import type { Frame, Script } from '../../../src/player';
 import type { Vec3 } from '../../../src/common';
 import { EntityType } from '../../../src/q3proto';
-import { sleep } from '../../../test/support/engine';
+import { sleep } from '../../../src/lab/engines';
 import { type Finding, finding, mapBoth } from '../findings';
 import { drawnPlayer, KEY, raised } from '../game';
 import { bothWays, type Game, GAMES, inSession, type Session, settle, viewIf } from '../venue';

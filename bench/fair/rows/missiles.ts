@@ -1,8 +1,8 @@
-import { Arena } from '../../../src/lab/arena';
-import { type Frame, type Script, strafe } from '../../../src/lab/player';
-import { Random } from '../../../src/lab/random';
+import { Arena } from '../../../src/arena';
+import { type Frame, type Script, strafe } from '../../../src/player';
+import { Random } from '../../../src/common';
 import { Button, EntityType } from '../../../src/q3proto';
-import { sleep } from '../../../test/support/engine';
+import { sleep } from '../../../src/lab/engines';
 import { type Finding, mapBoth, mean, meanNoHigher, untargeted } from '../findings';
 import { drawnPlayer, GameEventNumber, raised, VIEW_HEIGHT, Weapon } from '../game';
 import { bothWays, distance, type Game, GAMES, inSession, type Session, settle, viewIf } from '../venue';

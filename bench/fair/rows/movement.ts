@@ -1,6 +1,6 @@
-import type { Recording, Window } from '../../../src/lab/lag';
+import type { Recording, Window } from '../../../src/lag';
 import { ENTITYNUM_NONE } from '../../../src/q3proto';
-import { sleep } from '../../../test/support/engine';
+import { sleep } from '../../../src/lab/engines';
 import { type Duel, duel, hold, missesDuring } from '../duel';
 import { type Finding, finding, mapBoth, mean, noHigher, noLower } from '../findings';
 import { GRAVITY } from '../game';

@@ -1,9 +1,8 @@
-import { badFrames, bestShift, drawnTrack, type Level, reportedTrack, type Window } from '../../../src/lab/lag';
-import { type Frame, randomInput } from '../../../src/lab/player';
-import { Random } from '../../../src/lab/random';
-import type { Vec3 } from '../../../src/common';
+import { badFrames, bestShift, drawnTrack, type Level, reportedTrack, type Window } from '../../../src/lag';
+import { type Frame, randomInput } from '../../../src/player';
+import { Random, type Vec3 } from '../../../src/common';
 import { Limit } from '../../../src/q3proto';
-import { sleep } from '../../../test/support/engine';
+import { sleep } from '../../../src/lab/engines';
 import type { Actor } from '../actor';
 import { type Finding, finding, mapBoth, meanNoHigher, untargeted } from '../findings';
 import { timed } from '../traffic';

@@ -1,5 +1,5 @@
-import { Random } from '../../../src/lab/random';
-import { sleep } from '../../../test/support/engine';
+import { Random } from '../../../src/common';
+import { sleep } from '../../../src/lab/engines';
 import { type Duel, duel, hold, missesDuring } from '../duel';
 import { type Finding, noHigher } from '../findings';
 import { DELAY_MS } from '../network';

@@ -1,5 +1,5 @@
-import type { Recording, Window } from '../../../src/lab/lag';
-import { type Client, QUAKE3E, sleep } from '../../../test/support/engine';
+import type { Recording, Window } from '../../../src/lag';
+import { type Client, QUAKE3E, sleep } from '../../../src/lab/engines';
 import { duel } from '../duel';
 import { type Finding, finding, mapBoth, mean, noHigher, untargeted } from '../findings';
 import { timed, Traffic, usercmdsIn } from '../traffic';

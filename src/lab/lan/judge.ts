@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Datagram, Observer, PcapWriter } from '../../capture';
-import { measureLag, Recording } from '../lag';
+import { measureLag, Recording } from '../../lag';
 import { type PlayerReport, Visit } from './desk';
 import { LANES } from './pacer';
 import type { Role } from './service';

@@ -1,5 +1,5 @@
 import { type PlayerState, PmType } from '../../q3proto';
-import type { Random } from '../random';
+import type { Random } from '../../common';
 
 /** It has an empty, level floor from x 450 to 1100 and y 100 to -1000. Each slot gets a lane along x there. */
 export const MAP = 'oa_bases3';

@@ -7,11 +7,10 @@
 
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Endpoint, formatEndpoint } from '../../common';
 import { resolve } from '../../host';
 import { addressTowards } from '../../host/udp';
 import { DelayRelay } from '../net';
-import { Random } from '../random';
+import { type Endpoint, formatEndpoint, Random } from '../../common';
 import { type Answers, Desk, Visit } from './desk';
 import { startGame, startServer } from './engines';
 import { Pacer } from './pacer';

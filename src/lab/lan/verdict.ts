@@ -1,4 +1,4 @@
-import type { Lag } from '../lag';
+import type { Lag } from '../../lag';
 import type { PlayerReport } from './desk';
 
 /** More than a frame. A sidecar that gains nothing is as likely a little ahead as a little behind. */

@@ -1,9 +1,9 @@
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
-import type { Random } from '../random';
+import type { Random } from '../../common';
 import { Alarm, monotonicMs } from './alarm';
-import { type Conditions, Path } from './path';
-import { Schedule } from './schedule';
+import { type Conditions, Path } from '../../sim/path';
+import { Schedule } from '../../replay/schedule';
 
 interface Endpoint {
   readonly address: string;

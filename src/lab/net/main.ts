@@ -3,7 +3,7 @@
 
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
-import { Random } from '../random';
+import { Random } from '../../common';
 import { DelayRelay, type RouteSpec } from './delay-relay';
 
 async function main(): Promise<void> {

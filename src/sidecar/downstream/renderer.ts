@@ -4,7 +4,7 @@ import { testedLeadMs } from '../../profile';
 import type { Vec3 } from '../../common';
 import { atoi, type ClientMessage, type EntityState, type Snapshot } from '../../q3proto';
 import type { Context } from '../context';
-import { type Conditions, Scene } from '../scene/scene';
+import { Scene, type SceneInputs } from '../scene/scene';
 import { maxGainMs } from '../scene/view';
 import type { ServerFacts } from '../server-state';
 import { isLivingPlayer, withEntities } from '../snapshots';
@@ -117,7 +117,7 @@ export class Renderer {
   }
 
   draw(release: Release): Snapshot {
-    return this.scene.draw(release, this.conditions(this.timeline.gameOffset!));
+    return this.scene.draw(release, this.inputs(this.timeline.gameOffset!));
   }
 
   repeatsOf(snapshot: Snapshot, unacknowledged: number): number {
@@ -131,7 +131,7 @@ export class Renderer {
 
   private offersGain(snapshot: Snapshot, now: number): boolean {
     const { offset } = this.timeline.plainClock;
-    return offset !== undefined && this.scene.offersGain(snapshot, now + offset, this.conditions(offset));
+    return offset !== undefined && this.scene.offersGain(snapshot, now + offset, this.inputs(offset));
   }
 
   private coverageOf(snapshot: Snapshot, tokensOut: TokensOut, now: number): Coverage {
@@ -144,7 +144,7 @@ export class Renderer {
     return allGain ? 'all-from-mesh' : 'mesh-is-late';
   }
 
-  private conditions(clockOffset: number): Conditions {
+  private inputs(clockOffset: number): SceneInputs {
     const { maxGainMs, smoothClients } = this;
     const { mesh, own } = this.sources;
     const snapshotIntervalMs = this.timeline.plainClock.intervalMs;

@@ -14,7 +14,7 @@ import { asPlainGameDraws, type Between, isInterpolated } from './server-picture
 const REMEMBERED_SNAPSHOTS = 32;
 
 /** What the scene needs to know of the match at one moment. */
-export interface Conditions {
+export interface SceneInputs {
   /** Render time minus our time. */
   readonly clockOffset: number;
   readonly collision: Collision | undefined;
@@ -60,11 +60,10 @@ export class Scene {
   }
 
   /** Whether the mesh has anybody in this snapshot sooner than the server. */
-  offersGain(snapshot: Snapshot, stamp: number, conditions: Conditions): boolean {
-    const moment = momentOf(snapshot, stamp, conditions);
+  offersGain(snapshot: Snapshot, stamp: number, inputs: SceneInputs): boolean {
+    const moment = momentOf(snapshot, stamp, inputs);
     return snapshot.entities.some(
-      (entity) =>
-        isUsable(entity, conditions) && this.peers.get(entity.number)?.offersGain(teleportBitOf(entity), moment),
+      (entity) => isUsable(entity, inputs) && this.peers.get(entity.number)?.offersGain(teleportBitOf(entity), moment),
     );
   }
 
@@ -74,10 +73,10 @@ export class Scene {
     for (const peer of this.peers.values()) peer.clear();
   }
 
-  draw({ snapshot, world, next, newest }: Release, conditions: Conditions): Snapshot {
+  draw({ snapshot, world, next, newest }: Release, inputs: SceneInputs): Snapshot {
     const stamp = snapshot.serverTime;
-    const moment = momentOf(world, stamp, conditions);
-    const { snapshotIntervalMs: maxExtrapolationMs, smoothClients } = conditions;
+    const moment = momentOf(world, stamp, inputs);
+    const { snapshotIntervalMs: maxExtrapolationMs, smoothClients } = inputs;
     const between: Between = { world, next, maxExtrapolationMs, smoothClients };
 
     const offsets = new Map<number, Vec3>();
@@ -85,7 +84,7 @@ export class Scene {
       if (!isInterpolated(entity)) return entity;
       const plain = asPlainGameDraws(entity, stamp, between);
       if (!isPlayer(entity)) return plain;
-      const drawn = this.drawPlayer(plain, newest, moment, conditions);
+      const drawn = this.drawPlayer(plain, newest, moment, inputs);
       if (drawn !== plain) offsets.set(entity.number, subtract(drawn.pos.trBase, plain.pos.trBase));
       return drawn;
     });
@@ -95,14 +94,14 @@ export class Scene {
     return withEntities(snapshot, entities);
   }
 
-  private drawPlayer(plain: EntityState, newest: Snapshot, moment: Moment, conditions: Conditions): EntityState {
+  private drawPlayer(plain: EntityState, newest: Snapshot, moment: Moment, inputs: SceneInputs): EntityState {
     const peer = this.peerAt(plain.number);
     if (!this.started) peer.startFrom(plain, moment.stamp);
-    const usable = isUsable(plain, conditions);
+    const usable = isUsable(plain, inputs);
     const drawn = peer.draw(plain, usable, moment);
     if (usable) this.counters[peer.fromMesh ? 'peerFramesFromMesh' : 'peerFramesFromServer']++;
     if (drawn === plain) return plain;
-    const path = newest.ps.pm_type === PmType.NORMAL ? conditions.path : [];
+    const path = newest.ps.pm_type === PmType.NORMAL ? inputs.path : [];
     return peer.contact.resolve(drawn, (entityOf(newest, plain.number) ?? plain).pos.trBase, path, moment.stamp);
   }
 
@@ -114,11 +113,11 @@ export class Scene {
   }
 }
 
-const isUsable = (entity: EntityState, { usesMesh }: Conditions): boolean =>
+const isUsable = (entity: EntityState, { usesMesh }: SceneInputs): boolean =>
   isLivingPlayer(entity) && usesMesh(entity.number);
 
-function momentOf(world: Snapshot, stamp: number, conditions: Conditions): Moment {
-  const { clockOffset, collision, maxGainMs, snapshotIntervalMs } = conditions;
+function momentOf(world: Snapshot, stamp: number, inputs: SceneInputs): Moment {
+  const { clockOffset, collision, maxGainMs, snapshotIntervalMs } = inputs;
   const liftNow = (entity: number): Vec3 | undefined => liftOrigin(world, entity, stamp);
   return { stamp, drawnAt: stamp - clockOffset, maxGainMs, snapshotIntervalMs, collision, liftNow };
 }

@@ -1,4 +1,4 @@
-import type { Lab } from '../engine';
+import type { Lab } from '../../../src/lab/engines';
 import { Namespace } from './namespace';
 
 export interface RouterOptions {

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ARENA_NAME, buildArena } from '../../../src/lab/arena';
-import type { Lab, Program } from '../engine';
-import { installationOf } from '../engine/engine';
-import { DIST } from '../engine/workspace';
+import { ARENA_NAME, buildArena } from '../../../src/arena';
+import type { Lab, Program } from '../../../src/lab/engines';
+import { installationOf } from '../../../src/lab/engines/engine';
+import { DIST } from '../../../src/lab/engines/workspace';
 import { connect, Home, type Machine, type RouterOptions } from './home';
 import { Namespace } from './namespace';
 
@@ -27,8 +27,8 @@ const SERVER_CVARS = {
 };
 const COTURN_FLAGS = ['-n', '--stun-only', '--no-cli', '--no-tcp', '--no-tls', '--no-dtls', '--relay-threads=0', '-v'];
 const SCRIPTED_GAME = `
-  const { LivePlayer } = require('${DIST}/lab/player');
-  const { Random } = require('${DIST}/lab/random');
+  const { LivePlayer } = require('${DIST}/player');
+  const { Random } = require('${DIST}/common');
   const options = { name: process.argv[1], random: new Random(process.pid), fps: 15 };
   let snapshots = 0;
   new LivePlayer({ address: '127.0.0.1', port: 27961 }, options, {

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { Lab, Program } from '../engine';
+import type { Lab, Program } from '../../../src/lab/engines';
 
 /**
  * A network namespace. It has no name and lasts as long as the programs in it, which end with the lab or with the

@@ -1,0 +1,79 @@
+import type { Collision } from '../bsp';
+import { move } from '../movement';
+import type { Physics } from '../movement';
+import { EntityFlag, Limit, PmFlag, SOLID_BMODEL, SnapFlag } from '../q3proto';
+import type { Vec3 } from '../common';
+import type { EntityState, PlayerState, Snapshot, Usercmd } from '../q3proto';
+import type { View } from './drawing';
+import { mix, mixAngles, ride, shareBetween } from './drawing';
+import type { DrawnEntity, Frame } from './types';
+
+type Own = Pick<Frame, 'ps' | 'predictionError'>;
+
+/** The snapshot whose playerstate the client goes by: the next one, unless the player jumps between the two. */
+export function basisOf({ current, next }: View): Snapshot {
+  return next && !jumps(current, next) ? next : current;
+}
+
+function jumps(from: Snapshot, to: Snapshot): boolean {
+  return (
+    ((from.ps.eFlags ^ to.ps.eFlags) & EntityFlag.TELEPORT_BIT) !== 0 ||
+    ((from.snapFlags ^ to.snapFlags) & SnapFlag.SERVERCOUNT) !== 0 ||
+    from.ps.clientNum !== to.ps.clientNum
+  );
+}
+
+/** The client's prediction of its own player. Unlike a sidecar's, it collides with others where they are drawn. */
+export class OwnPrediction {
+  private last: { ps: PlayerState; basis: Snapshot; time: number } | undefined;
+
+  constructor(private readonly collision: Collision | undefined) {}
+
+  /** `usercmds` is the client's ring, oldest first. `drawn` is the previous frame's, as the game predicts first. */
+  predict(view: View, usercmds: readonly Usercmd[], drawn: readonly DrawnEntity[], physics: Physics): Own {
+    const { collision, last } = this;
+    const basis = basisOf(view);
+    if (physics.synchronous || basis.ps.pm_flags & PmFlag.FOLLOW) {
+      this.last = undefined;
+      return { ps: interpolate(view, basis), predictionError: 0 };
+    }
+    if (!collision) return { ps: basis.ps, predictionError: 0 };
+    const outrun = usercmds.length === Limit.usercmdRing && usercmds[0].serverTime > view.current.ps.commandTime;
+    if (outrun && last) return { ps: last.ps, predictionError: 0 };
+
+    const around = { collision, entities: solidsOf(drawn), time: basis.serverTime };
+    let { ps } = basis;
+    let predictionError = 0;
+    for (const usercmd of usercmds) {
+      if (usercmd.serverTime <= ps.commandTime) continue;
+      if (ps.commandTime === last?.ps.commandTime && !jumps(last.basis, basis)) {
+        predictionError = distance(ride(ps.origin, ps.groundEntityNum, basis, last.time), last.ps.origin);
+      }
+      ps = move(ps, usercmd, around, physics);
+    }
+    ps = { ...ps, origin: ride(ps.origin, ps.groundEntityNum, basis, view.time) };
+    this.last = { ps, basis, time: view.time };
+    return { ps, predictionError };
+  }
+}
+
+const distance = (a: Vec3, b: Vec3): number => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+
+function solidsOf(drawn: readonly DrawnEntity[]): EntityState[] {
+  return drawn
+    .filter(({ state }) => state.solid !== 0)
+    .map(({ state, origin }) =>
+      state.solid === SOLID_BMODEL ? state : { ...state, pos: { ...state.pos, trBase: origin } },
+    );
+}
+
+function interpolate({ current, time }: View, basis: Snapshot): PlayerState {
+  const share = shareBetween(current, basis, time);
+  const [from, to] = [current.ps, basis.ps];
+  return {
+    ...from,
+    origin: mix(from.origin, to.origin, share),
+    velocity: mix(from.velocity, to.velocity, share),
+    viewangles: mixAngles(from.viewangles, to.viewangles, share),
+  };
+}

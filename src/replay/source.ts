@@ -1,0 +1,54 @@
+import { stat } from 'node:fs/promises';
+import { CaptureError, CaptureFile, type Datagram, type Observation, Observer } from '../capture';
+
+/** No connection is this quiet. A longer step is a pause between matches or a clock that was set, and is cut short. */
+const LONGEST_STEP_MS = 10_000;
+
+/** A message of the capture. `now` counts from the first one, and never goes back. */
+export type Cue = Exclude<Observation, { kind: 'connectionless' }> & { readonly now: number };
+
+/** One reading of a capture, from front to back. */
+export class Source {
+  private readonly observer = new Observer();
+  private now = 0;
+  /** The capture's time minus ours. */
+  epochMs: number | undefined;
+
+  private constructor(
+    private readonly file: CaptureFile,
+    private readonly size: number,
+  ) {}
+
+  static async open(path: string): Promise<Source> {
+    // Before it is opened, which on a pipe waits for a writer. Opening explains a folder, or a file that is missing.
+    const stats = await stat(path).catch(() => undefined);
+    if (stats && !stats.isFile() && !stats.isDirectory()) {
+      throw new CaptureError(`cannot replay ${path}: it is read twice, so it must be a regular file`);
+    }
+    return new Source(await CaptureFile.open(path), stats?.size ?? 0);
+  }
+
+  get share(): number {
+    return Math.min(1, this.file.position / this.size);
+  }
+
+  get warnings(): string[] {
+    return [...this.file.warnings, ...this.observer.warnings];
+  }
+
+  /** A batch decodes as it is iterated, so a cue's connection is in the state that this cue left it in. */
+  async *batches(): AsyncGenerator<Iterable<Cue>> {
+    for await (const datagrams of this.file.datagrams()) yield this.decode(datagrams);
+  }
+
+  private *decode(datagrams: readonly Datagram[]): Generator<Cue> {
+    for (const datagram of datagrams) {
+      const seen = this.observer.see(datagram);
+      if (!seen || seen.kind === 'connectionless') continue;
+      const step = seen.timeMs - (this.epochMs ??= seen.timeMs) - this.now;
+      this.now += Math.min(Math.max(step, 0), LONGEST_STEP_MS);
+      if (Math.abs(step) > LONGEST_STEP_MS) this.epochMs = seen.timeMs - this.now;
+      yield { ...seen, now: this.now };
+    }
+  }
+}

@@ -1,0 +1,65 @@
+// What a snapshot to the game may and may not change of a real one.
+
+import type { Vec3 } from '../common';
+import { EntityFlag, type EntityState, EntityType, Limit, type Snapshot, type Trajectory, TrType } from '../q3proto';
+
+const RAIL_TRAIL = EntityType.EVENTS + 53;
+const NONE: readonly string[] = [];
+const BLENDED = ['pos', 'apos'];
+const OF_A_PEER = [...BLENDED, 'angles2', 'solid'];
+
+/** Deep equality of decoded values, several times faster than Node's. */
+export function same(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== 'object' || typeof b !== 'object') return Object.is(a, b);
+  if (!Array.isArray(a)) return firstDifference(a!, b!) === undefined;
+  for (let i = 0; i < a.length; i++) if (!same(a[i], (b as unknown[])[i])) return false;
+  return true;
+}
+
+/** Looks at every field but the `free` ones, so that one which nobody thought of is checked too. */
+function firstDifference<T extends object>(real: T, shown: T, free = NONE): string | undefined {
+  for (const field in real) {
+    const expected = real[field];
+    const found = shown[field];
+    if (expected !== found && !free.includes(field) && !same(expected, found)) return field;
+  }
+  return undefined;
+}
+
+const isFinite = (v: Vec3): boolean => Number.isFinite(v[0] + v[1] + v[2]);
+const isSound = ({ trType, trBase, trDelta }: Trajectory): boolean =>
+  trType <= TrType.GRAVITY && isFinite(trBase) && isFinite(trDelta);
+const isPlaced = ({ pos, apos }: EntityState): boolean => isSound(pos) && isSound(apos);
+
+/** Each of the three functions below names the first field that differs and must not. */
+export function entityDifference(real: EntityState, shown: EntityState): string | undefined {
+  // A trail may start where its shooter is drawn.
+  if (real.eType === RAIL_TRAIL) return isFinite(shown.origin2) ? firstDifference(real, shown, ['origin2']) : 'origin2';
+  const isPlayer = real.number < Limit.clients && real.eType === EntityType.PLAYER;
+  // Whatever the game would blend between real snapshots has to be blended for it. The rest runs on absolute time.
+  const isBlended = isPlayer || real.pos.trType === TrType.INTERPOLATE;
+  if (!isBlended && real.eType !== EntityType.MISSILE) return firstDifference(real, shown);
+  if (!isPlaced(shown) && isPlaced(real)) return 'pos';
+  if (!isBlended) {
+    // A missile may start where its shooter is drawn.
+    return firstDifference(real.pos, shown.pos, ['trBase']) ? 'pos' : firstDifference(real, shown, ['pos']);
+  }
+  if (!isPlayer || real.eFlags & EntityFlag.DEAD) return firstDifference(real, shown, BLENDED);
+  if (shown.solid !== real.solid && shown.solid !== 0) return 'solid';
+  if (shown.angles2[0] !== real.angles2[0] || shown.angles2[2] !== real.angles2[2]) return 'angles2';
+  return firstDifference(real, shown, OF_A_PEER);
+}
+
+export function headerDifference(real: Snapshot, shown: Snapshot): string | undefined {
+  if (real.snapFlags !== shown.snapFlags) return 'snapFlags';
+  return Buffer.compare(real.areamask, shown.areamask) === 0 ? undefined : 'areamask';
+}
+
+export function playerstateDifference(real: Snapshot, shown: Snapshot): string | undefined {
+  const placed = same(real.ps.origin, shown.ps.origin) || (ridesLift(real) && isFinite(shown.ps.origin));
+  return placed ? firstDifference(real.ps, shown.ps, ['origin']) : 'origin';
+}
+
+const ridesLift = ({ ps, entities }: Snapshot): boolean =>
+  entities.some(({ number, eType }) => number === ps.groundEntityNum && eType === EntityType.MOVER);

@@ -1,0 +1,56 @@
+import { Configstring, EMPTY_USERCMD, infoGet, Team, tokenize, type Usercmd } from '../../q3proto';
+import type { Server } from './server';
+
+/** The keys of a player's configstring, and the userinfo keys that they are copied from. */
+const COPIED = {
+  model: 'model',
+  hmodel: 'headmodel',
+  g_redteam: 'g_redteam',
+  g_blueteam: 'g_blueteam',
+  c1: 'color1',
+  c2: 'color2',
+  hc: 'handicap',
+};
+
+/** Whoever holds a slot, a client or a bot, as the game module knows them. */
+export class Occupant {
+  private spectating = false;
+
+  constructor(
+    protected readonly server: Server,
+    readonly slot: number,
+    public userinfo: string,
+  ) {}
+
+  get name(): string {
+    return infoGet(this.userinfo, 'name');
+  }
+
+  /** Tells everybody who this is. */
+  describe(): void {
+    const { keepsChars } = this.server.options;
+    const copied = Object.entries(COPIED).map(
+      ([key, source]) => `${key}\\${infoGet(this.userinfo, source).slice(0, keepsChars?.[key])}`,
+    );
+    const team = this.spectating ? Team.SPECTATOR : Team.FREE;
+    const text = `n\\${this.name}\\t\\${team}\\${copied.join('\\')}\\w\\0\\l\\0\\tt\\0\\tl\\0`;
+    this.server.setConfigstring(Configstring.PLAYERS + this.slot, text);
+  }
+
+  enterLevel(usercmd: Usercmd = EMPTY_USERCMD): void {
+    this.server.level.enter(this.slot, this.spectating, usercmd, this.server.starts.get(this.name));
+  }
+
+  protected runGameCommand(text: string): void {
+    const [name, ...args] = tokenize(text);
+    const { server } = this;
+    const avatar = server.level.avatars[this.slot];
+    if (name === 'say') server.broadcast(`chat "${this.name}: ${args.join(' ')}"`);
+    if (!avatar || (name !== 'team' && name !== 'follow')) return;
+
+    this.spectating = name === 'follow' || args[0] === 'spectator';
+    this.describe();
+    this.enterLevel(avatar.usercmd);
+    if (name === 'follow') avatar.following = Number(args[0]);
+  }
+}
