@@ -24,10 +24,11 @@ const mayImport = {
   arena: ['bsp'],
   lag: ['q3proto', 'profile', 'capture'],
   rules: [...core, 'capture'],
+  virtual: [...core, 'rules'],
   player: game,
-  sim: [...core, 'arena', 'lag', 'rules', 'player'],
-  replay: [...core, 'capture', 'arena', 'lag', 'rules'],
-  lab: [...core, 'host', 'capture', 'arena', 'lag', 'rules', 'player', 'sim', 'replay'],
+  sim: [...core, 'arena', 'lag', 'rules', 'virtual', 'player'],
+  replay: [...core, 'capture', 'arena', 'lag', 'rules', 'virtual'],
+  lab: [...core, 'host', 'capture', 'arena', 'lag', 'rules', 'virtual', 'player', 'sim', 'replay'],
 };
 /** Every folder may import `common`. */
 const folders = [...Object.keys(mayImport), 'cli'].filter((folder) => folder !== 'common');

@@ -9,7 +9,7 @@ import { measureCrowdLag } from './scale/lag';
 import { measureNarrowLinks } from './scale/narrow-link';
 import { drawTraffic, type Report, reportLag, reportNarrowLinks, reportTraffic } from './scale/report';
 import { measureTraffic } from './scale/traffic';
-import { loadVenue } from './scale/venue';
+import { loadTracedMap } from './scale/traced-map';
 import { align } from './table';
 
 const PARTS = ['traffic', 'lag', 'link'] as const;
@@ -48,8 +48,8 @@ const options = program.opts<{
 
 async function main(): Promise<void> {
   const { map, players, only, seed, traces = existsSync(USUAL_TRACES) && USUAL_TRACES } = options;
-  const venue = await loadVenue(map, traces || undefined).catch((error: Error) => program.error(error.message));
-  const setting = `${map}, ${venue.trace ? 'moving as recorded bots' : 'running at random'}`;
+  const traced = await loadTracedMap(map, traces || undefined).catch((error: Error) => program.error(error.message));
+  const setting = `${map}, ${traced.trace ? 'moving as recorded bots' : 'running at random'}`;
   const most = players.at(-1)!;
   const verdicts: Report['verdicts'][number][] = [];
   const show = (report: Report): void => {
@@ -61,18 +61,18 @@ async function main(): Promise<void> {
   if (only.includes('traffic')) {
     const results = players.map((size) => {
       console.error(`${size} players…`);
-      return measureTraffic(venue, size, seed, trafficWindowMs(size));
+      return measureTraffic(traced, size, seed, trafficWindowMs(size));
     });
     show(reportTraffic(results));
     if (options.plot) drawTraffic(results, setting);
   }
   if (only.includes('lag')) {
     const [plain, meshed] = [false, true].map((sidecars) =>
-      measureCrowdLag(venue, most, seed, LAG_WINDOW_MS, sidecars),
+      measureCrowdLag(traced, most, seed, LAG_WINDOW_MS, sidecars),
     );
     show(reportLag(most, plain, meshed));
   }
-  if (only.includes('link')) show(reportNarrowLinks(measureNarrowLinks(venue, most, seed, LINK_WINDOW_MS)));
+  if (only.includes('link')) show(reportNarrowLinks(measureNarrowLinks(traced, most, seed, LINK_WINDOW_MS)));
 
   const rows = verdicts.map(({ figure, value, atMost }) => [
     value <= atMost ? 'met' : 'MISSED',

@@ -4,7 +4,7 @@ import { type GameMap, loadMap } from '../../dist/bsp';
 
 export { Observer, readDatagrams } from '../../dist/capture';
 export * as player from '../../dist/player';
-export { Agenda, Alarm } from '../../dist/sim/agenda';
+export { EventLoop, Timer } from '../../dist/virtual';
 export { Mesh } from '../../dist/mesh';
 export { Predictor } from '../../dist/movement';
 export { Sidecar } from '../../dist/sidecar';

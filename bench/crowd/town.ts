@@ -2,7 +2,7 @@ import { createSocket, type Socket } from 'node:dgram';
 import type { PlayerOptions, PlayerOutput, ScriptedPlayer } from '../../src/player';
 import type { Endpoint } from '../../src/common';
 import type { Lab } from '../../src/lab/engines';
-import { Agenda, Alarm, player } from './built';
+import { EventLoop, Timer, player } from './built';
 
 /** One way. */
 export const DELAY_MS = { server: 25, peer: 3, game: 0 };
@@ -20,7 +20,7 @@ export const local = ({ port }: { port: number }): Endpoint => ({ address: '127.
  * loopback address of its own, since the server lets in only one player a second from any one address.
  */
 export class Town {
-  readonly agenda = new Agenda();
+  readonly agenda = new EventLoop();
   private readonly sockets: Socket[] = [];
   private readonly receivers = new Map<number, Receiver>();
   private readonly pump = setInterval(() => this.agenda.runUntil(performance.now()), 1);
@@ -45,7 +45,7 @@ export class Town {
   /** A game whose frames run from now on. */
   play(options: PlayerOptions, out: PlayerOutput): ScriptedPlayer {
     const game = new player.ScriptedPlayer(options, out, this.agenda.now);
-    const frames = new Alarm(this.agenda, () => {
+    const frames = new Timer(this.agenda, () => {
       game.tick(this.agenda.now);
       frames.set(game.deadline);
     });
@@ -59,7 +59,7 @@ export class Town {
     tick(now: number): void;
   }): (call: (now: number) => void) => void {
     const { agenda } = this;
-    const alarm = new Alarm(agenda, () => act((now) => core.tick(now)));
+    const alarm = new Timer(agenda, () => act((now) => core.tick(now)));
     const act = (call: (now: number) => void): void => {
       call(agenda.now);
       const { deadline = Infinity } = core;

@@ -2,11 +2,10 @@ import { type Datagram, Observer } from '../../src/capture';
 import { type Level, Recording, Recordings } from '../../src/lag';
 import type { Frame, Script } from '../../src/player';
 import { Random, type Vec3 } from '../../src/common';
-import { Alarm } from '../../src/sim/agenda';
-import { Clock } from '../../src/sim/clock';
+import { ProcessClock, Timer } from '../../src/virtual';
 import { Stat } from '../../src/q3proto';
 import type { View } from '../../src/sidecar';
-import { ScriptedPlayer, Seat, Sidecar } from './built';
+import { ScriptedPlayer, VirtualDriver, Sidecar } from './built';
 import { DELAY_MS, HOST } from './network';
 import type { Venue } from './venue';
 
@@ -32,7 +31,7 @@ export class Actor {
   /** Broken rules and exceptions. */
   readonly problems: string[] = [];
   onFrame: ((frame: Frame) => void) | undefined;
-  private seat: InstanceType<typeof Seat> | undefined;
+  private seat: InstanceType<typeof VirtualDriver> | undefined;
   private readonly serverLeg: Datagram[] = [];
 
   private constructor(
@@ -108,7 +107,7 @@ export class Actor {
 
     if (view) {
       const mesh = await network.open(DELAY_MS.peer, (d, port) => this.seat?.fromPeer(d, { address: HOST, port }));
-      this.seat = new Seat(
+      this.seat = new VirtualDriver(
         {
           server,
           view,
@@ -117,8 +116,8 @@ export class Actor {
           core: unchecked ? (options) => new Sidecar(options) : undefined,
         },
         {
-          agenda,
-          clock: new Clock(agenda, random.between(0, 1e6), 0),
+          loop: agenda,
+          clock: new ProcessClock(agenda, random.between(0, 1e6), 0),
           findMap: () => map,
           toGame: (datagram) => locally(() => this.game.receive(datagram, agenda.now)),
           toServer,
@@ -146,7 +145,7 @@ export class Actor {
       },
       agenda.now,
     );
-    const frames = new Alarm(agenda, () => {
+    const frames = new Timer(agenda, () => {
       this.game.tick(agenda.now);
       frames.set(this.game.deadline);
     });

@@ -3,7 +3,7 @@
 import { createRequire } from 'node:module';
 import type * as bsp from '../../src/bsp';
 import type * as player from '../../src/player';
-import type * as seat from '../../src/sim/seat';
+import type * as seat from '../../src/virtual';
 import type * as relay from '../../src/sidecar';
 
 const load = createRequire(__filename);
@@ -11,4 +11,4 @@ const load = createRequire(__filename);
 export const { loadMap, parseMap } = load('../../dist/bsp') as typeof bsp;
 export const { ScriptedPlayer } = load('../../dist/player') as typeof player;
 export const { Sidecar } = load('../../dist/sidecar') as typeof relay;
-export const { Seat } = load('../../dist/sim/seat') as typeof seat;
+export const { VirtualDriver } = load('../../dist/virtual') as typeof seat;

@@ -1,6 +1,6 @@
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
-import { Agenda } from '../../src/sim/agenda';
+import { EventLoop } from '../../src/virtual';
 
 export const HOST = '127.0.0.1';
 /** One way. */
@@ -16,7 +16,7 @@ type Receiver = (datagram: Buffer, fromPort: number) => void;
  * time for which it was set. So many players can share a process without making one another's frames uneven.
  */
 export class Network {
-  readonly agenda = new Agenda();
+  readonly agenda = new EventLoop();
   private readonly ports = new Map<number, { socket: Socket; receive: Receiver }>();
   private readonly pump = setInterval(() => this.catchUp(), 1);
   private readonly startedAt = performance.now();

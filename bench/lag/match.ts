@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Conditions } from '../../src/sim/path';
+import type { Conditions } from '../../src/virtual';
 import type { Client, Cvars, Lab, Program, Route, Server, Sidecar } from '../../src/lab/engines';
 import { FACE_TO_FACE } from '../../src/lab/engines';
 import { openStatusPage } from './status-page';

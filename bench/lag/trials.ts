@@ -1,4 +1,4 @@
-import { badFrames, bestShift, drawnTrack, measureLag, reportedTrack, settlingTime, trueTrack } from '../../src/lag';
+import { badFrames, bestShift, drawnFrames, measureLag, reportedTrack, settlingTime, trueTrack } from '../../src/lag';
 import type { Recording, Window } from '../../src/lag';
 import type { Random } from '../../src/common';
 import { FACE_TO_FACE, type Lab, type Program, sleep, strafeScript } from '../../src/lab/engines';
@@ -94,7 +94,7 @@ export function cut(ways: 'one' | 'both'): Trial {
     });
 
     const traffic = await run.traffic();
-    const drawn = drawnTrack(traffic.atClient(watcher)[0], mover.client.slot);
+    const drawn = drawnFrames(traffic.atClient(watcher)[0], mover.client.slot);
     const between = (from: number, to: number) => drawn.filter(({ timeMs }) => timeMs >= from && timeMs <= to);
     const truth = trueTrack(traffic.atClient(mover)[0]);
     const meshLagMs = bestShift(between(fromMs, cutMs), truth) ?? NaN;

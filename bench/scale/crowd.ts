@@ -20,12 +20,12 @@ const MAP_CONFIGSTRING = { index: 32, chars: 1000 };
 const REWINDING = { serverinfo: { g_delagHitscan: '1' } };
 export const DRAWS_FROM_MESH = { userinfo: { cg_delag: '0' } };
 
-export interface Venue extends NamedMap {
+export interface TracedMap extends NamedMap {
   readonly trace: readonly TraceSample[] | undefined;
 }
 
 export interface CrowdOptions {
-  readonly venue: Venue;
+  readonly traced: TracedMap;
   readonly count: number;
   readonly seed: number;
   readonly sidecars?: boolean;
@@ -49,10 +49,10 @@ export const meshedPeers = ({ sidecar }: Participant): number => sidecar?.peers(
 
 /** Fills a server, and runs `scenario` once all play and their links are up, or have had their time. */
 export function withCrowd<T>(options: CrowdOptions, scenario: (crowd: Crowd) => T): T {
-  const { venue, count, seed, sidecars = true, settings, joined } = options;
-  return simulate({ seed, sidecars, maps: [venue], peers: { delayMs: PEER_DELAY_MS }, server: REWINDING }, (sim) => {
+  const { traced, count, seed, sidecars = true, settings, joined } = options;
+  return simulate({ seed, sidecars, maps: [traced], peers: { delayMs: PEER_DELAY_MS }, server: REWINDING }, (sim) => {
     sim.server.setConfigstring(MAP_CONFIGSTRING.index, 'x'.repeat(MAP_CONFIGSTRING.chars));
-    const followers = venue.trace && new Followers(sim, venue.trace, count);
+    const followers = traced.trace && new Followers(sim, traced.trace, count);
     for (let index = 0; index < count; index++) {
       const player = sim.join({
         name: `player${index}`,

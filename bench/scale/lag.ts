@@ -3,7 +3,7 @@ import type { Frame } from '../../dist/player';
 import type { Participant, Simulation } from '../../dist/sim';
 import type { Vec3 } from '../../src/common';
 import { EntityType } from '../../dist/q3proto';
-import { DRAWS_FROM_MESH, mean, meshedPeers, type Venue, withCrowd } from './crowd';
+import { DRAWS_FROM_MESH, mean, meshedPeers, type TracedMap, withCrowd } from './crowd';
 import { bitsOf, BusiestSecond, UplinkTaps } from './uplinks';
 
 /** Half of the 106° that the default `cg_fov` spans on a 16:9 screen. */
@@ -79,7 +79,7 @@ function recordOwnMovement(player: Participant): Recording {
 
 /** Everybody has the default options. */
 export function measureCrowdLag(
-  venue: Venue,
+  traced: TracedMap,
   count: number,
   seed: number,
   windowMs: number,
@@ -99,7 +99,7 @@ export function measureCrowdLag(
   const settings = (index: number) =>
     index % WATCHER_EVERY === 0 ? { ...DRAWS_FROM_MESH, ...(index === 0 && { sidecar: {} }) } : {};
 
-  return withCrowd({ venue, count, seed, sidecars, settings, joined }, ({ sim, players, followers }) => {
+  return withCrowd({ traced, count, seed, sidecars, settings, joined }, ({ sim, players, followers }) => {
     sim.run(Math.max(0, WINDOW_OPENS_MS - sim.now));
     const watchers = new Map(players.filter((_, i) => i % WATCHER_EVERY === 0).map((it) => [it, new Watcher()]));
     for (const [player, watcher] of watchers) player.on.frame = (frame) => watcher.see(frame, sim.now);

@@ -1,6 +1,6 @@
 import type { Participant, Simulation } from '../../dist/sim';
 import { UPLOAD_KBIT } from '../../dist/mesh';
-import { mean, meshedPeers, SERVER_DELAY_MS, uncheckedCore, type Venue, withCrowd } from './crowd';
+import { mean, meshedPeers, SERVER_DELAY_MS, uncheckedCore, type TracedMap, withCrowd } from './crowd';
 import { bitsOf, UplinkTaps } from './uplinks';
 
 export const LINK_KBIT = UPLOAD_KBIT.default / 2;
@@ -17,7 +17,7 @@ export interface NarrowLink {
 }
 
 /** The first players send through a link of `LINK_KBIT`, whose queue has no end. The window opens when all are linked. */
-export function measureNarrowLinks(venue: Venue, count: number, seed: number, windowMs: number): NarrowLink[] {
+export function measureNarrowLinks(traced: TracedMap, count: number, seed: number, windowMs: number): NarrowLink[] {
   const links: { waits: number[]; bits: number; idleAt: number }[] = [];
   const taps = new UplinkTaps();
   const joined = (sim: Simulation, player: Participant, index: number): void => {
@@ -34,7 +34,7 @@ export function measureNarrowLinks(venue: Venue, count: number, seed: number, wi
   };
   const settings = (index: number) => (index < NARROW_PLAYERS ? {} : BYSTANDER);
 
-  return withCrowd({ venue, count, seed, settings, joined }, ({ sim, players }) => {
+  return withCrowd({ traced, count, seed, settings, joined }, ({ sim, players }) => {
     for (const link of links) link.waits.length = link.bits = 0;
     sim.run(windowMs);
     return links.map(({ waits, bits }, index) => ({

@@ -1,5 +1,5 @@
-import { HEADER_BYTES, type Participant, type SeatOptions, type Simulation } from '../../dist/sim';
-import { DRAWS_FROM_MESH, FPS, mean, meshedPeers, type Venue, withCrowd } from './crowd';
+import { HEADER_BYTES, type Participant, type DriverOptions, type Simulation } from '../../dist/sim';
+import { DRAWS_FROM_MESH, FPS, mean, meshedPeers, type TracedMap, withCrowd } from './crowd';
 import { TimedSidecar } from './timed-sidecar';
 
 /** A pose with nothing riding on it, which is all that a broadcast or the ideal would have to send. */
@@ -40,16 +40,16 @@ export interface Traffic {
 const posesTo = (peers: number): Rate => ({ packets: FPS * peers, kbit: (FPS * peers * 8 * BARE_POSE_BYTES) / 1000 });
 
 /** Of the first players, every other one has no upload limit. */
-export function measureTraffic(venue: Venue, count: number, seed: number, windowMs: number): Traffic {
+export function measureTraffic(traced: TracedMap, count: number, seed: number, windowMs: number): Traffic {
   const settings = (index: number) => {
     if (index >= 2 * SAMPLE) return {};
     const maxUpload = index % 2 === 0 ? NO_LIMIT_KBIT : undefined;
     return {
       ...DRAWS_FROM_MESH,
-      sidecar: { maxUpload, core: (options) => new TimedSidecar(options) } satisfies SeatOptions,
+      sidecar: { maxUpload, core: (options) => new TimedSidecar(options) } satisfies DriverOptions,
     };
   };
-  return withCrowd({ venue, count, seed, settings }, ({ sim, players }) => {
+  return withCrowd({ traced, count, seed, settings }, ({ sim, players }) => {
     const measured = players.slice(0, 2 * SAMPLE);
     sim.run(SETTLING_MS);
     const before = measured.map((player) => totals(sim, player));

@@ -28,7 +28,7 @@ export function restarted(before: Snapshot, after: Snapshot): boolean {
 }
 
 /** Where the watcher's client drew the player in `slot`, for each frame that showed it alive. */
-export function drawnTrack(watcher: Recording, slot: number): DrawnFrame[] {
+export function drawnFrames(watcher: Recording, slot: number): DrawnFrame[] {
   return watcher.levels.flatMap((level) => [...drawnIn(level, slot)]);
 }
 

@@ -1,5 +1,5 @@
 import type { EntityState } from '../q3proto';
-import { drawnTrack, livingPlayer } from './drawn';
+import { drawnFrames, livingPlayer } from './drawn';
 import { framesOf } from './frames';
 import type { Recording } from './recording';
 import { lastUpTo } from './track';
@@ -39,7 +39,7 @@ export function handovers(mover: Recording, watcher: Recording): Record<'held' |
     };
   return {
     held: among(newestHeld(watcher, level.clientNum)),
-    drawn: among(drawnTrack(watcher, level.clientNum).map(({ timeMs, newest }) => ({ timeMs, entity: newest }))),
+    drawn: among(drawnFrames(watcher, level.clientNum).map(({ timeMs, newest }) => ({ timeMs, entity: newest }))),
   };
 }
 

@@ -1,5 +1,5 @@
 export { badFrames, bestShift, settlingTime } from './alignment';
-export { drawnTrack } from './drawn';
+export { drawnFrames } from './drawn';
 export type { DrawnFrame } from './drawn';
 export { framesOf } from './frames';
 export type { Frame } from './frames';

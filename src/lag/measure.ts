@@ -1,5 +1,5 @@
 import { badFrames, bestShift } from './alignment';
-import { drawnTrack } from './drawn';
+import { drawnFrames } from './drawn';
 import { reactions } from './reaction';
 import type { Recording } from './recording';
 import { trueTrack } from './truth';
@@ -31,7 +31,7 @@ export function measureLag(watcher: Recording, mover: Recording, window = ALWAYS
   const slot = mover.levels.at(0)?.clientNum;
   if (slot === undefined) return undefined;
   const inWindow = ({ timeMs }: { timeMs: number }): boolean => timeMs >= window.fromMs && timeMs <= window.toMs;
-  const drawn = drawnTrack(watcher, slot);
+  const drawn = drawnFrames(watcher, slot);
   const watched = drawn.filter(inWindow);
   const truth = trueTrack(mover);
 

@@ -100,8 +100,8 @@ export class Disclosure {
     if (this.peerCell !== NO_CELL && !this.us.visibility.sees(this.us.cell, this.peerCell)) return false;
     if (broken !== this.settledBreak && now >= this.momentEndsAt) {
       this.settledBreak = broken;
-      const ration = broken.byPeer ? this.moments.asked : this.moments.own;
-      if (ration.spend(now)) this.momentEndsAt = broken.at + MOMENT_MS;
+      const budget = broken.byPeer ? this.moments.asked : this.moments.own;
+      if (budget.spend(now)) this.momentEndsAt = broken.at + MOMENT_MS;
     }
     return now < this.momentEndsAt;
   }

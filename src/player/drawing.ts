@@ -8,7 +8,7 @@ import type { DrawnEntity, Game } from './types';
 const WP_GRENADE_LAUNCHER = 4;
 const WP_GRAPPLING_HOOK = 10;
 
-export interface View {
+export interface DrawState {
   readonly game: Game;
   /** 1000 / `sv_fps`. Only OpenArena uses it. */
   readonly serverFrameMs: number;
@@ -18,15 +18,15 @@ export interface View {
 }
 
 /** Event entities are not drawn. */
-export function drawEntities(view: View): DrawnEntity[] {
-  const { current, next, game } = view;
+export function drawEntities(drawing: DrawState): DrawnEntity[] {
+  const { current, next, game } = drawing;
   const early = next?.entities.filter((entity) => showsEarly(game, entity)) ?? [];
   const coming = new Map(next?.entities.map((entity) => [entity.number, entity]));
-  const drawn = early.map((entity) => drawEntity(view, entity, undefined));
+  const drawn = early.map((entity) => drawEntity(drawing, entity, undefined));
   for (const entity of current.entities) {
     const later = coming.get(entity.number);
     if (entity.eType >= EntityType.EVENTS || (next && showsEarly(game, later ?? entity))) continue;
-    drawn.push(drawEntity(view, entity, later));
+    drawn.push(drawEntity(drawing, entity, later));
   }
   return drawn;
 }
@@ -41,8 +41,8 @@ export function isContinuous(earlier: EntityState, later: EntityState): boolean 
 }
 
 /** `later` is the same entity in the next snapshot, if it is there. */
-export function drawEntity(view: View, state: EntityState, later: EntityState | undefined): DrawnEntity {
-  const { current, next, time } = view;
+export function drawEntity(drawing: DrawState, state: EntityState, later: EntityState | undefined): DrawnEntity {
+  const { current, next, time } = drawing;
   const player = state.number < Limit.clients;
   if (next && later && isContinuous(state, later) && (player || state.pos.trType === TrType.INTERPOLATE)) {
     const share = shareBetween(current, next, time);
@@ -55,7 +55,7 @@ export function drawEntity(view: View, state: EntityState, later: EntityState | 
     );
     return { state, origin: mix(from, to, share), angles };
   }
-  const origin = player ? coast(view, state.pos) : evaluateTrajectory(state.pos, time + leadOf(view, state));
+  const origin = player ? coast(drawing, state.pos) : evaluateTrajectory(state.pos, time + leadOf(drawing, state));
   return {
     state,
     origin: ride(origin, state.groundEntityNum, current, time),
@@ -64,13 +64,13 @@ export function drawEntity(view: View, state: EntityState, later: EntityState | 
 }
 
 /** A player with nowhere to be interpolated to stands still in baseq3, and runs on for one server frame in OpenArena. */
-function coast({ game, current, time, serverFrameMs }: View, pos: Trajectory): Vec3 {
+function coast({ game, current, time, serverFrameMs }: DrawState, pos: Trajectory): Vec3 {
   if (game === 'baseq3') return pos.trBase;
   const onwards = { ...pos, trType: TrType.LINEAR_STOP, trTime: current.serverTime, trDuration: serverFrameMs };
   return evaluateTrajectory(onwards, time);
 }
 
-function leadOf({ game, current, serverFrameMs }: View, state: EntityState): number {
+function leadOf({ game, current, serverFrameMs }: DrawState, state: EntityState): number {
   if (game === 'baseq3' || state.eType !== EntityType.MISSILE || state.weapon === WP_GRAPPLING_HOOK) return 0;
   const ours = state.otherEntityNum === current.ps.clientNum;
   return ours || state.weapon !== WP_GRENADE_LAUNCHER ? serverFrameMs : 0;

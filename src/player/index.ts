@@ -1,6 +1,6 @@
 export { RenderClock } from './clock';
 export { drawEntities, drawEntity } from './drawing';
-export type { View } from './drawing';
+export type { DrawState } from './drawing';
 export type { PlayerOptions } from './options';
 export { ScriptedPlayer } from './player';
 export { followWaypoints, lookAt, randomInput, respawning, strafe } from './scripts';

@@ -4,14 +4,14 @@ import type { Physics } from '../movement';
 import { EntityFlag, Limit, PmFlag, SOLID_BMODEL, SnapFlag } from '../q3proto';
 import type { Vec3 } from '../common';
 import type { EntityState, PlayerState, Snapshot, Usercmd } from '../q3proto';
-import type { View } from './drawing';
+import type { DrawState } from './drawing';
 import { mix, mixAngles, ride, shareBetween } from './drawing';
 import type { DrawnEntity, Frame } from './types';
 
 type Own = Pick<Frame, 'ps' | 'predictionError'>;
 
 /** The snapshot whose playerstate the client goes by: the next one, unless the player jumps between the two. */
-export function basisOf({ current, next }: View): Snapshot {
+export function basisOf({ current, next }: DrawState): Snapshot {
   return next && !jumps(current, next) ? next : current;
 }
 
@@ -30,15 +30,15 @@ export class OwnPrediction {
   constructor(private readonly collision: Collision | undefined) {}
 
   /** `usercmds` is the client's ring, oldest first. `drawn` is the previous frame's, as the game predicts first. */
-  predict(view: View, usercmds: readonly Usercmd[], drawn: readonly DrawnEntity[], physics: Physics): Own {
+  predict(drawing: DrawState, usercmds: readonly Usercmd[], drawn: readonly DrawnEntity[], physics: Physics): Own {
     const { collision, last } = this;
-    const basis = basisOf(view);
+    const basis = basisOf(drawing);
     if (physics.synchronous || basis.ps.pm_flags & PmFlag.FOLLOW) {
       this.last = undefined;
-      return { ps: interpolate(view, basis), predictionError: 0 };
+      return { ps: interpolate(drawing, basis), predictionError: 0 };
     }
     if (!collision) return { ps: basis.ps, predictionError: 0 };
-    const outrun = usercmds.length === Limit.usercmdRing && usercmds[0].serverTime > view.current.ps.commandTime;
+    const outrun = usercmds.length === Limit.usercmdRing && usercmds[0].serverTime > drawing.current.ps.commandTime;
     if (outrun && last) return { ps: last.ps, predictionError: 0 };
 
     const around = { collision, entities: solidsOf(drawn), time: basis.serverTime };
@@ -51,8 +51,8 @@ export class OwnPrediction {
       }
       ps = move(ps, usercmd, around, physics);
     }
-    ps = { ...ps, origin: ride(ps.origin, ps.groundEntityNum, basis, view.time) };
-    this.last = { ps, basis, time: view.time };
+    ps = { ...ps, origin: ride(ps.origin, ps.groundEntityNum, basis, drawing.time) };
+    this.last = { ps, basis, time: drawing.time };
     return { ps, predictionError };
   }
 }
@@ -67,7 +67,7 @@ function solidsOf(drawn: readonly DrawnEntity[]): EntityState[] {
     );
 }
 
-function interpolate({ current, time }: View, basis: Snapshot): PlayerState {
+function interpolate({ current, time }: DrawState, basis: Snapshot): PlayerState {
   const share = shareBetween(current, basis, time);
   const [from, to] = [current.ps, basis.ps];
   return {

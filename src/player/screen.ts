@@ -2,7 +2,7 @@ import type { Collision } from '../bsp';
 import { Limit, SnapFlag } from '../q3proto';
 import type { PlayerState, Snapshot, Usercmd } from '../q3proto';
 import { RenderClock } from './clock';
-import type { View } from './drawing';
+import type { DrawState } from './drawing';
 import { drawEntities, showsEarly } from './drawing';
 import { EntityEvents, ownEvents } from './events';
 import { OwnPrediction, basisOf } from './own-prediction';
@@ -77,19 +77,19 @@ export class Screen {
     const current = this.catchUp(clockTime, events);
     const next = this.next?.snapshot;
     const time = Math.max(clockTime, current.serverTime);
-    const view: View = { game: server.game, serverFrameMs: server.serverFrameMs, current, next, time };
+    const drawing: DrawState = { game: server.game, serverFrameMs: server.serverFrameMs, current, next, time };
 
-    const { ps } = basisOf(view);
+    const { ps } = basisOf(drawing);
     events.push(...ownEvents(this.lastPs ?? ps, ps));
     this.lastPs = ps;
-    const own = this.prediction.predict(view, usercmds, this.drawn, server.physics);
+    const own = this.prediction.predict(drawing, usercmds, this.drawn, server.physics);
 
     if (next) {
       const early = next.entities.filter((entity) => showsEarly(server.game, entity));
       events.push(...this.entityEvents.fire(early, next, current, time));
     }
     for (const event of events) checkEvent(server.game, event);
-    this.drawn = drawEntities(view);
+    this.drawn = drawEntities(drawing);
     return { now, time, ...own, entities: this.drawn, events, starved: next === undefined };
   }
 

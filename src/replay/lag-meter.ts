@@ -1,5 +1,5 @@
-import { drawnTrack, type Lag, measureLag, type Recording, type Window } from '../lag';
-import type { Seat } from './seat';
+import { drawnFrames, type Lag, measureLag, type Recording, type Window } from '../lag';
+import type { ReplayedConnection } from './replayed-connection';
 
 /** A long match is measured piece by piece, so that only one piece need be in memory. */
 const PIECE_MS = 60_000;
@@ -25,7 +25,7 @@ interface Pair {
 export class LagMeter {
   private readonly measured = new Map<string, Pair>();
   /** Those that play in this piece. */
-  private seats: Seat[] = [];
+  private connections: ReplayedConnection[] = [];
   private fromMs = 0;
 
   get pairs(): { watcher: number; mover: number; plain: Lag; meshed: Lag }[] {
@@ -34,44 +34,45 @@ export class LagMeter {
       .map((pair) => ({ ...pair, plain: combine(pair.plain), meshed: combine(pair.meshed) }));
   }
 
-  /** `now` is how far the replay has come, and `opened` are the seats that are new since the last call. */
-  advance(opened: readonly Seat[], now: number): void {
-    this.seats.push(...opened);
+  /** `now` is how far the replay has come, and `opened` are the connections that are new since the last call. */
+  advance(opened: readonly ReplayedConnection[], now: number): void {
+    this.connections.push(...opened);
     if (now >= this.fromMs + PIECE_MS + MARGIN_MS) this.measureUpTo(this.fromMs + PIECE_MS);
   }
 
   measureUpTo(toMs: number): void {
-    const { seats } = this;
+    const { connections } = this;
     const window = { fromMs: this.fromMs, toMs };
-    for (const watcher of seats) {
-      for (const mover of seats) {
+    for (const watcher of connections) {
+      for (const mover of connections) {
         if (playTogether(watcher, mover)) this.measure(watcher, mover, window);
       }
     }
-    for (const { plain, meshed } of seats) for (const each of [plain, meshed]) forgetBefore(each, toMs - MARGIN_MS);
-    this.seats = seats.filter(({ closedAt }) => closedAt >= toMs);
+    for (const { plain, meshed } of connections)
+      for (const each of [plain, meshed]) forgetBefore(each, toMs - MARGIN_MS);
+    this.connections = connections.filter(({ closedAt }) => closedAt >= toMs);
     this.fromMs = toMs;
   }
 
-  private measure(watcher: Seat, mover: Seat, window: Window): void {
-    const travel = travelSeen(watcher.plain, mover.part.gamestate?.clientNum ?? -1, window);
+  private measure(watcher: ReplayedConnection, mover: ReplayedConnection, window: Window): void {
+    const travel = travelSeen(watcher.plain, mover.entry.gamestate?.clientNum ?? -1, window);
     if (travel < LEAST_TRAVEL_UNITS) return;
     const plain = measureLag(watcher.plain, mover.plain, window);
     const meshed = plain && measureLag(watcher.meshed, mover.meshed, window);
     if (!plain || !meshed) return;
-    const key = `${watcher.part.id} ${mover.part.id}`;
-    const pair = this.measured.get(key) ?? { watcher: watcher.part.id, mover: mover.part.id, plain: [], meshed: [] };
+    const key = `${watcher.entry.id} ${mover.entry.id}`;
+    const pair = this.measured.get(key) ?? { watcher: watcher.entry.id, mover: mover.entry.id, plain: [], meshed: [] };
     this.measured.set(key, pair);
     pair.plain.push({ ...plain, travel });
     pair.meshed.push({ ...meshed, travel });
   }
 }
 
-const playTogether = (a: Seat, b: Seat): boolean =>
+const playTogether = (a: ReplayedConnection, b: ReplayedConnection): boolean =>
   a !== b && a.userinfos === b.userinfos && a.openedAt < b.closedAt && b.openedAt < a.closedAt;
 
 function travelSeen(watcher: Recording, slot: number, { fromMs, toMs }: Window): number {
-  const frames = drawnTrack(watcher, slot).filter(({ timeMs }) => timeMs >= fromMs && timeMs <= toMs);
+  const frames = drawnFrames(watcher, slot).filter(({ timeMs }) => timeMs >= fromMs && timeMs <= toMs);
   return frames.reduce((sum, { origin: [x, y, z], continues }, i) => {
     const before = frames[i - 1]?.origin;
     return before && continues ? sum + Math.hypot(x - before[0], y - before[1], z - before[2]) : sum;

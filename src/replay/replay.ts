@@ -1,15 +1,15 @@
 import { CaptureError } from '../capture';
 import { ProtocolError } from '../q3proto';
-import { Cast, type Part } from './cast';
+import { ConnectionIndex, type IndexEntry } from './connection-index';
 import { LagMeter } from './lag-meter';
 import { Source } from './source';
-import { Stage } from './stage';
+import { Playback } from './playback';
 import type { ReplayOptions, ReplayResult } from './types';
 import { LONGEST_BUNDLE_MS } from './unbundler';
 
 /** The first reading only decodes, and takes about this share of the time. */
 const FIRST_READING = 0.05;
-/** How much of the capture is read ahead before the stage catches up. */
+/** How much of the capture is read ahead before the playback catches up. */
 const STRIDE_MS = 250;
 
 /**
@@ -17,18 +17,18 @@ const STRIDE_MS = 250;
  * result depends on the file, the options and the maps alone.
  */
 export async function replayCapture(path: string, options: ReplayOptions = {}): Promise<ReplayResult> {
-  const matches = await readCast(await Source.open(path), options);
+  const matches = await readMatches(await Source.open(path), options);
   const source = await Source.open(path);
-  const stage = new Stage(matches, options);
+  const playback = new Playback(matches, options);
   const meter = new LagMeter();
   try {
-    await perform(source, stage, meter, options);
+    await perform(source, playback, meter, options);
   } catch (error) {
     if (!(error instanceof ProtocolError)) throw error;
     throw new CaptureError(`cannot replay ${path}: it holds what no game could send (${error.message})`);
   }
 
-  const { results } = stage;
+  const { results } = playback;
   return {
     connections: [...results.values()],
     pairs: meter.pairs.map((pair) => ({
@@ -36,48 +36,48 @@ export async function replayCapture(path: string, options: ReplayOptions = {}): 
       watcher: results.get(pair.watcher)!,
       mover: results.get(pair.mover)!,
     })),
-    warnings: [...source.warnings, ...stage.warnings, ...remarksOn(matches, meter.pairs.length)],
+    warnings: [...source.warnings, ...playback.warnings, ...remarksOn(matches, meter.pairs.length)],
   };
 }
 
-async function readCast(source: Source, { progress }: ReplayOptions): Promise<Part[][]> {
-  const cast = new Cast();
-  for await (const cues of source.batches()) {
-    for (const cue of cues) cast.see(cue);
+async function readMatches(source: Source, { progress }: ReplayOptions): Promise<IndexEntry[][]> {
+  const index = new ConnectionIndex();
+  for await (const batch of source.batches()) {
+    for (const captured of batch) index.see(captured);
     progress?.(FIRST_READING * source.share);
   }
-  return cast.matches();
+  return index.matches();
 }
 
-async function perform(source: Source, stage: Stage, meter: LagMeter, options: ReplayOptions): Promise<void> {
+async function perform(source: Source, playback: Playback, meter: LagMeter, options: ReplayOptions): Promise<void> {
   const runUpTo = async (time: number): Promise<void> => {
-    await stage.runUpTo(time);
-    meter.advance(stage.opened.splice(0), stage.now);
-    await options.output?.(stage.sent.splice(0).map((sent) => ({ ...sent, timeMs: sent.timeMs + source.epochMs! })));
+    await playback.runUpTo(time);
+    meter.advance(playback.opened.splice(0), playback.now);
+    await options.output?.(playback.sent.splice(0).map((sent) => ({ ...sent, timeMs: sent.timeMs + source.epochMs! })));
     options.progress?.(FIRST_READING + (1 - FIRST_READING) * source.share);
   };
 
   let caughtUpAt = 0;
-  for await (const cues of source.batches()) {
-    for (const cue of cues) {
-      stage.add(cue);
-      if (cue.now < caughtUpAt + STRIDE_MS) continue;
-      caughtUpAt = cue.now;
-      // A packet yet to be read may hold frames from before this cue.
-      await runUpTo(cue.now - LONGEST_BUNDLE_MS);
+  for await (const batch of source.batches()) {
+    for (const captured of batch) {
+      playback.add(captured);
+      if (captured.now < caughtUpAt + STRIDE_MS) continue;
+      caughtUpAt = captured.now;
+      // A packet yet to be read may hold frames from before this one.
+      await runUpTo(captured.now - LONGEST_BUNDLE_MS);
     }
   }
   await runUpTo(Infinity);
   meter.measureUpTo(Infinity);
 }
 
-function remarksOn(matches: readonly (readonly Part[])[], pairs: number): string[] {
-  const shared = matches.filter((parts) => parts.length > 1);
+function remarksOn(matches: readonly (readonly IndexEntry[])[], pairs: number): string[] {
+  const shared = matches.filter((entries) => entries.length > 1);
   if (matches.length === 0) return ['the capture holds no Quake III connection that could be followed'];
   if (shared.length === 0) {
     return ['no two players of one match are in the capture, so there is no mesh and no lag to measure'];
   }
   if (pairs === 0) return ['no player saw another move, so there is no lag to measure'];
-  const meshed = shared.flat().filter((part) => part.alreadyMeshed);
+  const meshed = shared.flat().filter((entry) => entry.alreadyMeshed);
   return meshed.map(({ name }) => `${name} was captured behind a sidecar, so what is called plain is already meshed`);
 }

@@ -5,7 +5,7 @@ import { CaptureError, CaptureFile, type Datagram, type Observation, Observer } 
 const LONGEST_STEP_MS = 10_000;
 
 /** A message of the capture. `now` counts from the first one, and never goes back. */
-export type Cue = Exclude<Observation, { kind: 'connectionless' }> & { readonly now: number };
+export type CapturedMessage = Exclude<Observation, { kind: 'connectionless' }> & { readonly now: number };
 
 /** One reading of a capture, from front to back. */
 export class Source {
@@ -36,12 +36,12 @@ export class Source {
     return [...this.file.warnings, ...this.observer.warnings];
   }
 
-  /** A batch decodes as it is iterated, so a cue's connection is in the state that this cue left it in. */
-  async *batches(): AsyncGenerator<Iterable<Cue>> {
+  /** A batch decodes as it is iterated, so a message's connection is in the state that this message left it in. */
+  async *batches(): AsyncGenerator<Iterable<CapturedMessage>> {
     for await (const datagrams of this.file.datagrams()) yield this.decode(datagrams);
   }
 
-  private *decode(datagrams: readonly Datagram[]): Generator<Cue> {
+  private *decode(datagrams: readonly Datagram[]): Generator<CapturedMessage> {
     for (const datagram of datagrams) {
       const seen = this.observer.see(datagram);
       if (!seen || seen.kind === 'connectionless') continue;

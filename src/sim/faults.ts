@@ -1,7 +1,7 @@
 import { Configstring } from '../q3proto';
 import type { Random } from '../common';
 import type { Participant } from './participant';
-import type { Route } from './route';
+import type { Route } from '../virtual';
 import type { Simulation } from './simulation';
 
 /** `random` is the fault's own, so that it does the same with and without sidecars. */

@@ -1,14 +1,18 @@
 import type { GameMap } from '../bsp';
 import type { Sidecar, SidecarEvent } from '../sidecar';
 import { Recording } from '../lag';
-import type { Conditions } from './path';
+import {
+  type Conditions,
+  type DriverOptions,
+  type EventLoop,
+  ProcessClock,
+  Route,
+  Timer,
+  VirtualDriver,
+} from '../virtual';
 import { type PlayerOptions, type PlayerOutput, ScriptedPlayer } from '../player';
 import type { Endpoint, Random } from '../common';
-import { type Agenda, Alarm } from './agenda';
-import { Clock } from './clock';
 import type { Place } from './game/fixtures';
-import { Route } from './route';
-import { Seat, type SeatOptions } from './seat';
 import type { Server } from './server/server';
 
 const GAME_PORT = 27960;
@@ -20,7 +24,7 @@ export interface ParticipantOptions extends Omit<PlayerOptions, 'random' | 'fram
   /** Each way between this machine and the server. Default: 25 ms. */
   readonly link?: Conditions;
   /** `false`: this one plays plainly in any run. */
-  readonly sidecar?: SeatOptions | false;
+  readonly sidecar?: DriverOptions | false;
   /** Where the player spawns. */
   readonly start?: Place;
   /** How much faster this machine's clock runs than the server's, in millionths. */
@@ -32,8 +36,8 @@ export interface ParticipantOptions extends Omit<PlayerOptions, 'random' | 'fram
 }
 
 /** What a participant needs of the simulation. */
-export interface Surroundings {
-  readonly agenda: Agenda;
+export interface ParticipantWiring {
+  readonly loop: EventLoop;
   readonly server: Server;
   readonly serverEndpoint: Endpoint;
   readonly sidecars: boolean;
@@ -58,10 +62,10 @@ export class Participant {
   readonly on: Omit<PlayerOutput, 'send'> = {};
   game!: ScriptedPlayer;
 
-  private readonly gameClock: Clock;
-  private readonly sidecarClock: Clock;
-  private readonly frameAlarm: Alarm;
-  private seat: Seat | undefined;
+  private readonly gameClock: ProcessClock;
+  private readonly sidecarClock: ProcessClock;
+  private readonly frameTimer: Timer;
+  private driver: VirtualDriver | undefined;
   private starts = { game: 0, sidecar: 0 };
   private asleepUntil = 0;
 
@@ -69,24 +73,24 @@ export class Participant {
     private readonly options: ParticipantOptions,
     address: string,
     private readonly random: Random,
-    private readonly world: Surroundings,
+    private readonly world: ParticipantWiring,
   ) {
-    const { agenda, server } = world;
+    const { loop, server } = world;
     const { name, link = { delayMs: 25 }, driftPpm = 0, start } = options;
     this.name = name;
     this.endpoint = { address, port: GAME_PORT };
     this.meshEndpoint = { address, port: MESH_PORT };
     if (start) server.starts.set(name, start);
-    this.gameClock = new Clock(agenda, random.between(0, 1e6), driftPpm);
-    this.sidecarClock = new Clock(agenda, random.between(0, 1e6), driftPpm);
-    this.frameAlarm = new Alarm(agenda, () => this.runFrame());
+    this.gameClock = new ProcessClock(loop, random.between(0, 1e6), driftPpm);
+    this.sidecarClock = new ProcessClock(loop, random.between(0, 1e6), driftPpm);
+    this.frameTimer = new Timer(loop, () => this.runFrame());
 
     const route = (label: string, conditions: Conditions, deliver: (datagram: Buffer) => void): Route =>
-      new Route(agenda, conditions, random.fork(label), deliver);
+      new Route(loop, conditions, random.fork(label), deliver);
     this.routes = {
       up: route('up', link, (datagram) => server.receive(datagram, this.endpoint)),
       down: route('down', link, (datagram) => this.fromServer(datagram)),
-      toSidecar: route('toSidecar', LOOPBACK, (datagram) => this.seat?.fromGame(datagram)),
+      toSidecar: route('toSidecar', LOOPBACK, (datagram) => this.driver?.fromGame(datagram)),
       toGame: route('toGame', LOOPBACK, (datagram) => this.game.receive(datagram, this.gameClock.now)),
     };
     this.startSidecar();
@@ -95,7 +99,7 @@ export class Participant {
 
   /** Undefined in a plain run. */
   get sidecar(): Sidecar | undefined {
-    return this.seat?.core;
+    return this.driver?.core;
   }
 
   /** The game draws, and the server runs its usercmds. */
@@ -121,9 +125,9 @@ export class Participant {
 
   /** Nothing runs or arrives. The sidecar's monotonic clock stands still meanwhile on some systems. */
   sleep(ms: number, sidecarClock: 'runs' | 'stops'): void {
-    this.asleepUntil = this.world.agenda.now + ms;
+    this.asleepUntil = this.world.loop.now + ms;
     this.stall(ms);
-    this.seat?.sleepUntil(this.asleepUntil);
+    this.driver?.sleepUntil(this.asleepUntil);
     if (sidecarClock === 'stops') this.sidecarClock.setBack(ms);
   }
 
@@ -134,21 +138,21 @@ export class Participant {
   /** The same game connects anew from the same port and qport, and says no goodbye. */
   reconnect(): void {
     const { options, world, gameClock } = this;
-    const { agenda } = world;
+    const { loop } = world;
     const out: PlayerOutput = {
       ...this.hooks(),
-      send: (datagram) => (this.seat ? this.routes.toSidecar : this.routes.up).send(datagram),
+      send: (datagram) => (this.driver ? this.routes.toSidecar : this.routes.up).send(datagram),
     };
     const settings: PlayerOptions = {
       ...options,
       script: this.game?.script ?? options.script,
-      maxPackets: options.maxPackets ?? (this.seat ? 'every frame' : undefined),
+      maxPackets: options.maxPackets ?? (this.driver ? 'every frame' : undefined),
       random: this.random.fork(`game ${this.starts.game}`),
       framing: world.server.options.framing,
       collision: options.predicts ? (name) => world.findMap(name)?.collision : undefined,
     };
     this.game = new ScriptedPlayer(settings, out, gameClock.now);
-    this.frameAlarm.set(Math.max(agenda.now, this.asleepUntil));
+    this.frameTimer.set(Math.max(loop.now, this.asleepUntil));
   }
 
   /** A new process of the game, with a qport of its own. The old one says no goodbye. */
@@ -161,10 +165,10 @@ export class Participant {
   startSidecar(): void {
     const { options, world, routes } = this;
     if (!world.sidecars || options.sidecar === false) return;
-    this.seat?.kill();
+    this.driver?.kill();
     const keys = this.random.fork(`sidecar ${++this.starts.sidecar}`);
     const random = (count: number): Buffer => keys.bytes(count);
-    this.seat = new Seat(
+    this.driver = new VirtualDriver(
       { meshAddresses: [this.meshEndpoint], ...options.sidecar, server: world.serverEndpoint, random },
       {
         ...world,
@@ -172,7 +176,7 @@ export class Participant {
         toGame: (datagram) => routes.toGame.send(datagram),
         toServer: (datagram) => routes.up.send(datagram),
         report: (event) => {
-          this.events.push({ ...event, at: world.agenda.now });
+          this.events.push({ ...event, at: world.loop.now });
           if (event.code === 'fault') world.problem(event.message);
         },
       },
@@ -181,28 +185,28 @@ export class Participant {
 
   /** With `close` it says its goodbyes, and the rules checker reports whatever it still owed. */
   stopSidecar(how: 'close' | 'kill'): void {
-    this.seat?.[how]();
+    this.driver?.[how]();
   }
 
   fromPeer(datagram: Buffer, from: Endpoint): void {
-    if (this.world.agenda.now >= this.asleepUntil) this.seat?.fromPeer(datagram, from);
+    if (this.world.loop.now >= this.asleepUntil) this.driver?.fromPeer(datagram, from);
   }
 
   private fromServer(datagram: Buffer): void {
-    if (this.world.agenda.now < this.asleepUntil) return;
-    if (this.seat) this.seat.fromServer(datagram);
+    if (this.world.loop.now < this.asleepUntil) return;
+    if (this.driver) this.driver.fromServer(datagram);
     else this.game.receive(datagram, this.gameClock.now);
   }
 
   private runFrame(): void {
     const { game, gameClock } = this;
     game.tick(gameClock.now);
-    this.frameAlarm.set(game.deadline === undefined ? undefined : gameClock.when(game.deadline));
+    this.frameTimer.set(game.deadline === undefined ? undefined : gameClock.when(game.deadline));
   }
 
   private hooks(): Omit<PlayerOutput, 'send'> {
     const { on } = this;
-    const { agenda } = this.world;
+    const { loop } = this.world;
     const recording = this.options.records ? this.recording : undefined;
     return {
       frame: (frame) => on.frame?.(frame),
@@ -212,16 +216,16 @@ export class Participant {
         on.command?.(text);
       },
       gamestate: (gamestate) => {
-        recording?.received({ gamestate }, agenda.now);
-        on.gamestate?.(gamestate, agenda.now);
+        recording?.received({ gamestate }, loop.now);
+        on.gamestate?.(gamestate, loop.now);
       },
       snapshot: (snapshot) => {
-        recording?.received({ snapshot }, agenda.now);
-        on.snapshot?.(snapshot, agenda.now);
+        recording?.received({ snapshot }, loop.now);
+        on.snapshot?.(snapshot, loop.now);
       },
       usercmds: (usercmds) => {
-        recording?.sent({ usercmds }, agenda.now);
-        on.usercmds?.(usercmds, agenda.now);
+        recording?.sent({ usercmds }, loop.now);
+        on.usercmds?.(usercmds, loop.now);
       },
     };
   }

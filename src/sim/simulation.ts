@@ -1,11 +1,9 @@
 import { type GameMap, parseMap } from '../bsp';
 import type { ServerMessage } from '../q3proto';
 import { ARENA_NAME, buildArena } from '../arena';
-import type { Conditions } from './path';
+import { type Conditions, EventLoop, Route } from '../virtual';
 import { type Endpoint, Random } from '../common';
-import { Agenda } from './agenda';
 import { Participant, type ParticipantOptions } from './participant';
-import { Route } from './route';
 import type { ServerOptions } from './server/options';
 import { type NamedMap, Server } from './server/server';
 
@@ -39,7 +37,7 @@ export class Simulation {
   /** Broken rules, and exceptions in sidecars. */
   readonly problems: string[] = [];
 
-  private readonly agenda = new Agenda();
+  private readonly loop = new EventLoop();
   private readonly maps: readonly NamedMap[];
   private readonly byAddress = new Map<string, Participant>();
   private readonly meshRoutes = new Map<Participant, Map<Participant, Route>>();
@@ -50,7 +48,7 @@ export class Simulation {
     this.random = root.fork('scenario');
     this.sidecars = options.sidecars ?? true;
     this.maps = options.maps ?? [arenaMap()];
-    this.server = new Server(options.server ?? {}, this.maps[0], this.agenda, root.fork('server'), (d, to, message) => {
+    this.server = new Server(options.server ?? {}, this.maps[0], this.loop, root.fork('server'), (d, to, message) => {
       if (message) this.messages.set(d, message);
       this.byAddress.get(to.address)?.routes.down.send(d);
     });
@@ -58,15 +56,15 @@ export class Simulation {
 
   /** Milliseconds since the start, by the server's clock. */
   get now(): number {
-    return this.agenda.now;
+    return this.loop.now;
   }
 
   /** The player starts connecting at once. Names must differ. */
   join(options: ParticipantOptions): Participant {
-    const { agenda, server, sidecars } = this;
+    const { loop, server, sidecars } = this;
     const address = addressOf(this.players.length);
     const player: Participant = new Participant(options, address, this.random.fork(`player ${options.name}`), {
-      agenda,
+      loop,
       server,
       sidecars,
       serverEndpoint: SERVER,
@@ -90,7 +88,7 @@ export class Simulation {
     if (!route) {
       const random = this.random.fork(`route ${from.name} ${to.name}`);
       const deliver = (datagram: Buffer): void => to.fromPeer(datagram, from.meshEndpoint);
-      routes.set(to, (route = new Route(this.agenda, this.options.peers ?? { delayMs: 3 }, random, deliver)));
+      routes.set(to, (route = new Route(this.loop, this.options.peers ?? { delayMs: 3 }, random, deliver)));
     }
     return route;
   }
@@ -101,11 +99,11 @@ export class Simulation {
   }
 
   after(ms: number, action: () => void): void {
-    this.agenda.at(this.now + ms, action);
+    this.loop.at(this.now + ms, action);
   }
 
   run(ms: number): void {
-    this.agenda.runUntil(this.now + ms);
+    this.loop.runUntil(this.now + ms);
   }
 
   /** Runs until the condition holds. Returns how long that took, or Infinity if `limitMs` was not enough. */

@@ -1,5 +1,5 @@
 import { Arena } from '../arena';
-import type { Conditions } from './path';
+import type { Conditions } from '../virtual';
 import { Random } from '../common';
 import { brawler } from './brawler';
 import { FAULTS } from './faults';

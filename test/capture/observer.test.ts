@@ -1,5 +1,5 @@
 import { Observer, type Datagram } from '../../src/capture';
-import { CLIENT, Match, plainMatch, SERVER } from './match';
+import { CLIENT, ScriptedConnection, plainConnection, SERVER } from './scripted-connection';
 
 function observe(datagrams: readonly Datagram[]) {
   const observer = new Observer();
@@ -13,7 +13,7 @@ function observe(datagrams: readonly Datagram[]) {
 }
 
 describe.each(['legacy', 'checksum'] as const)('in %s framing the observer', (framing) => {
-  const match = () => plainMatch({ framing });
+  const match = () => plainConnection({ framing });
 
   test('follows both directions, and gives each command once', () => {
     const { datagrams } = match().clientCommand('userinfo "\\name\\new"').serverCommand('cs 5 "x"').play(2);
@@ -59,9 +59,9 @@ describe.each(['legacy', 'checksum'] as const)('in %s framing the observer', (fr
   });
 
   test('tells connections apart, also one that follows another on the same ports', () => {
-    const six = plainMatch({ framing, client: { address: '::1', port: 5 }, server: { address: '::1', port: 6 } });
+    const six = plainConnection({ framing, client: { address: '::1', port: 5 }, server: { address: '::1', port: 6 } });
     const first = match();
-    const again = plainMatch({ framing, challenge: 4, timeMs: first.timeMs });
+    const again = plainConnection({ framing, challenge: 4, timeMs: first.timeMs });
     const datagrams = [first, six, again].flatMap((one) => one.datagrams).sort((a, b) => a.timeMs - b.timeMs);
     expect(observe(datagrams).connections.map(({ id, traffic }) => [id, traffic.toClient.messages])).toEqual([
       [0, 11],
@@ -71,10 +71,10 @@ describe.each(['legacy', 'checksum'] as const)('in %s framing the observer', (fr
   });
 
   test('keeps the id of a connection whose handshake is repeated', () => {
-    const unheard = new Match({ framing }).snapshot();
+    const unheard = new ScriptedConnection({ framing }).snapshot();
     const { connections } = observe([
       ...unheard.datagrams,
-      ...plainMatch({ framing, timeMs: unheard.timeMs + 3000 }).datagrams,
+      ...plainConnection({ framing, timeMs: unheard.timeMs + 3000 }).datagrams,
     ]);
     expect(connections.map(({ id, traffic }) => [id, traffic.toClient.messages])).toEqual([
       [0, 1],

@@ -17,7 +17,7 @@ import {
   temporaryFiles,
   words,
 } from './files';
-import { plainMatch } from './match';
+import { plainConnection } from './scripted-connection';
 
 const fileOf = temporaryFiles();
 
@@ -123,7 +123,7 @@ describe('files', () => {
     expect(splitter.partial).toBe(false);
   });
 
-  const { datagrams } = plainMatch().play(1000);
+  const { datagrams } = plainConnection().play(1000);
   const payloads = (list: Datagram[]) => list.map(({ payload }) => payload.toString('hex'));
 
   describe.each([

@@ -4,7 +4,7 @@ import { Writable } from 'node:stream';
 import { readDatagrams, Recorder, redactCommand, type Datagram } from '../../src/capture';
 import { writeConnectionless, type Framing } from '../../src/q3proto';
 import { pcapOf, temporaryFiles } from './files';
-import { CLIENT, Match, plainMatch } from './match';
+import { CLIENT, ScriptedConnection, plainConnection } from './scripted-connection';
 
 const fileOf = temporaryFiles();
 
@@ -22,8 +22,8 @@ async function record(datagrams: readonly Datagram[]): Promise<string[]> {
 
 const payloads = (datagrams: readonly Datagram[]) => datagrams.map(({ payload }) => payload.toString('latin1'));
 
-function matchWith(framing: Framing, password: string): Match {
-  return new Match({ framing, userinfo: `\\Password\\${password}\\name\\me` })
+function matchWith(framing: Framing, password: string): ScriptedConnection {
+  return new ScriptedConnection({ framing, userinfo: `\\Password\\${password}\\name\\me` })
     .gamestate('arena')
     .loaded()
     .play(2)
@@ -44,7 +44,7 @@ describe.each(['legacy', 'checksum'] as const)('a recording in %s framing', (fra
   });
 
   test("keeps the server's late and repeated messages, and the mesh's datagrams", async () => {
-    const { datagrams } = plainMatch({ framing });
+    const { datagrams } = plainConnection({ framing });
     const mesh = {
       timeMs: 1.8e12,
       from: { ...CLIENT, port: 1 },
@@ -61,7 +61,7 @@ describe.each(['legacy', 'checksum'] as const)('a recording in %s framing', (fra
       writeConnectionless('connect hunter2'),
       writeConnectionless('login hunter2'),
     ];
-    const { datagrams } = plainMatch({ framing }).toServer(unreadable);
+    const { datagrams } = plainConnection({ framing }).toServer(unreadable);
     expect(await record(datagrams)).toEqual(payloads(datagrams.slice(0, -3)));
     const withoutConnect = datagrams.filter((_, i) => i !== 2);
     expect(await record(withoutConnect)).toEqual(payloads(withoutConnect.slice(0, 3)));
@@ -69,7 +69,7 @@ describe.each(['legacy', 'checksum'] as const)('a recording in %s framing', (fra
 });
 
 test("a recording holds neither rcon's password nor its commands and answers", async () => {
-  const { datagrams } = new Match()
+  const { datagrams } = new ScriptedConnection()
     .toClient([writeConnectionless('print\nServer is full.\n')])
     .toServer([writeConnectionless('RCON hunter2 g_password\0')])
     .toClient([writeConnectionless('print\n"g_password" is:"hunter3"')]);
@@ -89,7 +89,7 @@ test('redaction changes nothing but the password', () => {
 });
 
 describe('the recorder', () => {
-  const { datagrams } = plainMatch();
+  const { datagrams } = plainConnection();
 
   test('never overwrites, and names why it cannot start', () => {
     const path = fileOf(Buffer.from('precious'));

@@ -6,7 +6,7 @@ import { inspect } from '../../src/cli/inspect';
 import type { Summary } from '../../src/inspect';
 import { SnapFlag, writeConnectionless } from '../../src/q3proto';
 import { demoOf, ipPackets, pcap, pcapngOf, pcapOf, temporaryFiles } from '../capture/files';
-import { Match, plainMatch } from '../capture/match';
+import { ScriptedConnection, plainConnection } from '../capture/scripted-connection';
 import { mutation } from '../q3proto/arbitraries';
 import { corpusIndex } from '../q3proto/corpus-index';
 import { describeWithShared } from '../support/shared';
@@ -68,7 +68,7 @@ describeWithShared('the corpus', () => {
 
 describe('the report', () => {
   test('describes a connection', async () => {
-    const match = plainMatch().serverCommand('cs 544 "n\\late"').gamestate('Second').loaded().play(5);
+    const match = plainConnection().serverCommand('cs 544 "n\\late"').gamestate('Second').loaded().play(5);
     const { datagrams } = match.snapshot([], SnapFlag.NOT_ACTIVE);
     const path = fileOf(pcapOf(datagrams), 'Une démo à moi.DM_68');
     const summary = await summarize(path);
@@ -102,7 +102,7 @@ describe('the report', () => {
   test('lists each of many connections once, whether it was replaced, timed out or is still open', async () => {
     const matches = Array.from({ length: 900 }, (_, n) => {
       const client = { address: '192.0.2.7', port: n % 2 ? n : 40000 };
-      return new Match({ client, challenge: n, timeMs: n * 10_000 }).play(1);
+      return new ScriptedConnection({ client, challenge: n, timeMs: n * 10_000 }).play(1);
     });
     const { connections } = await summarize(fileOf(pcapOf(matches.flatMap(({ datagrams }) => datagrams))));
     expect(connections.map(({ id }) => id).sort((a, b) => a - b)).toEqual([...matches.keys()]);
@@ -110,7 +110,7 @@ describe('the report', () => {
   });
 
   test.each([{}, { json: true }, { messages: true }])('with %j lets no name steer the terminal', async (options) => {
-    const match = new Match()
+    const match = new ScriptedConnection()
       .gamestate('\x1b[2Jmap', '\x1b]0;title\x07\x7f')
       .toClient([writeConnectionless('print\n\x9b2J')]);
     const { stdout } = await run(fileOf(pcapOf(match.datagrams)), options);
@@ -119,7 +119,7 @@ describe('the report', () => {
   });
 
   test('lists messages as JSON lines, without passwords', async () => {
-    const { datagrams } = plainMatch({ userinfo: '\\password\\hunter2' })
+    const { datagrams } = plainConnection({ userinfo: '\\password\\hunter2' })
       .clientCommand('userinfo "\\password\\hunter2"')
       .toServer([writeConnectionless('rcon hunter2 status'), writeConnectionless('hunter2')]);
     const { stdout } = await run(fileOf(pcapOf(datagrams)), { messages: true });
@@ -138,7 +138,7 @@ describe('the report', () => {
 });
 
 describe('bad input', () => {
-  const { datagrams } = plainMatch().serverCommand('cs 5 "x"').clientCommand('say hi').play(3);
+  const { datagrams } = plainConnection().serverCommand('cs 5 "x"').clientCommand('say hi').play(3);
 
   test.each([
     [/truncated/, pcapOf(datagrams).subarray(0, -5)],

@@ -1,5 +1,5 @@
 import { type Datagram, Observer, readDatagrams } from '../../src/capture';
-import { drawnTrack, type Level, type Recording, Recordings, type Window } from '../../src/lag';
+import { drawnFrames, type Level, type Recording, Recordings, type Window } from '../../src/lag';
 import { Random, type Vec3 } from '../../src/common';
 import type { Snapshot } from '../../src/q3proto';
 import {
@@ -158,7 +158,7 @@ describe('a match of two meshed clients, a plain client and bots', () => {
 
   test('behind a frontier only the keep-alive is left', () => {
     expect([...sightings(watcher, walker, hidden), ...sightings(walker, watcher, hidden)]).toEqual([]);
-    expect(drawnTrack(atClient(watcher.client), walker.client.slot).filter(within(hidden))).toEqual([]);
+    expect(drawnFrames(atClient(watcher.client), walker.client.slot).filter(within(hidden))).toEqual([]);
     for (const player of [walker, watcher]) {
       const perSecond = (1000 * meshPackets(player, hidden).length) / (hidden.toMs - hidden.fromMs);
       expect(perSecond).toBeGreaterThan(0.4);

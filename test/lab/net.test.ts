@@ -1,7 +1,6 @@
 import { createSocket, type RemoteInfo, type Socket } from 'node:dgram';
 import { once } from 'node:events';
-import { type Conditions, Path } from '../../src/sim/path';
-import { Schedule } from '../../src/replay/schedule';
+import { type Conditions, EventQueue, Path } from '../../src/virtual';
 import { DelayRelay } from '../../src/lab/net';
 import { Random } from '../../src/common';
 
@@ -42,7 +41,7 @@ describe('a path', () => {
 });
 
 test('a schedule gives what is due by time, and then by order of adding', () => {
-  const schedule = new Schedule<string>();
+  const schedule = new EventQueue<string>();
   for (const [time, item] of [[5, 'b'] as const, [9, 'd'] as const, [1, 'a'] as const, [5, 'c'] as const]) {
     schedule.add(time, item);
   }

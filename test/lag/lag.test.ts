@@ -1,4 +1,4 @@
-import { badFrames, drawnTrack, framesOf, measureLag, Recording, settlingTime, trueTrack } from '../../src/lag';
+import { badFrames, drawnFrames, framesOf, measureLag, Recording, settlingTime, trueTrack } from '../../src/lag';
 import { Random, type Vec3 } from '../../src/common';
 import { EMPTY_ENTITY, EMPTY_PLAYERSTATE, EMPTY_USERCMD, EntityFlag, EntityType, PmType } from '../../src/q3proto';
 import type { EntityState, PlayerState, Snapshot } from '../../src/q3proto';
@@ -190,7 +190,7 @@ describe('the drawn track', () => {
 
   test('a snapshot counts only from the first frame that begins after it arrived', () => {
     const { watcher } = record({ bufferMs: 30 });
-    const drawn = drawnTrack(watcher, MOVER);
+    const drawn = drawnFrames(watcher, MOVER);
     const drawnAt = (ms: number) => drawn.find(({ timeMs }) => timeMs === ms)!.newest;
     const arrivedAt = (ms: number) =>
       watcher.levels[0].snapshots.find(({ timeMs }) => timeMs === ms)!.snapshot.entities[0];
@@ -202,7 +202,7 @@ describe('the drawn track', () => {
     const isLost = (ms: number): boolean => ms % 1000 === 0;
     const [quake, openArena] = (['baseq3', 'baseoa'] as const).map((game) => {
       const { watcher, mover } = record({ game, isLost });
-      return badFrames(drawnTrack(watcher, MOVER), trueTrack(mover), [115]);
+      return badFrames(drawnFrames(watcher, MOVER), trueTrack(mover), [115]);
     });
     expect(quake.freezes.length).toBeGreaterThan(80);
     expect(quake.jumps.length).toBeGreaterThan(15);
@@ -212,7 +212,7 @@ describe('the drawn track', () => {
 
   test('it settles on the true track only at its own lag', () => {
     const { watcher, mover } = record({ isHidden: (ms) => ms < 3000 });
-    const [drawn, truth] = [drawnTrack(watcher, MOVER), trueTrack(mover)];
+    const [drawn, truth] = [drawnFrames(watcher, MOVER), trueTrack(mover)];
     expect(settlingTime(drawn, truth, 115)).toBe(3056);
     expect(settlingTime(drawn, truth, 20)).toBeUndefined();
   });

@@ -89,7 +89,7 @@ describe('prediction', () => {
 });
 
 /** A server and a predictor in virtual time, 100 ms of usercmds apart. The player changes keys at every turn. */
-class Match {
+class PredictorRun {
   readonly predictor = new Predictor(FLAT, BASEQ3);
   physics: Physics = BASEQ3;
   collision: Collision = FLAT;
@@ -149,74 +149,74 @@ describe('the self-check', () => {
     ['125 Hz', 0, 8],
     ['20 Hz, near 2^31', 2 ** 31 - 30_000, 50],
   ])('with a server at %s', (_, start, frameMs) => {
-    test.each<[string, Partial<Match>]>([
+    test.each<[string, Partial<PredictorRun>]>([
       ['other snapping', { physics: OPENARENA }],
       ['other acceleration', { physics: { ...BASEQ3, directAcceleration: true } }],
       ['other slices', { physics: { ...BASEQ3, fixedMs: 11 } }],
       ['a map whose floor is lower', { collision: mapOf([{ ...FLOOR, maxs: [8192, 8192, -2] }]) }],
       ['a force with no trace in the snapshots', { interfere: shove }],
     ])('goes off within a second of %s', (_, difference) => {
-      const match = new Match(start, frameMs);
-      expect(match.play(1000)).toBeUndefined();
-      expect(Object.assign(match, difference).play(1000)).toBeDefined();
+      const run = new PredictorRun(start, frameMs);
+      expect(run.play(1000)).toBeUndefined();
+      expect(Object.assign(run, difference).play(1000)).toBeDefined();
     });
 
     test('goes off for a player who stands still on a floor that our map lacks', () => {
-      const match = Object.assign(new Match(start, frameMs), { idle: true });
+      const run = Object.assign(new PredictorRun(start, frameMs), { idle: true });
       const predictor = new Predictor(mapOf([{ ...FLOOR, maxs: [8192, 8192, -8] }]), BASEQ3);
-      expect(Object.assign(match, { predictor }).play(1000)).toBeDefined();
+      expect(Object.assign(run, { predictor }).play(1000)).toBeDefined();
     });
   });
 
   test('comes back on after seconds of agreement in motion, not at rest', () => {
-    const match = new Match();
-    match.physics = OPENARENA;
-    match.play(2000);
-    Object.assign(match, { physics: BASEQ3, idle: true });
-    expect(match.play(10_000)).toBeUndefined();
-    match.idle = false;
-    expect(match.play(6000)).toBeGreaterThan(2000);
-    expect(match.predictor.agrees).toBe(true);
+    const run = new PredictorRun();
+    run.physics = OPENARENA;
+    run.play(2000);
+    Object.assign(run, { physics: BASEQ3, idle: true });
+    expect(run.play(10_000)).toBeUndefined();
+    run.idle = false;
+    expect(run.play(6000)).toBeGreaterThan(2000);
+    expect(run.predictor.agrees).toBe(true);
   });
 
   test.each([0.03, 0.1])('stays on when %d of the usercmds never arrive', (loss) => {
-    expect(Object.assign(new Match(), { loss }).play(10_000)).toBeUndefined();
+    expect(Object.assign(new PredictorRun(), { loss }).play(10_000)).toBeUndefined();
   });
 
-  test.each<[string, (ps: PlayerState, match: Match) => Partial<PlayerState>]>([
+  test.each<[string, (ps: PlayerState, run: PredictorRun) => Partial<PlayerState>]>([
     ['damage', (ps) => ({ stats: withElement(ps.stats, 0, ps.stats[0] - 1) })],
     ['knockback without damage', () => ({ pm_flags: PmFlag.TIME_KNOCKBACK, pm_time: 50 })],
     ['teleports', (ps) => ({ eFlags: ps.eFlags ^ EntityFlag.TELEPORT_BIT })],
     ['respawns', (ps) => ({ persistant: withElement(ps.persistant, 4, ps.persistant[4] + 1) })],
     ['haste', (ps) => ({ speed: ps.speed === 320 ? 416 : 320 })],
-    ['contact', ({ origin }, match) => ((match.entities = [otherPlayer([origin[0] - 31, origin[1], origin[2]])]), {})],
+    ['contact', ({ origin }, run) => ((run.entities = [otherPlayer([origin[0] - 31, origin[1], origin[2]])]), {})],
     [
       'a lift',
-      (_, match) => {
+      (_, run) => {
         const pos = { ...EMPTY_ENTITY.pos, trType: TrType.LINEAR, trDelta: [50, 0, 0] } as const;
-        match.entities = [modelEntity(EntityType.MOVER, { pos })];
+        run.entities = [modelEntity(EntityType.MOVER, { pos })];
         return {};
       },
     ],
   ])('stays on through %s', (_, evidence) => {
-    const match = new Match();
-    match.interfere = (ps) => ({ ...shove(ps), ...evidence(ps, match) });
-    expect(match.play(3000)).toBeUndefined();
-    expect(match.predictor.lastCheck?.outsideForce).toBe(true);
+    const run = new PredictorRun();
+    run.interfere = (ps) => ({ ...shove(ps), ...evidence(ps, run) });
+    expect(run.play(3000)).toBeUndefined();
+    expect(run.predictor.lastCheck?.outsideForce).toBe(true);
   });
 
   test.each([
     ['near', 20, true],
     ['far away', 2000, false],
   ])('between thinned snapshots, a bullet that lands %s (%d units) excuses a push: %s', (_, distance, excuses) => {
-    const match = new Match(0, 100);
-    match.interfere = (ps) => {
+    const run = new PredictorRun(0, 100);
+    run.interfere = (ps) => {
       const pos = { ...EMPTY_ENTITY.pos, trBase: [ps.origin[0] + distance, ps.origin[1], ps.origin[2]] } as const;
-      match.entities = [{ ...EMPTY_ENTITY, number: 90, eType: EntityType.EVENTS + 48, pos }];
+      run.entities = [{ ...EMPTY_ENTITY, number: 90, eType: EntityType.EVENTS + 48, pos }];
       return shove(ps);
     };
-    match.play(2000);
-    expect(match.predictor.agrees).toBe(excuses);
+    run.play(2000);
+    expect(run.predictor.agrees).toBe(excuses);
   });
 
   test('stays on where rounding decides whether a player can stand up', () => {
@@ -235,7 +235,7 @@ describe('the self-check', () => {
 
   test('stays on while a player who gets nowhere has some other velocity', () => {
     const interfere = (ps: PlayerState): PlayerState => ({ ...ps, velocity: [0.9, 0, 0] });
-    expect(Object.assign(new Match(), { idle: true, interfere }).play(1000)).toBeUndefined();
+    expect(Object.assign(new PredictorRun(), { idle: true, interfere }).play(1000)).toBeUndefined();
   });
 
   test('stays on while a player creeps on the server and is stuck here', () => {
@@ -243,13 +243,13 @@ describe('the self-check', () => {
       ...ps,
       origin: withElement(ps.origin, 0, ps.origin[0] + 0.4),
     });
-    const match = Object.assign(new Match(), { idle: true, interfere });
-    expect(match.play(1000)).toBeUndefined();
-    expect(match.predictor.lastCheck?.error).toBeCloseTo(0.4);
+    const run = Object.assign(new PredictorRun(), { idle: true, interfere });
+    expect(run.play(1000)).toBeUndefined();
+    expect(run.predictor.lastCheck?.error).toBeCloseTo(0.4);
   });
 
   test('a distant player and a lift at rest excuse nothing', () => {
     const entities = [otherPlayer([5000, 0, 24]), modelEntity(EntityType.MOVER)];
-    expect(Object.assign(new Match(), { entities, interfere: shove }).play(1000)).toBeDefined();
+    expect(Object.assign(new PredictorRun(), { entities, interfere: shove }).play(1000)).toBeDefined();
   });
 });

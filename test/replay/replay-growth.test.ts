@@ -1,14 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { drawnTrack } from '../../src/lag';
+import { drawnFrames } from '../../src/lag';
 import { replayCapture } from '../../src/replay';
-import { Cast, type Part } from '../../src/replay/cast';
+import { ConnectionIndex, type IndexEntry } from '../../src/replay/connection-index';
 import { useFolders } from '../bsp/support';
 import { capturePath, datagramsOf, pcapOf } from '../support/captures';
 
 jest.mock('../../src/lag', () => {
   const real = jest.requireActual('../../src/lag');
-  return { ...real, drawnTrack: jest.fn(real.drawnTrack) };
+  return { ...real, drawnFrames: jest.fn(real.drawnFrames) };
 });
 
 const folderOf = useFolders();
@@ -33,26 +33,26 @@ test('a replay looks at a pair of players only while both are there', async () =
   const { connections } = await replayCapture(path);
   expect(connections.map(({ clientNum }) => clientNum).join('')).toBe('01'.repeat(VISITS));
   // Each of two looks at the other, and once more if their visit lies across the edge of a piece.
-  expect(jest.mocked(drawnTrack).mock.calls.length).toBeGreaterThanOrEqual(2 * VISITS);
-  expect(jest.mocked(drawnTrack).mock.calls.length).toBeLessThanOrEqual(2 * VISITS + 2);
+  expect(jest.mocked(drawnFrames).mock.calls.length).toBeGreaterThanOrEqual(2 * VISITS);
+  expect(jest.mocked(drawnFrames).mock.calls.length).toBeLessThanOrEqual(2 * VISITS + 2);
 });
 
 test('sorting ten times the connections into matches is ten times the work', () => {
   const looksAt = (count: number): number => {
     let looks = 0;
-    const counting: ProxyHandler<Part> = { get: (part, key) => (looks++, part[key as keyof Part]) };
-    const cast = new Cast();
+    const counting: ProxyHandler<IndexEntry> = { get: (part, key) => (looks++, part[key as keyof IndexEntry]) };
+    const index = new ConnectionIndex();
     for (let id = 0; id < count; id++) {
       const [evening, map] = [Math.floor(id / 10), Math.floor(id / 5)];
       // The fifth player of an evening stays for its second map.
       const checksumFeeds = new Set(id % 10 === 4 ? [map, 2 * evening + 1] : [map]);
       const gamestate = { now: 4000 * id, clientNum: 0, checksumFeed: map };
-      cast.parts.set(
+      index.parts.set(
         id,
         new Proxy({ id, name: '', messages: 1, gamestate, checksumFeeds, alreadyMeshed: false }, counting),
       );
     }
-    expect(cast.matches().map(({ length }) => length)).toEqual(Array(count / 10).fill(10));
+    expect(index.matches().map(({ length }) => length)).toEqual(Array(count / 10).fill(10));
     return looks;
   };
   expect(looksAt(500) / looksAt(50)).toBeLessThan(11);

@@ -1,4 +1,4 @@
-import { badFrames, drawnTrack, trueTrack } from '../../src/lag';
+import { badFrames, drawnFrames, trueTrack } from '../../src/lag';
 import { bothWays, simulate, type Simulation, type SimulationOptions } from '../../src/sim';
 import {
   type Duel,
@@ -38,7 +38,7 @@ function compare(options: Omit<SimulationOptions, 'seed'>, settings: Settings) {
 function badFramesOver(sim: Simulation, { mover, watcher }: Duel, ms: number): number {
   const from = sim.now;
   sim.run(ms + 300);
-  const drawn = drawnTrack(watcher.recording, mover.game.clientNum!);
+  const drawn = drawnFrames(watcher.recording, mover.game.clientNum!);
   const watched = drawn.filter(({ timeMs }) => timeMs >= from && timeMs <= from + ms);
   const lags = Array.from({ length: 16 }, (_, i) => 10 * i);
   const { judged, freezes, jumps } = badFrames(watched, trueTrack(mover.recording), lags);

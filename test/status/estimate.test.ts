@@ -1,4 +1,4 @@
-import { type SeatOptions, type ServerOptions, simulate } from '../../src/sim';
+import { type DriverOptions, type ServerOptions, simulate } from '../../src/sim';
 import { lagOver, joinDuel, WARM_UP_MS } from '../sim/duel';
 import { watch } from './watch';
 
@@ -8,7 +8,7 @@ interface Setting {
   readonly toServerMs?: number;
   readonly toPeerMs?: number;
   readonly server?: ServerOptions;
-  readonly sidecar?: SeatOptions;
+  readonly sidecar?: DriverOptions;
 }
 
 const SETTINGS: Record<string, Setting> = {

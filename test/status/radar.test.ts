@@ -1,6 +1,6 @@
 import { Arena, arenaRoute } from '../../src/arena';
 import { followWaypoints } from '../../src/player';
-import { type SeatOptions, simulate } from '../../src/sim';
+import { type DriverOptions, simulate } from '../../src/sim';
 import type { Vec3 } from '../../src/common';
 import type { Status } from '../../src/status';
 import { Site } from '../../src/status/site';
@@ -16,7 +16,7 @@ const LAST_SAME_S = PARTING_S + 30;
 const END_S = LAST_SAME_S + 8;
 
 /** We stand in the hall. The peer starts in the east room, and later walks from stop to stop. */
-function match(stops: Vec3[], sidecar?: SeatOptions) {
+function match(stops: Vec3[], sidecar?: DriverOptions) {
   // With jitter, each packet more or less changes every later round trip.
   return simulate({ seed: 7, peers: { delayMs: 10, jitterMs: 6 } }, (sim) => {
     const settings = { fps: 40, link: { delayMs: 25, jitterMs: 3 }, sidecar };
@@ -50,14 +50,14 @@ async function served(statuses: readonly Status[]) {
   return seconds;
 }
 
-type Match = ReturnType<typeof match>;
+type Watched = ReturnType<typeof match>;
 
-let resting: Match;
+let resting: Watched;
 beforeAll(() => {
   resting = match([]);
 });
 
-async function expectNoRadar(resting: Match, walking: Match) {
+async function expectNoRadar(resting: Watched, walking: Watched) {
   const [ours, theirs] = await Promise.all([served(resting.statuses), served(walking.statuses)]);
   expect(theirs.slice(0, LAST_SAME_S + 1)).toEqual(ours.slice(0, LAST_SAME_S + 1));
 

@@ -1,4 +1,4 @@
-import { badFrames, bestShift, drawnTrack, type Level, reportedTrack, type Window } from '../../../src/lag';
+import { badFrames, bestShift, drawnFrames, type Level, reportedTrack, type Window } from '../../../src/lag';
 import { type Frame, randomInput } from '../../../src/player';
 import { Random, type Vec3 } from '../../../src/common';
 import { Limit } from '../../../src/q3proto';
@@ -147,7 +147,7 @@ function tally(
 function stretches(actor: Actor, real: Level, slots: readonly number[], window: Window, offset: number) {
   return slots.flatMap((slot) => {
     const truth = reportedTrack(real, slot);
-    const drawn = drawnTrack(actor.recording, slot).map((frame) => ({ ...frame, timeMs: frame.timeMs + offset }));
+    const drawn = drawnFrames(actor.recording, slot).map((frame) => ({ ...frame, timeMs: frame.timeMs + offset }));
     return Array.from({ length: WATCH_MS / STRETCH_MS }, (_, n) => window.fromMs + offset + n * STRETCH_MS).flatMap(
       (from) => {
         const frames = drawn.filter(({ timeMs }) => timeMs >= from && timeMs < from + STRETCH_MS);

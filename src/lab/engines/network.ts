@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Conditions } from '../../sim/path';
+import type { Conditions } from '../../virtual';
 import type { RouteSpec } from '../net';
 import { Program } from './program';
 import { DIST, HOST, type Workspace } from './workspace';

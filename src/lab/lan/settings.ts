@@ -1,4 +1,4 @@
-import type { Conditions } from '../../sim/path';
+import type { Conditions } from '../../virtual';
 
 /** Every host has an address of its own, so all use the same ports. lan/health.sh and docker-compose.yml name the first two. */
 export const Port = {

@@ -2,8 +2,7 @@ import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
 import type { Random } from '../../common';
 import { Alarm, monotonicMs } from './alarm';
-import { type Conditions, Path } from '../../sim/path';
-import { Schedule } from '../../replay/schedule';
+import { type Conditions, EventQueue, Path } from '../../virtual';
 
 interface Endpoint {
   readonly address: string;
@@ -44,7 +43,7 @@ const keyOf = ({ address, port }: Endpoint): string => `${address}:${port}`;
  */
 export class DelayRelay {
   private readonly routes = new Map<string, Route>();
-  private readonly underWay = new Schedule<{ datagram: Buffer; from: Socket; to: Endpoint }>();
+  private readonly underWay = new EventQueue<{ datagram: Buffer; from: Socket; to: Endpoint }>();
   private readonly alarm = new Alarm(() => this.deliver());
 
   constructor(private readonly random: Random) {}

@@ -10,8 +10,7 @@ import {
   type ServerMessage,
   ServerMessageWriter,
 } from '../../q3proto';
-import type { Agenda } from '../agenda';
-import { HEADER_BYTES } from '../route';
+import { type EventLoop, HEADER_BYTES } from '../../virtual';
 import { ScoreboardPing } from './scoreboard-ping';
 
 export type Transmit = (datagram: Buffer, message: ServerMessage) => void;
@@ -37,7 +36,7 @@ export class Channel {
 
   constructor(
     keys: ChannelKeys,
-    private readonly agenda: Agenda,
+    private readonly loop: EventLoop,
     private readonly transmit: Transmit,
   ) {
     const rings = { client: new CommandRing(), server: new CommandRing() };
@@ -47,7 +46,7 @@ export class Channel {
 
   /** The rate allows nothing more yet. */
   get busy(): boolean {
-    return this.agenda.now < this.busyUntil;
+    return this.loop.now < this.busyUntil;
   }
 
   get unacknowledgedCommands(): number {
@@ -98,8 +97,8 @@ export class Channel {
   }
 
   private pace(datagram: Buffer, message: ServerMessage): void {
-    const leavesAt = Math.max(this.agenda.now, this.busyUntil);
-    this.agenda.at(leavesAt, () => this.transmit(datagram, message));
+    const leavesAt = Math.max(this.loop.now, this.busyUntil);
+    this.loop.at(leavesAt, () => this.transmit(datagram, message));
     this.busyUntil = leavesAt + ((datagram.length + HEADER_BYTES) * 1000) / this.rate;
   }
 }

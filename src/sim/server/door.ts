@@ -8,7 +8,7 @@ import {
   writeConnectionless,
 } from '../../q3proto';
 import type { Endpoint, Random } from '../../common';
-import type { Agenda } from '../agenda';
+import type { EventLoop } from '../../virtual';
 import { Channel } from './channel';
 import { Client } from './client';
 import type { Server } from './server';
@@ -26,7 +26,7 @@ export class Door {
 
   constructor(
     private readonly server: Server,
-    private readonly agenda: Agenda,
+    private readonly loop: EventLoop,
     private readonly random: Random,
     private readonly send: Send,
   ) {}
@@ -61,7 +61,7 @@ export class Door {
     if (slot >= Limit.clients) return 'print\nServer is full.\n';
 
     const keys = { framing: server.options.framing ?? 'legacy', challenge, qport };
-    const channel = new Channel(keys, this.agenda, (datagram, message) => this.send(datagram, from, message));
+    const channel = new Channel(keys, this.loop, (datagram, message) => this.send(datagram, from, message));
     const client = new Client(server, slot, { ...from, qport }, channel);
     if (!client.setUserinfo(userinfo)) return 'print\nUserinfo string length exceeded.\n';
     server.admit(client);

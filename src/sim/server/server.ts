@@ -3,7 +3,7 @@ import { type Physics, physicsOf } from '../../movement';
 import { Configstring, type Gamestate, infoGet, isConnectionless, SnapFlag } from '../../q3proto';
 import type { Script } from '../../player';
 import type { Endpoint, Random } from '../../common';
-import type { Agenda } from '../agenda';
+import type { EventLoop } from '../../virtual';
 import { botUsercmd } from '../game/bot';
 import type { Place } from '../game/fixtures';
 import { Level } from '../game/level';
@@ -42,12 +42,12 @@ export class Server {
   constructor(
     readonly options: ServerOptions,
     private map: NamedMap,
-    private readonly agenda: Agenda,
+    private readonly loop: EventLoop,
     private readonly random: Random,
     send: Send,
   ) {
     this.fps = options.fps ?? 20;
-    this.door = new Door(this, agenda, random.fork('challenges'), send);
+    this.door = new Door(this, loop, random.fork('challenges'), send);
     this.configstrings.set(Configstring.SERVERINFO, serverinfoOf(options));
     this.configstrings.set(Configstring.SYSTEMINFO, systeminfoOf(options));
     this.load(options.startTime ?? SETTLING_MS);
@@ -55,7 +55,7 @@ export class Server {
   }
 
   get now(): number {
-    return this.agenda.now;
+    return this.loop.now;
   }
 
   get clients(): Client[] {
@@ -214,6 +214,6 @@ export class Server {
     }
     level.runFrame(level.time + frameMs);
     this.occupants = this.occupants.filter((occupant) => !(occupant instanceof Client) || occupant.runFrame());
-    this.agenda.at(now + frameMs, () => this.runFrame());
+    this.loop.at(now + frameMs, () => this.runFrame());
   }
 }

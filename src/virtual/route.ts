@@ -1,6 +1,6 @@
 import { type Conditions, Path } from './path';
 import type { Random } from '../common';
-import type { Agenda } from './agenda';
+import type { EventLoop } from './event-loop';
 
 /** IPv4 and UDP. */
 export const HEADER_BYTES = 28;
@@ -15,7 +15,7 @@ export class Route {
 
   /** `deliver` is the socket at the far end. Call it to have a datagram arrive now. */
   constructor(
-    private readonly agenda: Agenda,
+    private readonly loop: EventLoop,
     private readonly usual: Conditions,
     random: Random,
     readonly deliver: (datagram: Buffer) => void,
@@ -37,14 +37,14 @@ export class Route {
   }
 
   hold(ms: number): void {
-    this.path.hold(ms, this.agenda.now);
+    this.path.hold(ms, this.loop.now);
   }
 
   send(datagram: Buffer): void {
     this.sent.packets++;
     this.sent.bytes += datagram.length + HEADER_BYTES;
     const payload = this.hook ? this.hook(datagram) : datagram;
-    const arrival = this.path.arrival(this.agenda.now);
-    if (payload && arrival !== undefined) this.agenda.at(arrival, () => this.deliver(payload));
+    const arrival = this.path.arrival(this.loop.now);
+    if (payload && arrival !== undefined) this.loop.at(arrival, () => this.deliver(payload));
   }
 }

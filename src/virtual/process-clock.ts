@@ -1,14 +1,14 @@
-import type { Agenda } from './agenda';
+import type { EventLoop } from './event-loop';
 
 /** Keeps a wake-up from falling a rounding error short of its deadline. */
 const HAIR_MS = 1e-6;
 
 /** A process's own clock: it has another origin than the server's, and may run at another rate. */
-export class Clock {
+export class ProcessClock {
   private readonly rate: number;
 
   constructor(
-    private readonly agenda: Agenda,
+    private readonly loop: EventLoop,
     private origin: number,
     driftPpm: number,
   ) {
@@ -16,7 +16,7 @@ export class Clock {
   }
 
   get now(): number {
-    return this.origin + this.agenda.now * this.rate;
+    return this.origin + this.loop.now * this.rate;
   }
 
   /** The simulation's time at which this clock shows `time`. */

@@ -5,7 +5,7 @@ import type { SidecarEvent, View } from '../sidecar';
 import { Recording } from '../lag';
 import { type Endpoint, Random } from '../common';
 import { CheckedSidecar, type Violation } from '../rules';
-import type { Part } from './cast';
+import type { IndexEntry } from './connection-index';
 import { type GamePacket, StandInClient } from './stand-in-client';
 import { StandInServer } from './stand-in-server';
 import type { Userinfos } from './tokens';
@@ -19,18 +19,18 @@ const VIOLATIONS_KEPT = 5;
 /** A deadline that stays in the past must not stop the clock. */
 const SHORTEST_TICK_MS = 0.1;
 
-/** What a seat needs of the replay around it. */
-export interface Surroundings {
+/** What a connection needs of the replay around it. */
+export interface ReplayWiring {
   readonly now: number;
   readonly view: View | undefined;
   toPeer(datagram: Buffer, from: Endpoint, to: Endpoint): void;
   record(datagram: Buffer, from: Endpoint, to: Endpoint): void;
-  needMap(seat: Seat, request: MapRequest): void;
-  report(seat: Seat, event: SidecarEvent): void;
+  needMap(replayed: ReplayedConnection, request: MapRequest): void;
+  report(replayed: ReplayedConnection, event: SidecarEvent): void;
 }
 
 /** One recorded connection: a real sidecar between two stand-ins. Datagrams pass among the three in no time. */
-export class Seat {
+export class ReplayedConnection {
   readonly meshAddress: Endpoint;
   readonly sidecar: CheckedSidecar;
   readonly unbundler = new Unbundler();
@@ -49,17 +49,17 @@ export class Seat {
   private lastTick = -Infinity;
 
   constructor(
-    readonly part: Part,
+    readonly entry: IndexEntry,
     private readonly recorded: ObservedConnection,
     /** Shared by all who are in one match. */
     readonly userinfos: Userinfos,
-    private readonly around: Surroundings,
+    private readonly around: ReplayWiring,
   ) {
-    const random = new Random(`seat ${part.id}`);
+    const random = new Random(`seat ${entry.id}`);
     const keys = { framing: recorded.framing, challenge: random.int(2 ** 31), qport: random.int(2 ** 16) };
-    const host = part.id + 1;
+    const host = entry.id + 1;
     this.meshAddress = { address: `10.${(host >> 16) & 255}.${(host >> 8) & 255}.${host & 255}`, port: MESH_PORT };
-    this.unread = part.messages;
+    this.unread = entry.messages;
     this.challenge = keys.challenge;
     this.client = new StandInClient(keys);
     this.server = new StandInServer(keys, userinfos);
@@ -81,10 +81,10 @@ export class Seat {
   }
 
   get result(): ConnectionResult {
-    const { part, violations, firstViolations } = this;
+    const { entry, violations, firstViolations } = this;
     const seconds = (Math.min(this.closedAt, this.around.now) - this.openedAt) / 1000;
     const { counters } = this.sidecar;
-    return { clientNum: part.gamestate?.clientNum, name: part.name, seconds, counters, violations, firstViolations };
+    return { clientNum: entry.gamestate?.clientNum, name: entry.name, seconds, counters, violations, firstViolations };
   }
 
   open(userinfo: string): void {

@@ -2,12 +2,12 @@ import type { GameMap } from '../bsp';
 import type { Endpoint } from '../common';
 import type { Output, Sidecar, SidecarEvent, SidecarOptions } from '../sidecar';
 import { CheckedSidecar } from '../rules';
-import { type Agenda, Alarm } from './agenda';
-import type { Clock } from './clock';
+import { type EventLoop, Timer } from './event-loop';
+import type { ProcessClock } from './process-clock';
 
 const MAP_LOAD_MS = 100;
 
-export interface SeatOptions extends Partial<Omit<SidecarOptions, 'server' | 'random'>> {
+export interface DriverOptions extends Partial<Omit<SidecarOptions, 'server' | 'random'>> {
   /** Timers ring only at multiples of this. Default 1; Windows has 15.6. */
   readonly timerMs?: number;
   /** What the sidecar finds on its disk under a map's name. By default the server's map. */
@@ -16,9 +16,9 @@ export interface SeatOptions extends Partial<Omit<SidecarOptions, 'server' | 'ra
   readonly core?: (options: SidecarOptions) => Sidecar;
 }
 
-export interface SeatWiring {
-  readonly agenda: Agenda;
-  readonly clock: Clock;
+export interface DriverWiring {
+  readonly loop: EventLoop;
+  readonly clock: ProcessClock;
   readonly findMap: (name: string) => GameMap | undefined;
   readonly toGame: (datagram: Buffer) => void;
   readonly toServer: (datagram: Buffer) => void;
@@ -28,18 +28,18 @@ export interface SeatWiring {
 }
 
 /** What the socket shell is to a real sidecar: it gives the core its datagrams, its timer and its maps. */
-export class Seat {
+export class VirtualDriver {
   readonly core: Sidecar;
-  private readonly alarm: Alarm;
+  private readonly timer: Timer;
   private ended = false;
   private asleepUntil = 0;
 
   constructor(
-    private readonly options: SidecarOptions & SeatOptions,
-    private readonly wiring: SeatWiring,
+    private readonly options: SidecarOptions & DriverOptions,
+    private readonly wiring: DriverWiring,
   ) {
-    const { agenda, problem } = wiring;
-    this.alarm = new Alarm(agenda, () => this.act((now) => this.core.tick(now)));
+    const { loop, problem } = wiring;
+    this.timer = new Timer(loop, () => this.act((now) => this.core.tick(now)));
     this.core =
       options.core?.(options) ??
       new CheckedSidecar(options, ({ rule, detail }) => problem(`broke the rule ${rule}: ${detail}`));
@@ -62,7 +62,7 @@ export class Seat {
 
   sleepUntil(time: number): void {
     this.asleepUntil = time;
-    this.alarm.set(time);
+    this.timer.set(time);
   }
 
   /** As on Ctrl-C. */
@@ -76,7 +76,7 @@ export class Seat {
   }
 
   private carryOut(output: Output): void {
-    const { agenda, toGame, toServer, toPeer, report } = this.wiring;
+    const { loop, toGame, toServer, toPeer, report } = this.wiring;
     if (output.kind === 'to-game') toGame(output.datagram);
     else if (output.kind === 'to-server') toServer(output.datagram);
     else if (output.kind === 'to-peer') toPeer(output.datagram, output.to);
@@ -84,7 +84,7 @@ export class Seat {
     else if (output.kind === 'need-map') {
       const { request } = output;
       const { findMap = this.wiring.findMap } = this.options;
-      agenda.at(agenda.now + MAP_LOAD_MS, () =>
+      loop.at(loop.now + MAP_LOAD_MS, () =>
         this.act((now) => this.core.mapLoaded(request, findMap(request.name), now)),
       );
     }
@@ -92,8 +92,8 @@ export class Seat {
 
   private act(call: (now: number) => void): void {
     if (this.ended) return;
-    const { clock, agenda, problem } = this.wiring;
-    if (agenda.now < this.asleepUntil) return agenda.at(this.asleepUntil, () => this.act(call));
+    const { clock, loop, problem } = this.wiring;
+    if (loop.now < this.asleepUntil) return loop.at(this.asleepUntil, () => this.act(call));
     try {
       call(clock.now);
       for (let output = this.core.poll(); output; output = this.core.poll()) this.carryOut(output);
@@ -101,9 +101,9 @@ export class Seat {
       problem(`its sidecar threw ${error instanceof Error ? error.stack : String(error)}`);
     }
     const { deadline } = this.core;
-    if (deadline === undefined || deadline === Infinity) return this.alarm.set(undefined);
+    if (deadline === undefined || deadline === Infinity) return this.timer.set(undefined);
     const { timerMs = 1 } = this.options;
     const step = Math.max(Math.ceil(deadline / timerMs), Math.floor(clock.now / timerMs) + 1);
-    this.alarm.set(clock.when(step * timerMs));
+    this.timer.set(clock.when(step * timerMs));
   }
 }

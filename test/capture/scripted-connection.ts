@@ -27,7 +27,7 @@ interface Options {
 }
 
 /** Both ends of a made-up connection, and the datagrams that pass between them. */
-export class Match {
+export class ScriptedConnection {
   readonly datagrams: Datagram[] = [];
   client: Endpoint;
   timeMs: number;
@@ -140,4 +140,5 @@ export class Match {
   }
 }
 
-export const plainMatch = (options?: Options): Match => new Match(options).gamestate('arena').loaded().play(10);
+export const plainConnection = (options?: Options): ScriptedConnection =>
+  new ScriptedConnection(options).gamestate('arena').loaded().play(10);

@@ -2,10 +2,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { defaultRoots, loadMap } from '../../dist/bsp';
 import { readTrace, type TraceSample } from '../../dist/survey';
-import type { Venue } from './crowd';
+import type { TracedMap } from './crowd';
 
 /** An installed map, and its trace if there is a folder of traces. */
-export async function loadVenue(name: string, traces: string | undefined): Promise<Venue> {
+export async function loadTracedMap(name: string, traces: string | undefined): Promise<TracedMap> {
   const request = { name, game: '', paks: [], referencedPaks: [], referencedPakNames: [] };
   const { map } = await loadMap(request, defaultRoots(process.platform, process.env, homedir()));
   if (traces === undefined) return { name, map, trace: undefined };

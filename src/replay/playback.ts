@@ -1,0 +1,131 @@
+import type { MapRequest } from '../bsp';
+import type { Endpoint } from '../common';
+import type { Datagram } from '../capture';
+import type { SidecarEvent, View } from '../sidecar';
+import { EventQueue } from '../virtual';
+import type { IndexEntry } from './connection-index';
+import { Maps } from './maps';
+import { ReplayedConnection, type ReplayWiring } from './replayed-connection';
+import type { CapturedMessage } from './source';
+import { Userinfos } from './tokens';
+import { type ConnectionResult, DEFAULT_PEER_DELAY_MS, type ReplayOptions } from './types';
+
+/** Lets a sidecar send the usercmds that it holds before it is closed. */
+const LINGER_MS = 100;
+
+/** All connections and their network, in virtual time. Add messages, and run it up to before the next. */
+export class Playback implements ReplayWiring {
+  now = 0;
+  readonly view: View | undefined;
+  /** Those that have opened since the caller last emptied it. */
+  readonly opened: ReplayedConnection[] = [];
+  readonly warnings = new Set<string>();
+  /** What has been sent since the caller last emptied it. Times are ours. */
+  readonly sent: Datagram[] = [];
+  private readonly roles = new Map<number, { entry: IndexEntry; userinfos: Userinfos }>();
+  /** By connection, until they close. Then only their results are kept. */
+  private readonly connections = new Map<number, ReplayedConnection>();
+  private readonly finished = new Map<number, ConnectionResult>();
+  /** By mesh address. */
+  private readonly playing = new Map<string, ReplayedConnection>();
+  private readonly script = new EventQueue<() => void>();
+  private readonly inFlight = new EventQueue<() => void>();
+  private readonly mapRequests: [ReplayedConnection, MapRequest][] = [];
+  private readonly maps: Maps;
+
+  constructor(
+    matches: readonly (readonly IndexEntry[])[],
+    private readonly options: ReplayOptions,
+  ) {
+    this.view = options.view;
+    this.maps = new Maps(options.roots ?? [], (message) => this.warnings.add(message));
+    for (const entries of matches) {
+      const userinfos = new Userinfos();
+      for (const entry of entries) this.roles.set(entry.id, { entry, userinfos });
+    }
+  }
+
+  /** By connection, in the order in which they began. */
+  get results(): Map<number, ConnectionResult> {
+    const unfinished = [...this.connections].map(([id, replayed]) => [id, replayed.result] as const);
+    return new Map([...this.finished, ...unfinished].sort(([a], [b]) => a - b));
+  }
+
+  add(captured: CapturedMessage): void {
+    const replayed = this.connections.get(captured.connection.id) ?? this.replayed(captured);
+    // The file has grown since its first reading.
+    if (!replayed || replayed.unread === 0) return;
+    if (captured.kind === 'server') {
+      replayed.plain.received(captured.message, captured.now);
+      this.script.add(captured.now, () => replayed.playServer(captured.sequence, captured.message));
+    } else {
+      replayed.plain.sent(captured.message, captured.now);
+      for (const { now, packet } of replayed.unbundler.split(captured.message, captured.now)) {
+        this.script.add(now, () => replayed.playGame(packet));
+      }
+    }
+    if (--replayed.unread === 0) this.script.add(captured.now + LINGER_MS, () => this.close(replayed));
+  }
+
+  /** Plays all messages up to `time`. The clock stands still while a map loads. */
+  async runUpTo(time: number): Promise<void> {
+    while (this.script.deadline !== undefined && this.script.deadline <= time) {
+      this.step();
+      for (const [replayed, request] of this.mapRequests.splice(0)) {
+        const map = await this.maps.get(request);
+        replayed.act((sidecar, now) => sidecar.mapLoaded(request, map, now));
+      }
+    }
+  }
+
+  toPeer(datagram: Buffer, from: Endpoint, to: Endpoint): void {
+    this.record(datagram, from, to);
+    const arrival = this.now + (this.options.peerDelayMs ?? DEFAULT_PEER_DELAY_MS);
+    this.inFlight.add(arrival, () =>
+      this.playing.get(to.address)?.act((sidecar, now) => sidecar.fromPeer(datagram, from, now)),
+    );
+  }
+
+  record(payload: Buffer, from: Endpoint, to: Endpoint): void {
+    if (this.options.output) this.sent.push({ timeMs: this.now, from, to, payload });
+  }
+
+  needMap(replayed: ReplayedConnection, request: MapRequest): void {
+    this.mapRequests.push([replayed, request]);
+  }
+
+  report({ entry }: ReplayedConnection, { level, message }: SidecarEvent): void {
+    if (level !== 'info') this.warnings.add(`the sidecar of ${entry.name || 'a player'} says: ${message}`);
+  }
+
+  /** Goes to the next moment at which something happens. */
+  private step(): void {
+    let next = Math.min(this.script.deadline!, this.inFlight.deadline ?? Infinity);
+    for (const replayed of this.playing.values()) next = Math.min(next, replayed.deadline);
+    this.now = Math.max(this.now, next);
+    for (const schedule of [this.script, this.inFlight]) for (const act of schedule.due(this.now)) act();
+    for (const replayed of this.playing.values()) if (replayed.deadline <= this.now) replayed.tick();
+  }
+
+  private replayed({ connection, now }: CapturedMessage): ReplayedConnection | undefined {
+    const role = this.roles.get(connection.id);
+    if (!role) return undefined;
+    this.roles.delete(connection.id);
+    const replayed = new ReplayedConnection(role.entry, connection, role.userinfos, this);
+    const { userinfo } = connection;
+    this.connections.set(connection.id, replayed);
+    this.script.add(now, () => {
+      this.playing.set(replayed.meshAddress.address, replayed);
+      replayed.open(userinfo);
+      this.opened.push(replayed);
+    });
+    return replayed;
+  }
+
+  private close(replayed: ReplayedConnection): void {
+    replayed.close();
+    this.playing.delete(replayed.meshAddress.address);
+    this.connections.delete(replayed.entry.id);
+    this.finished.set(replayed.entry.id, replayed.result);
+  }
+}
