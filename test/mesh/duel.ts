@@ -80,7 +80,7 @@ export class Duel {
   private usercmds: Usercmd[] = [];
   private readonly truth: Pose[] = [];
   private heading = { value: 0, until: 0 };
-  private readonly stalledUntil = { mesh: 0, upload: 0, moverDownlink: 0, watcherDownlink: 0 };
+  private readonly stalledUntil = { mesh: 0, uplink: 0, moverDownlink: 0, watcherDownlink: 0 };
   private uplinkLostUntil = 0;
   private queue = { delay: 0, drainedAt: 0 };
   private shownTime = 0;

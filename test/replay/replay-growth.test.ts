@@ -47,7 +47,7 @@ test('sorting ten times the connections into matches is ten times the work', () 
       // The fifth player of an evening stays for its second map.
       const checksumFeeds = new Set(id % 10 === 4 ? [map, 2 * evening + 1] : [map]);
       const gamestate = { now: 4000 * id, clientNum: 0, checksumFeed: map };
-      index.parts.set(
+      index.entries.set(
         id,
         new Proxy({ id, name: '', messages: 1, gamestate, checksumFeeds, alreadyMeshed: false }, counting),
       );
