@@ -24,7 +24,7 @@ export class Sidecar {
   private readonly outbox = new Outbox();
   private readonly context: Context & { options: SettledOptions };
   private readonly handshake: Handshake;
-  private readonly repeats = new Repeats();
+  private repeats = new Repeats();
   private connection: Connection | undefined;
   /** Of the last connection. */
   private qport: number | undefined;
@@ -145,6 +145,8 @@ export class Sidecar {
     // A few damaged datagrams look like another protocol, so each connection gets its own chance.
     this.opaque = false;
     this.qport = admission.qport;
+    // The first datagrams of two connections can be the same to the byte.
+    this.repeats = new Repeats();
     this.connection = new Connection(admission, this.context);
   }
 
