@@ -2,7 +2,7 @@ export { scopeOf, type Scope } from './address';
 export { Mesh } from './mesh';
 export { Room } from './room';
 export { StunClient, type StunFailure } from './stun';
-export { isToken } from './token';
+export { isMarker, isToken, markerOf } from './token';
 export { UploadLimit, UPLOAD_KBIT } from './upload-limit';
 export type { DropReason, MeshOptions, MeshOutput, PeerStatus, Pose, Sighting, SnapshotSummary } from './types';
 export { Budget } from './budget';

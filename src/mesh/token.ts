@@ -38,6 +38,12 @@ export function isToken(text: string): boolean {
   return /^q\d[\w-]{22,62}$/.test(text);
 }
 
+/** Stands for a token where that does not fit. It looks like no cut token, which an earlier release leaves there. */
+export const markerOf = (token: string): string =>
+  `q:${createHash('sha256').update(token).digest('base64url').slice(0, 3)}`;
+
+export const isMarker = (text: string): boolean => /^q:[\w-]{3}$/.test(text);
+
 /** Takes the first address of each kind. */
 export function writeToken({ fingerprint, addresses }: Token, room?: Room): string {
   const head = Buffer.from(`${PREFIX}A`, 'base64url');

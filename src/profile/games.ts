@@ -4,6 +4,9 @@ import type { ServerSettings } from './settings';
 
 export type Answer = 'yes' | 'no' | 'unknown';
 
+/** A userinfo key that the game copies to all clients, or private chat in a game that names the sender's slot. */
+export type TokenRoute = 'color2' | 'g_redteam' | 'tell';
+
 export interface Game {
   readonly name: string;
   /** Whose data it needs. OpenArena's descendants also share its movement, and show missiles a snapshot early. */
@@ -16,6 +19,7 @@ export interface Game {
   readonly unrewound: 'live' | 'last-frame';
   /** The userinfo keys by which a player sets their own rewinding. */
   readonly obeys: readonly ('cg_delag' | 'cg_cmdTimeNudge')[];
+  readonly tokenRoutes: readonly TokenRoute[];
 }
 
 const QUAKE3_FOLDERS = /^(|baseq3|missionpack)$/i;
@@ -57,6 +61,7 @@ const OPENARENA: Game = {
   rewindsMissiles: 'no',
   unrewound: 'last-frame',
   obeys: ['cg_delag', 'cg_cmdTimeNudge'],
+  tokenRoutes: ['color2', 'g_redteam'],
 };
 
 const UNKNOWN: Game = {
@@ -67,6 +72,7 @@ const UNKNOWN: Game = {
   rewindsMissiles: 'unknown',
   unrewound: 'last-frame',
   obeys: [],
+  tokenRoutes: ['color2', 'g_redteam'],
 };
 
 /** The first row that fits counts. `gamename` alone does not tell a game. */
@@ -95,6 +101,8 @@ const GAMES: readonly Game[] = [
     isRunBy: (settings) => named(/^baseq3$/i)(settings) && settings.serverinfo('g_unlagged') !== '',
     rewindsHitscan: switchedBy('g_unlagged'),
     rewindsMissiles: 'no',
+    // It cuts color2, but a game that only looks like it may not, and there every release finds the token.
+    tokenRoutes: ['color2', 'tell'],
   },
   {
     ...UNKNOWN,

@@ -1,4 +1,5 @@
+export type { TokenRoute } from './games';
 export { mayRewind, testedLeadMs } from './hit-test';
 export type { Ban } from './permission';
-export { type GameProfile, profileOf, type TokenKey } from './profile';
+export { type GameProfile, profileOf } from './profile';
 export { ServerSettings } from './settings';

@@ -1,7 +1,7 @@
 import type { MapRequest } from '../bsp';
 import { type Physics, physicsOf } from '../movement';
 import { atoi } from '../q3proto';
-import { type Answer, type Game, gameOf } from './games';
+import { type Answer, type Game, gameOf, type TokenRoute } from './games';
 import { type Ban, banOf } from './permission';
 import type { ServerSettings } from './settings';
 
@@ -24,19 +24,17 @@ export interface GameProfile extends Pick<Game, 'name' | 'family'> {
   readonly statedFrameMs: number | undefined;
   /** That, or else the stock one. */
   readonly serverFrameMs: number;
-  /** The userinfo keys that the game may copy to all clients unchanged, the likeliest first. */
-  readonly tokenKeys: readonly TokenKey[];
+  /** To be tried in this order. */
+  readonly tokenRoutes: readonly TokenRoute[];
   /** The game shows missiles and their explosions as soon as it has them, a snapshot before all else. */
   readonly earlyMissiles: boolean;
   readonly floodProtection: boolean;
   readonly map: MapRequest;
 }
 
-export type TokenKey = 'color2' | 'g_redteam';
-
 export function profileOf(settings: ServerSettings): GameProfile {
   const { serverinfo, systeminfo } = settings;
-  const { name, family, rewindsHitscan, rewindsMissiles, unrewound, obeys } = gameOf(settings);
+  const { name, family, rewindsHitscan, rewindsMissiles, unrewound, obeys, tokenRoutes } = gameOf(settings);
   const words = (key: string): string[] => systeminfo(key).split(' ').filter(Boolean);
   const fps = atoi(systeminfo('sv_fps') || serverinfo('sv_fps'));
   const statedFrameMs = fps > 0 ? Math.max(1, Math.trunc(1000 / fps)) : undefined;
@@ -48,7 +46,7 @@ export function profileOf(settings: ServerSettings): GameProfile {
     rewinding: { hitscan: rewindsHitscan(settings), missiles: rewindsMissiles, unrewound, obeys },
     statedFrameMs,
     serverFrameMs: statedFrameMs ?? STOCK_FRAME_MS,
-    tokenKeys: overwritesColours(settings) ? ['g_redteam'] : ['color2', 'g_redteam'],
+    tokenRoutes: overwritesColours(settings) ? ['g_redteam'] : tokenRoutes,
     earlyMissiles: family === 'openarena',
     floodProtection: serverinfo('sv_floodProtect') !== '0',
     map: {

@@ -1,6 +1,6 @@
 // What a game server does with tokens: it copies them from a player's userinfo into that player's configstring.
 
-import { isToken } from '../mesh';
+import { isMarker, isToken } from '../mesh';
 import { infoGet, infoSet } from '../q3proto';
 
 const CARRIERS = [
@@ -12,7 +12,8 @@ const CARRIERS = [
 export function withoutTokens(info: string, kind: 'userinfo' | 'configstring'): string {
   return CARRIERS.reduce((rest, { [kind]: key }) => {
     const words = infoGet(rest, key).split(' ');
-    return isToken(words.at(-1)!) ? infoSet(rest, key, words.slice(0, -1).join(' ')) : rest;
+    const last = words.at(-1)!;
+    return isToken(last) || isMarker(last) ? infoSet(rest, key, words.slice(0, -1).join(' ')) : rest;
   }, info);
 }
 

@@ -19,6 +19,9 @@ import type { Report, Violation } from './violation';
 /** The others go to the game module, whose flood protection they may have to wait out, and for this long. */
 const FOR_THE_ENGINE = /^(userinfo|disconnect|cp|vdr|voip|download|nextdl|stopdl|donedl)(\s|$)/;
 const FLOOD_WAIT_MS = 2500;
+/** Sidecars say this to each other, and no game may hear it. */
+const TOKEN_TELL = /^tell \d+ q3mesh:q\d[\w-]{22,62}\??$/;
+const TOKEN_CHAT = /^chat "[^"]*: \^6q3mesh:q\d[\w-]{22,62}\??"/;
 
 const isUserinfo = (text: string): boolean => text.startsWith('userinfo ');
 /** Each leg numbers its own commands. */
@@ -69,7 +72,7 @@ export class RuleChecker {
     const { gamestate, snapshot, downloads } = message;
     const leg = this.commandsOn.fromServer;
     const commands = leg.of(message);
-    for (const text of commands) this.serverCommands.expect(text);
+    for (const text of commands) if (!TOKEN_CHAT.test(text)) this.serverCommands.expect(text);
     if (gamestate || commands.length > 0) {
       this.usercmds.setServerId(atoi(infoGet(leg.configstrings.get(Configstring.SYSTEMINFO), 'sv_serverid')));
     }
@@ -100,7 +103,8 @@ export class RuleChecker {
   }
 
   toServer(message: ClientMessage): void {
-    for (const text of this.commandsOn.toServer.of(message.commands)) this.lineOf(text).see(text, isUserinfo(text));
+    for (const text of this.commandsOn.toServer.of(message.commands))
+      this.lineOf(text).see(text, isUserinfo(text) || TOKEN_TELL.test(text));
     this.usercmds.see(message);
   }
 

@@ -15,10 +15,10 @@ export const RULES = {
   'event-repeated': 'No event fires more often than it would in the plain game.',
   'gamestate-altered': 'Every gamestate reaches the game as it is.',
   'download-altered': 'Every block of a download reaches the game as it is.',
-  'server-command-lost': 'Every server command reaches the game, in order.',
+  'server-command-lost': "Every server command reaches the game, in order, but for a peer's token.",
   'server-command-added': 'The sidecar adds only a systeminfo that differs in timescale alone, and its goodbye.',
   'client-command-lost': "Every command of the game's reaches the server, and those for the game module in order.",
-  'client-command-added': 'The sidecar adds only `userinfo` and its goodbye.',
+  'client-command-added': 'The sidecar adds only `userinfo`, the `tell` of its token, and its goodbye.',
   'usercmd-lost': 'Every usercmd reaches the server, in order.',
   'usercmd-added': 'The server gets no usercmd that the game did not make.',
 } as const;

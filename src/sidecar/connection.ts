@@ -96,7 +96,10 @@ export class Connection {
 
     const heard = downstream.noteServerId(message.serverId);
     const messageAck = downstream.translateAck(message.messageAck);
-    upstream.forward(message, { messageAck, heard, userinfo: this.overlay?.userinfoChanges ?? NO_CHANGES }, now);
+    const userinfo = this.overlay?.userinfoChanges ?? NO_CHANGES;
+    const mayCommand = heard && upstream.mayCommand(message, userinfo, now);
+    const ownCommand = mayCommand ? this.withOverlay(now, (overlay) => overlay.takeCommand(now)) : undefined;
+    upstream.forward(message, { messageAck, heard, userinfo, ownCommand }, now);
     if (heard) {
       this.meter.fromGame(message, now);
       this.unpublished = { message, inOrder };

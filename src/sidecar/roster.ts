@@ -1,4 +1,4 @@
-import { isToken } from '../mesh';
+import { isMarker, isToken, markerOf } from '../mesh';
 import { atoi, Configstring, type Configstrings, infoGet, Limit, printable, Team } from '../q3proto';
 
 /** Under these names `color2` and `g_redteam` appear in a player's configstring. */
@@ -11,13 +11,17 @@ export interface Roster {
   /** As the server sent them. */
   readonly colouredNames: ReadonlyMap<number, string>;
   readonly tokens: ReadonlyMap<number, string>;
+  /** Of those whose token travels as chat, whether it has arrived or not. */
+  readonly markers: ReadonlyMap<number, string>;
   readonly spectators: ReadonlySet<number>;
 }
 
-export function readRoster(configstrings: Configstrings): Roster {
+/** `told`: the newest token that each slot has sent as chat. It counts while the slot shows its marker. */
+export function readRoster(configstrings: Configstrings, told: ReadonlyMap<number, string> = new Map()): Roster {
   const names = new Map<number, string>();
   const colouredNames = new Map<number, string>();
   const tokens = new Map<number, string>();
+  const markers = new Map<number, string>();
   const spectators = new Set<number>();
   for (let slot = 0; slot < Limit.clients; slot++) {
     const info = configstrings.get(Configstring.PLAYERS + slot);
@@ -25,8 +29,12 @@ export function readRoster(configstrings: Configstrings): Roster {
     names.set(slot, printable(infoGet(info, 'n')));
     colouredNames.set(slot, infoGet(info, 'n'));
     if (atoi(infoGet(info, 't')) === Team.SPECTATOR) spectators.add(slot);
-    const token = TOKEN_KEYS.map((key) => infoGet(info, key).split(' ').at(-1)!).find(isToken);
+    const lastWords = TOKEN_KEYS.map((key) => infoGet(info, key).split(' ').at(-1)!);
+    const marker = lastWords.find(isMarker);
+    if (marker) markers.set(slot, marker);
+    const toldToken = told.get(slot);
+    const token = toldToken && markerOf(toldToken) === marker ? toldToken : lastWords.find(isToken);
     if (token) tokens.set(slot, token);
   }
-  return { names, colouredNames, tokens, spectators };
+  return { names, colouredNames, tokens, markers, spectators };
 }

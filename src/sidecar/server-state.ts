@@ -1,6 +1,7 @@
 import { type GameProfile, profileOf, ServerSettings } from '../profile';
 import { Configstring, Configstrings, Limit, type ServerMessage } from '../q3proto';
 import { readRoster, type Roster } from './roster';
+import { readToldToken } from './told-token';
 
 const isPlayerIndex = (index: number): boolean =>
   index >= Configstring.PLAYERS && index < Configstring.PLAYERS + Limit.clients;
@@ -19,8 +20,9 @@ export class ServerState implements ServerFacts {
   profile = this.readProfile();
   roster = readRoster(this.configstrings);
   ownSlot = 0;
+  private readonly toldTokens = new Map<number, string>();
 
-  /** Returns whether a configstring has been set. */
+  /** Returns whether a configstring has been set, or a token told. */
   note({ commands, gamestate }: ServerMessage): boolean {
     const { configstrings } = this;
     const changed = commands.map(({ text }) => configstrings.apply(text)).filter((index) => index !== undefined);
@@ -29,8 +31,16 @@ export class ServerState implements ServerFacts {
       this.ownSlot = gamestate.clientNum;
     }
     if (gamestate || changed.some((index) => index <= Configstring.MOTD)) this.profile = this.readProfile();
-    if (gamestate || changed.some(isPlayerIndex)) this.roster = readRoster(configstrings);
-    return gamestate !== undefined || changed.length > 0;
+    const told = commands.filter(({ text }) => this.noteToldToken(text)).length > 0;
+    if (gamestate || told || changed.some(isPlayerIndex)) this.roster = readRoster(configstrings, this.toldTokens);
+    return gamestate !== undefined || told || changed.length > 0;
+  }
+
+  private noteToldToken(command: string): boolean {
+    const { slot, token } = readToldToken(command) ?? {};
+    if (slot === undefined || !token || slot < 0 || slot >= Limit.clients) return false;
+    this.toldTokens.set(slot, token);
+    return true;
   }
 
   private readProfile(): GameProfile {

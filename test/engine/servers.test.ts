@@ -3,7 +3,7 @@
 import { buildArena } from '../../src/arena';
 import { LivePlayer, type PlayerOptions } from '../../src/player';
 import { Random } from '../../src/common';
-import { Lab, MODS, type Server, type Sidecar } from '../../src/lab/engines';
+import { Lab, MODS, QUAKE3E, type Server, type Sidecar } from '../../src/lab/engines';
 
 let lab: Lab;
 let players: LivePlayer[];
@@ -18,9 +18,15 @@ afterEach(async () => {
   await lab.close();
 });
 
-async function join(server: Server, name: string, port: number, options: Partial<PlayerOptions> = {}): Promise<void> {
+async function join(
+  server: Server,
+  name: string,
+  port: number,
+  options: Partial<PlayerOptions> = {},
+  hooks = {},
+): Promise<void> {
   const random = new Random(players.length);
-  players.push(new LivePlayer({ address: '127.0.0.1', port }, { name, random, fps: 30, ...options }, {}));
+  players.push(new LivePlayer({ address: '127.0.0.1', port }, { name, random, fps: 30, ...options }, hooks));
   await server.entered(name);
 }
 
@@ -95,8 +101,17 @@ test('a serverinfo that has lost `sets q3mesh 0` gives no mesh, and one with a y
   },
 );
 
-(MODS.baseq3a ? test : test.skip)('baseq3a rewinds, and cuts the token, and the player is told of both', async () => {
-  const alice = await joinBySidecar(await lab.server({ mod: 'baseq3a' }), 'alice');
-  await alice.waitFor('(baseq3a) tests shots');
-  await alice.waitFor('does not pass our token on');
+describe.each(['openarena', 'quake3e'] as const)('baseq3a, which cuts the token, under %s', (engine) => {
+  (MODS.baseq3a && (QUAKE3E || engine !== 'quake3e') ? test : test.skip)('meshes, and no game hears how', async () => {
+    const server = await lab.server({ mod: 'baseq3a', engine, cvars: { sv_floodProtect: 1 } });
+    const heard: string[] = [];
+    const hooks = { command: (text: string) => heard.push(text) };
+    await join(server, 'carol', server.port, {}, hooks);
+    const sidecars = [await lab.sidecar({ name: 'alice', server }), await lab.sidecar({ name: 'bob', server })];
+    await join(server, 'alice', sidecars[0].port, {}, hooks);
+    await join(server, 'bob', sidecars[1].port, {}, hooks);
+    await Promise.all([sidecars[0].meshedWith('bob'), sidecars[1].meshedWith('alice')]);
+    expect(server.log).toMatch(/tell: alice to bob: q3mesh:/);
+    expect(heard.filter((text) => text.startsWith('chat'))).toEqual([]);
+  });
 });

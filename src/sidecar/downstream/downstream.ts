@@ -5,6 +5,7 @@ import type { ServerFacts } from '../server-state';
 import { isActive } from '../snapshots';
 import { Backlog } from '../timeline/backlog';
 import type { Progress } from '../timeline/timeline';
+import { readToldToken } from '../told-token';
 import { Encoder } from './encoder';
 import type { Renderer } from './renderer';
 
@@ -52,7 +53,7 @@ export class Downstream {
     const waits = inserting && ordinary;
     if (!waits) this.flush();
     encoder.noteServerMessage(sequence, message, !waits);
-    for (const { text } of message.commands) this.commands.push(text);
+    for (const { text } of message.commands) if (!readToldToken(text)) this.commands.push(text);
 
     if (snapshot && ordinary) {
       this.backlog.push(snapshot, this.commands.splice(0));

@@ -13,6 +13,7 @@ import type { MeshVitals } from '../vitals';
 import { Publisher } from './publisher';
 import { summaryOf } from './sightings';
 import { type MapState, TokenPolicy } from './token-policy';
+import { TokenTeller } from './token-teller';
 
 /** What lasts from one gamestate to the next. */
 interface Level {
@@ -26,6 +27,7 @@ interface Level {
 export class Overlay {
   private readonly mesh: Mesh;
   private readonly tokenPolicy: TokenPolicy;
+  private readonly teller: TokenTeller;
   private level: Level | undefined;
   private readonly said = new Set<string>();
 
@@ -37,6 +39,7 @@ export class Overlay {
     const { options, outbox, upload } = context;
     const { meshAddresses: addresses, random, room } = options;
     this.tokenPolicy = new TokenPolicy(server, userinfo, outbox);
+    this.teller = new TokenTeller(server);
     this.mesh = new Mesh({ server: options.server, addresses, random, room, upload });
   }
 
@@ -50,6 +53,11 @@ export class Overlay {
 
   get userinfoChanges(): UserinfoChanges {
     return { token: this.tokenPolicy.token, snaps: this.renderer?.snaps };
+  }
+
+  /** A command of ours for the game module, which the caller must send. */
+  takeCommand(now: number): string | undefined {
+    return this.tokenPolicy.showsMarker ? this.teller.takeCommand(this.mesh.token, now) : undefined;
   }
 
   peers(): PeerStatus[] {
@@ -85,6 +93,7 @@ export class Overlay {
     if (gamestate) this.startLevel(gamestate, now);
     else this.level?.publisher.noteCommands(commands);
     if (factsChanged) this.updateToken(now);
+    for (const { text } of commands) this.teller.noteCommand(text, now);
 
     if (snapshot && isActive(snapshot)) this.noteSnapshot(snapshot, progress, now);
     else if (snapshot || downloads.length > 0) this.renderer?.stop();

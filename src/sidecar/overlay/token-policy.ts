@@ -1,5 +1,6 @@
-import type { TokenKey } from '../../profile';
-import { type Gamestate, PmType, type Snapshot } from '../../q3proto';
+import { markerOf } from '../../mesh';
+import type { TokenRoute } from '../../profile';
+import { Configstring, type Gamestate, infoGet, PmType, type Snapshot } from '../../q3proto';
 import type { Outbox } from '../outbox';
 import type { ServerFacts } from '../server-state';
 import type { CarriedToken, UserinfoReader } from '../upstream/userinfo';
@@ -14,12 +15,13 @@ const LEAVE_INTERMISSION = { afterMs: 2500, perSlotMs: 25 };
 
 export type MapState = 'loading' | 'loaded' | 'missing';
 
-/** Decides whether our userinfo carries a token, and under which key. Tells the player why when it does not. */
+/** Decides whether our userinfo carries a token, and by which route it travels. Tells the player why when it does not. */
 export class TokenPolicy {
   token: CarriedToken | undefined;
   objection: string | undefined;
   private readonly echo = new TokenEcho();
-  private readonly failedKeys = new Set<TokenKey>();
+  private route: TokenRoute | undefined;
+  private readonly failedRoutes = new Set<TokenRoute>();
   private space: GamestateSpace | undefined;
   private intermissionSince: number | undefined;
   /** The next map's gamestate may have no space for tokens, and by then it is too late to take them back. */
@@ -31,10 +33,17 @@ export class TokenPolicy {
     private readonly outbox: Outbox,
   ) {}
 
+  /** Others know from our configstring that we would be told their tokens. */
+  get showsMarker(): boolean {
+    const { roster, ownSlot } = this.server;
+    return this.token !== undefined && roster.markers.get(ownSlot) === this.token.token;
+  }
+
   noteGamestate(gamestate: Gamestate): void {
-    this.space = new GamestateSpace(gamestate, this.server.configstrings);
+    const { configstrings, profile } = this.server;
+    this.space = new GamestateSpace(gamestate, configstrings);
     // The mod, or its settings, may have changed.
-    this.failedKeys.clear();
+    if (this.route !== 'tell' || !profile.tokenRoutes.includes('tell')) this.failedRoutes.clear();
     this.intermissionSince = undefined;
     this.mapIsEnding = false;
   }
@@ -43,34 +52,44 @@ export class TokenPolicy {
   noteSnapshot(snapshot: Snapshot, now: number): boolean {
     const { roster, ownSlot } = this.server;
     const sent = this.token === this.userinfo.told.token ? this.token : undefined;
-    const overdue = this.echo.isOverdue(snapshot, sent !== undefined && roster.tokens.get(ownSlot) !== sent.token);
-    if (overdue) this.failedKeys.add(sent!.key);
+    const awaited = sent !== undefined && roster.tokens.get(ownSlot) !== sent.token && !this.showsMarker;
+    const failed = this.echo.isOverdue(snapshot, awaited) || (awaited && this.isCut(sent));
+    if (failed) this.failedRoutes.add(this.route!);
 
     const wasEnding = this.mapIsEnding;
     this.intermissionSince = snapshot.ps.pm_type === PmType.INTERMISSION ? (this.intermissionSince ?? now) : undefined;
     const turnMs = LEAVE_INTERMISSION.afterMs + ownSlot * LEAVE_INTERMISSION.perSlotMs;
     this.mapIsEnding = now - (this.intermissionSince ?? now) > turnMs;
-    return overdue || this.mapIsEnding !== wasEnding;
+    return failed || this.mapIsEnding !== wasEnding;
   }
 
   update(token: string, map: MapState): void {
-    const key = this.server.profile.tokenKeys.find((candidate) => !this.failedKeys.has(candidate));
-    const objection = this.objectionTo(key, token);
+    const route = (this.route = this.server.profile.tokenRoutes.find((it) => !this.failedRoutes.has(it)));
+    const wanted: CarriedToken | undefined =
+      route === 'tell' ? { key: 'color2', token: markerOf(token), short: true } : route && { key: route, token };
+    const objection = this.objectionTo(wanted);
     if (objection !== undefined && objection !== this.objection) {
       this.outbox.report({ level: 'warn', code: 'token', message: `No mesh: ${objection}.` });
     }
     this.objection = objection;
 
     const hasMap = map === 'loaded' || (map === 'loading' && this.token !== undefined);
-    if (!key || objection !== undefined || !hasMap || this.mapIsEnding) this.token = undefined;
-    else if (this.token?.key !== key || this.token.token !== token) this.token = { key, token };
+    if (!wanted || objection !== undefined || !hasMap || this.mapIsEnding) this.token = undefined;
+    else if (this.token?.key !== wanted.key || this.token.token !== wanted.token) this.token = wanted;
   }
 
-  private objectionTo(key: TokenKey | undefined, token: string): string | undefined {
+  /** Our `color2` has come back with only the start of the token, so there is no need to wait. */
+  private isCut({ key, token }: CarriedToken): boolean {
+    const { configstrings, ownSlot } = this.server;
+    const [, start] = infoGet(configstrings.get(Configstring.PLAYERS + ownSlot), 'c2').split(' ');
+    return key === 'color2' && !!start && token.startsWith(start);
+  }
+
+  private objectionTo(wanted: CarriedToken | undefined): string | undefined {
     const { profile, roster } = this.server;
     if (profile.ban) return profile.ban.reason;
-    if (!key) return "this server's game does not pass our token on to the other players";
-    if (!this.userinfo.canCarry({ key, token })) return 'your userinfo is too long for a token';
+    if (!wanted) return "this server's game does not pass our token on to the other players";
+    if (!this.userinfo.canCarry(wanted)) return 'your userinfo is too long for a token';
     const fits = this.token
       ? this.space?.mayKeepToken
       : this.space?.mayAddToken(roster.names.size - roster.tokens.size);

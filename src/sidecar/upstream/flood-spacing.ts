@@ -13,6 +13,8 @@ export class FloodSpacing {
   private readonly waiting: { readonly text: string; readonly gapMs: number }[] = [];
   private last = { typedAt: -Infinity, releasedAt: -Infinity };
   private quietUntil = -Infinity;
+  /** When the server was last seen to lack a command. */
+  private owedAt = -Infinity;
 
   /** A command of ours would now come too close before one that is waiting. */
   get busy(): boolean {
@@ -22,6 +24,15 @@ export class FloodSpacing {
   /** The server's second begins when the command arrives, which loss can put off. */
   noteOwnCommand(): void {
     this.quietUntil = Infinity;
+  }
+
+  /** A chat line of ours would neither be discarded nor come before one that is waiting. */
+  isQuiet(now: number): boolean {
+    return !this.busy && now >= Math.max(this.quietUntil, this.owedAt + FLOOD_MS + MARGIN_MS);
+  }
+
+  noteUnacknowledged(now: number): void {
+    this.owedAt = now;
   }
 
   noteAllAcknowledged(now: number): void {

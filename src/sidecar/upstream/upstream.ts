@@ -32,6 +32,8 @@ export interface Forwarding {
   /** The message has the serverId that the server expects. */
   readonly heard: boolean;
   readonly userinfo: UserinfoChanges;
+  /** One of ours for the game module, if `mayCommand` allowed it. */
+  readonly ownCommand?: string;
 }
 
 /**
@@ -70,6 +72,12 @@ export class Upstream {
     return this.unsent.length > 0 ? this.turns.deadline : undefined;
   }
 
+  /** Whether a command of ours can go with this message, and pass the server's flood protection. */
+  mayCommand({ commands }: ClientMessage, changes: UserinfoChanges, now: number): boolean {
+    const { inPlay, userinfo, spacing } = this;
+    return inPlay.game && inPlay.server && commands.length === 0 && !userinfo.isStale(changes) && spacing.isQuiet(now);
+  }
+
   forward(message: ClientMessage, forwarding: Forwarding, now: number): void {
     const { messageAck, heard } = forwarding;
     const { serverId, usercmds, voice } = message;
@@ -94,6 +102,7 @@ export class Upstream {
 
   noteAnswer({ commandAck, gamestate, snapshot }: ServerMessage, now: number): void {
     if (commandAck >= this.commandsQueued) this.spacing.noteAllAcknowledged(now);
+    else this.spacing.noteUnacknowledged(now);
     if (gamestate) {
       this.trips.clear();
       this.turns.noteGamestate(this.server.profile.statedFrameMs);
@@ -138,7 +147,8 @@ export class Upstream {
     return shoots;
   }
 
-  private queueCommands(message: ClientMessage, { heard, userinfo: changes }: Forwarding, now: number): boolean {
+  private queueCommands(message: ClientMessage, forwarding: Forwarding, now: number): boolean {
+    const { heard, userinfo: changes, ownCommand } = forwarding;
     const texts = this.spacing.takeDue(now);
     for (const { text } of message.commands) {
       if (this.spacing.holds(text, now)) continue;
@@ -146,10 +156,13 @@ export class Upstream {
       if (isUserinfo) this.userinfo.setFromGame(tokenize(text)[1] ?? '');
       texts.push(isUserinfo ? this.userinfo.takeCommand(changes) : text);
     }
-    if (heard && this.userinfo.isStale(changes) && !this.spacing.busy) {
-      texts.push(this.userinfo.takeCommand(changes));
+    const updates = heard && this.userinfo.isStale(changes) && !this.spacing.busy;
+    const own = updates ? this.userinfo.takeCommand(changes) : ownCommand;
+    if (own) {
+      texts.push(own);
       if (this.server.profile.floodProtection) this.spacing.noteOwnCommand();
     }
+    if (texts.length > 0) this.spacing.noteUnacknowledged(now);
     for (const text of texts) this.end.queueCommand(text);
     this.commandsQueued += texts.length;
     return texts.length > 0;

@@ -1,4 +1,3 @@
-import type { TokenKey } from '../../profile';
 import { infoGet, infoSet } from '../../q3proto';
 
 /** The server refuses a userinfo of 1024 characters, its own `ip` key included, and IPv6 makes that key long. */
@@ -6,8 +5,10 @@ const MAX_CHARS_WITH_TOKEN = 950;
 const CONNECT_ONLY_KEYS = ['protocol', 'qport', 'challenge'];
 
 export interface CarriedToken {
-  readonly key: TokenKey;
+  readonly key: 'color2' | 'g_redteam';
   readonly token: string;
+  /** It is a marker, for a game that keeps 7 characters and reads only the first. */
+  readonly short?: boolean;
 }
 
 /** How the userinfo that the server holds is to differ from the game's. */
@@ -71,6 +72,7 @@ export class Userinfo {
 }
 
 /** The game reads only a colour's leading number, so the player's own value stays in front. */
-function carrying(info: string, { key, token }: CarriedToken): string {
-  return infoSet(info, key, `${infoGet(info, key) || '0'} ${token}`);
+function carrying(info: string, { key, token, short }: CarriedToken): string {
+  const own = infoGet(info, key) || '0';
+  return infoSet(info, key, `${short ? own[0] : own} ${token}`);
 }

@@ -41,11 +41,20 @@ export class Occupant {
     this.server.level.enter(this.slot, this.spectating, usercmd, this.server.starts.get(this.name));
   }
 
+  /** As baseq3a does it: with the sender's slot, to the sender too, and not to a player who is still loading. */
+  private tell(target: number, text: string): void {
+    for (const client of this.server.clients) {
+      if (client.state !== 'active' || (client.slot !== target && client.slot !== this.slot)) continue;
+      client.command(`chat "\x19[${this.name}^7\x19]\x19: ^6${text}" ${this.slot}`);
+    }
+  }
+
   protected runGameCommand(text: string): void {
     const [name, ...args] = tokenize(text);
     const { server } = this;
     const avatar = server.level.avatars[this.slot];
     if (name === 'say') server.broadcast(`chat "${this.name}: ${args.join(' ')}"`);
+    if (name === 'tell') this.tell(Number(args[0]), args.slice(1).join(' '));
     if (!avatar || (name !== 'team' && name !== 'follow')) return;
 
     this.spectating = name === 'follow' || args[0] === 'spectator';
