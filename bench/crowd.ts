@@ -2,16 +2,15 @@
 
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
-import { withLab } from '../src/lab/engines';
+import { runExperiment } from '../src/lab/match';
 import { count } from './arguments';
-import { type MatchOptions, type Outcome, play } from './crowd/match';
-import type { Mode } from './crowd/member';
-import { KINDS } from './crowd/news';
-import { conclude, fail, percentile, type Verdict } from './crowd/report';
-import { mean } from './lag/figures';
+import { KINDS } from './crowd/event-log';
+import { type FightOptions, type Mode, type Outcome, play } from './crowd/fight';
+import { mean, percentile } from './statistics';
 import { align } from './table';
+import { conclude, fail, type Verdict } from './verdicts';
 
-type Options = MatchOptions & { readonly mode: Mode[]; readonly keep?: string };
+type Options = FightOptions & { readonly mode: Mode[]; readonly keep?: string };
 type Results = ReadonlyMap<Mode, Outcome>;
 
 const MODES: Mode[] = ['plain', 'mesh', 'offload'];
@@ -38,10 +37,10 @@ function loadTable(results: Results): string {
   return align([['', ...results.keys()], ...rows], 1);
 }
 
-function newsTable(results: Results): string {
+function latenessTable(results: Results): string {
   const rows = KINDS.flatMap((kind) =>
-    [...results].map(([mode, { news }]) => {
-      const events = news.get(kind)!;
+    [...results].map(([mode, { lateness }]) => {
+      const events = lateness.get(kind)!;
       const delays = events.filter((ms) => ms !== undefined);
       const lostPercent = 100 * (1 - delays.length / events.length);
       const figures = [lostPercent, mean(delays), percentile(delays, 95)].map((figure) => show(figure, 1));
@@ -79,10 +78,10 @@ async function bench(options: Options): Promise<void> {
   const results = new Map<Mode, Outcome>();
   for (const mode of options.mode) {
     console.error(`Playing: ${mode}`);
-    results.set(mode, await withLab((lab) => play(lab, mode, options), keep && join(keep, mode)));
+    results.set(mode, await runExperiment((experiment) => play(experiment, mode, options), keep && join(keep, mode)));
   }
   const method = `${players} scripted players at ${fps} fps, ${witnesses} witnesses and a real client on ${map}, ${seconds} s.`;
-  conclude([method, loadTable(results), newsTable(results)], judge(results, options));
+  conclude([method, loadTable(results), latenessTable(results)], judge(results, options));
 }
 
 new Command('bench:crowd')

@@ -1,5 +1,5 @@
 // Times `q3mesh inspect` on 100 MB and 1 GB of real traffic, against `tshark -r` on the 100 MB.
-// Usage: tsx bench/inspect.ts [CAPTURE...], by default on all of captures/. Needs a build, tshark and 1.1 GB in $TMPDIR.
+// Usage: npm run bench:inspect -- [CAPTURE...], by default on all of captures/. Needs a build, tshark and 1.1 GB in $TMPDIR.
 
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';

@@ -2,11 +2,12 @@
 
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { withLab } from '../src/lab/engines';
+import { runExperiment } from '../src/lab/match';
 import { count } from './arguments';
-import { conclude, fail, percentile, type Verdict } from './crowd/report';
 import { fight, MAP, type Outcome } from './latency/fight';
+import { percentile } from './statistics';
 import { align } from './table';
+import { conclude, fail, type Verdict } from './verdicts';
 
 interface Case {
   readonly players: number;
@@ -33,7 +34,7 @@ function describe(each: Case, outcome: Outcome, seconds: number): string {
   const rows = (Object.keys(PATHS) as (keyof typeof PATHS)[]).map((path) => [
     PATHS[path],
     String(outcome[path].length),
-    ...[50, 90, 99, 99.9, 100].map((percent) => percentile(outcome[path], percent).toFixed(3)),
+    ...[50, 90, 99, 99.9, 100].map((rank) => percentile(outcome[path], rank).toFixed(3)),
   ]);
   return [
     `${each.players} players on ${MAP} for ${seconds} s: ${meanInSight.toFixed(1)} in sight on average, and peers were ` +
@@ -68,8 +69,11 @@ async function bench({ players, seconds, keep }: { players?: number; seconds: nu
   if (cases.length === 0) throw new Error('--players must be 16 or 64.');
   const verdicts: Verdict[] = [];
   for (const each of cases) {
-    const options = { ...each, timed: isTimed(each), seconds };
-    const outcome = await withLab((lab) => fight(lab, options), keep && join(keep, `${each.players}`));
+    const options = { ...each, pinned: isTimed(each), seconds };
+    const outcome = await runExperiment(
+      (experiment) => fight(experiment, options),
+      keep && join(keep, `${each.players}`),
+    );
     console.log(`${describe(each, outcome, seconds)}\n`);
     verdicts.push(...judge(each, outcome));
   }

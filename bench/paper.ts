@@ -2,7 +2,7 @@
 
 import { Command } from 'commander';
 import { count } from './arguments';
-import { mean } from './lag/figures';
+import { mean } from './statistics';
 import type { Setup } from './lag/match';
 import { sampleLatency, type Samples } from './paper/latency';
 import { countPackets } from './paper/packets';

@@ -1,5 +1,4 @@
 // Fills a real map with up to 64 sidecar cores in the simulator. docs/performance.md has the method.
-// Its parts import the build, because tsx names every closure at run time, which makes hot code several times slower.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';

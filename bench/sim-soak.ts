@@ -1,8 +1,7 @@
 // Plays seeded minutes with random faults in the simulator. docs/simulator.md says what counts as a failure.
 
 import { Command, InvalidArgumentError } from 'commander';
-// The build, because tsx names every closure at run time, which makes this several times slower.
-import { soak } from '../dist/sim';
+import { soak } from '../src/sim';
 import type { SoakResult } from '../src/sim';
 
 const PROBLEMS_SHOWN = 3;

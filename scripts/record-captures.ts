@@ -1,6 +1,6 @@
 // Records captures/ from the real engines: all matches, or those that are named.
 //
-//     npm run build && scripts/isolated.sh npx tsx scripts/record-captures.ts [MATCH]...
+//     npm run build && scripts/isolated.sh node -r @swc-node/register scripts/record-captures.ts [MATCH]...
 
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

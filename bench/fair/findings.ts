@@ -1,7 +1,8 @@
+import { mean } from '../statistics';
 import { align } from '../table';
-import type { Both } from './venue';
+import { type Both, mapBoth } from './both';
 
-export type Verdict = 'met' | 'level' | 'MISSED' | '';
+export type Judgement = 'met' | 'level' | 'MISSED' | '';
 
 /** One line of the table. */
 export interface Finding {
@@ -9,14 +10,7 @@ export interface Finding {
   readonly plain: string;
   readonly meshed: string;
   readonly target: string;
-  readonly verdict: Verdict;
-}
-
-export const mean = (values: readonly number[]): number => values.reduce((sum, x) => sum + x, 0) / values.length;
-export const percent = (flags: readonly boolean[]): number => mean(flags.map((flag) => (flag ? 100 : 0)));
-
-export function mapBoth<T, U>({ plain, meshed }: Both<T>, convert: (value: T) => U): Both<U> {
-  return { plain: convert(plain), meshed: convert(meshed) };
+  readonly verdict: Judgement;
 }
 
 export function finding(what: string, shown: Partial<Both<string>>, target = '', met?: boolean): Finding {

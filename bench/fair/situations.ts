@@ -1,10 +1,10 @@
 import { Arena } from '../../src/arena';
-import { strafe } from '../../src/player';
 import type { Random } from '../../src/common';
-import { Configstring, PmFlag, PmType, type PlayerState } from '../../src/q3proto';
 import { sleep } from '../../src/lab/engines';
-import { type Duel, hold } from './duel';
-import { drawnPlayer } from './game';
+import { drawnPlayer } from '../../src/lab/match';
+import { type Duel, hold } from '../../src/lab/plays';
+import { strafe } from '../../src/player';
+import { Configstring, type PlayerState, PmFlag, PmType } from '../../src/q3proto';
 
 /** Something that a player or an admin does in mid-match. They follow one another in one connection. */
 export interface Situation {
@@ -50,9 +50,9 @@ async function stall({ client, sidecar }: Duel): Promise<void> {
 }
 
 /** The players follow the server, as they would be told to. */
-async function retune({ client, rival, venue }: Duel, fps: number, maxPackets: number): Promise<void> {
+async function retune({ client, rival, match }: Duel, fps: number, maxPackets: number): Promise<void> {
   const rate = fps > 40 ? 90_000 : 25_000;
-  await venue.server.script([`sv_fps ${fps}`]);
+  await match.server.script([`sv_fps ${fps}`]);
   await client.script([`snaps ${fps}`, `rate ${rate}`, `cl_maxpackets ${maxPackets}`]);
   rival.game.setUserinfo('rate', `${rate}`);
   rival.game.setUserinfo('snaps', `${fps}`);
@@ -60,10 +60,10 @@ async function retune({ client, rival, venue }: Duel, fps: number, maxPackets: n
 
 /** The rival teleports into the client, and that frag wins. */
 async function endMatch(duel: Duel): Promise<void> {
-  const { client, rival, venue } = duel;
+  const { client, rival, match } = duel;
   await retune(duel, 20, 30);
-  await venue.server.script(['fraglimit 1']);
-  await venue.lab.until('the intermission', async () => {
+  await match.server.script(['fraglimit 1']);
+  await match.lab.until('the intermission', async () => {
     const victim = drawnPlayer(rival.game.frame!, client.slot);
     if (victim) rival.command(`setviewpos ${victim.origin.map(Math.round).join(' ')} 0`);
     await sleep(250);
@@ -73,10 +73,10 @@ async function endMatch(duel: Duel): Promise<void> {
 
 /** A spectator starts above the hall. */
 async function spectate(duel: Duel): Promise<void> {
-  const { client, rival, venue } = duel;
-  await venue.server.script(['fraglimit 0', 'map_restart 0']);
-  await venue.lab.until('the restart', () => isPlaying(rival.game.frame!.ps));
-  await venue.lab.until('the client to spectate', async () => {
+  const { client, rival, match } = duel;
+  await match.server.script(['fraglimit 0', 'map_restart 0']);
+  await match.lab.until('the restart', () => isPlaying(rival.game.frame!.ps));
+  await match.lab.until('the client to spectate', async () => {
     client.tell('team spectator');
     await sleep(250);
     return /\\t\\3\\/.test(rival.game.configstrings.get(Configstring.PLAYERS + client.slot));

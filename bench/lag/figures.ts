@@ -1,6 +1,4 @@
-export function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
+import { mean } from '../statistics';
 
 function worst(values: readonly number[]): number {
   return Math.max(...values);

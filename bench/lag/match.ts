@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Conditions } from '../../src/virtual';
-import type { Client, Cvars, Lab, Program, Route, Server, Sidecar } from '../../src/lab/engines';
+import type { Client, Cvars, Lab, Program, RelayRoute, Server, SidecarProcess } from '../../src/lab/engines';
 import { FACE_TO_FACE } from '../../src/lab/engines';
 import { openStatusPage } from './status-page';
 
@@ -22,16 +22,16 @@ export interface Setup {
 export interface Player {
   readonly client: Client;
   readonly forwarder?: Program;
-  readonly sidecar?: Sidecar;
+  readonly sidecar?: SidecarProcess;
   /** The way into this player's sidecar. */
-  readonly meshRoute?: Route;
+  readonly meshRoute?: RelayRoute;
 }
 
 export interface Match {
   readonly setup: Setup;
   readonly server: Server;
   /** Where the players send what is for the server. */
-  readonly serverRoute: Pick<Route, 'address' | 'port'>;
+  readonly serverRoute: Pick<RelayRoute, 'address' | 'port'>;
   readonly mover: Player;
   readonly watcher: Player;
 }

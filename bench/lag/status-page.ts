@@ -1,10 +1,10 @@
-import { type Sidecar, sleep } from '../../src/lab/engines';
+import { type SidecarProcess, sleep } from '../../src/lab/engines';
 
 const POLL_MS = 1000;
 const FILES = ['', 'icon.svg', 'uplot.css', 'page.css', 'uplot.js', 'page.js', 'chart.js'];
 
 /** Makes the requests of a browser that has the page open, until the sidecar ends. */
-export async function openStatusPage(sidecar: Sidecar): Promise<void> {
+export async function openStatusPage(sidecar: SidecarProcess): Promise<void> {
   const [url] = await sidecar.waitFor(/http:\/\/\S+\//);
   const get = async (path: string): Promise<void> => {
     const response = await fetch(url + path);

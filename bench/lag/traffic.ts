@@ -1,6 +1,7 @@
 import { type Datagram, Observer, readDatagrams } from '../../src/capture';
 import { type Level, type Recording, Recordings, type Window } from '../../src/lag';
-import { type Figures, mean } from './figures';
+import { mean } from '../statistics';
+import type { Figures } from './figures';
 import type { Match, Player } from './match';
 
 const FRAME_MS = 8;

@@ -1,4 +1,4 @@
-import { Observer, readDatagrams } from '../crowd/built';
+import { Observer, readDatagrams } from '../../src/capture';
 
 export interface Wiring {
   /** The ports that the games send to, and those that lead on to the server. */

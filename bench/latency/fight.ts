@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import type { Script } from '../../src/player';
 import { Random } from '../../src/common';
 import { type Lab, type Program, sleep } from '../../src/lab/engines';
-import { openArenaMap, snapshots } from '../crowd/built';
-import { fighter } from '../crowd/fighter';
-import { DELAY_MS, local, Town } from '../crowd/town';
-import { mean } from '../lag/figures';
+import { DELAY_MS, type Experiment, local } from '../../src/lab/match';
+import { fighter } from '../../src/lab/plays';
+import type { Script } from '../../src/player';
+import { isPlayer } from '../../src/sidecar/snapshots';
+import { mean, sum } from '../statistics';
 import { Brawl } from './brawl';
 import { freeCores, shareCores } from './cores';
 import { type Delays, readDelays, tagOf } from './delays';
@@ -28,7 +28,7 @@ export interface FightOptions {
   /** That each peer asks the server for, a second. */
   readonly snaps: number;
   /** Gives the two that are measured a core to themselves. */
-  readonly timed: boolean;
+  readonly pinned: boolean;
   readonly seconds: number;
 }
 
@@ -52,12 +52,13 @@ async function capture(lab: Lab, file: string, ports: readonly number[], server:
 }
 
 /** One fight on the real server. One player is behind a real `q3mesh run`, and one behind the forwarder. */
-export async function fight(lab: Lab, { players, fps, snaps, timed, seconds }: FightOptions): Promise<Outcome> {
-  const cvars = { sv_maxclients: players, sv_floodProtect: 0 };
-  const [server, map] = await Promise.all([lab.server({ map: MAP, cvars }), openArenaMap(MAP)]);
-  const town = new Town(lab);
+export async function fight(
+  experiment: Experiment,
+  { players, fps, snaps, pinned, seconds }: FightOptions,
+): Promise<Outcome> {
+  const { lab, network, relay } = experiment;
+  const { server, map } = await experiment.match({ map: MAP, cvars: { sv_maxclients: players } });
   try {
-    const relay = lab.relay();
     const sidecarRoute = await relay.route(server.port, { delayMs: DELAY_MS.server });
     const forwarderRoute = await relay.route(server.port, {});
     const sidecar = await lab.sidecar({ name: 'subject', server, via: sidecarRoute });
@@ -68,7 +69,7 @@ export async function fight(lab: Lab, { players, fps, snaps, timed, seconds }: F
     const file = join(lab.folder, 'fight.pcap');
     const ports = [sidecar.port, sidecar.meshPort, sidecarRoute.port, forwarderAt.port, forwarderRoute.port];
     const tcpdump = await capture(lab, file, ports, server.port);
-    if (timed) shareCores({ sidecar, forwarder, network: [server, relay], load: [process, tcpdump] });
+    if (pinned) shareCores({ sidecar, forwarder, network: [server, relay], load: [process, tcpdump] });
 
     const random = new Random('latency');
     const brawl = new Brawl(random.fork('brawl'));
@@ -79,7 +80,7 @@ export async function fight(lab: Lab, { players, fps, snaps, timed, seconds }: F
     for (let n = 1; n < players; n++) {
       const name = `p${n}`;
       peers.push(
-        new Peer(town, {
+        new Peer(network, {
           name,
           random: random.fork(name),
           script: brawl.around(fights(name)),
@@ -95,8 +96,8 @@ export async function fight(lab: Lab, { players, fps, snaps, timed, seconds }: F
     await lab.until('the peers to enter the game', () => peers.every(({ game }) => game.frame));
     await sleep(PEERS_WARM_UP_MS);
 
-    const loopback = town.open(DELAY_MS.game, (datagram) => subject.receive(datagram, town.agenda.now));
-    const subject = town.play(
+    const loopback = network.open({}, (datagram) => subject.receive(datagram, network.loop.now));
+    const subject = network.play(
       {
         name: 'subject',
         random,
@@ -117,7 +118,7 @@ export async function fight(lab: Lab, { players, fps, snaps, timed, seconds }: F
     await lab.until('all links to form', () => meshed() === peers.length);
     await sleep(WARM_UP_MS);
 
-    const silentFrames = (): number => peers.reduce((sum, { mesh }) => sum + mesh.counters.framesSilent, 0);
+    const silentFrames = (): number => sum(peers.map(({ mesh }) => mesh.counters.framesSilent));
     const before = { ms: Date.now(), cpuMs: sidecar.cpuMs(), silent: silentFrames() };
     const samples = [];
     for (let second = 0; second < seconds; second++) {
@@ -126,7 +127,7 @@ export async function fight(lab: Lab, { players, fps, snaps, timed, seconds }: F
         sidecar: sidecar.residentBytes(),
         forwarder: forwarder.residentBytes(),
         meshed: meshed(),
-        inSight: subject.frame!.entities.filter(({ state }) => snapshots.isPlayer(state)).length,
+        inSight: subject.frame!.entities.filter(({ state }) => isPlayer(state)).length,
       });
     }
     const elapsedMs = Date.now() - before.ms;
@@ -144,7 +145,7 @@ export async function fight(lab: Lab, { players, fps, snaps, timed, seconds }: F
     // tcpdump is handed its packets in blocks, once a second at the latest.
     await sleep(1500);
     await Promise.all([tcpdump.stop(), sidecar.stop()]);
-    town.close();
+    network.close();
     if (!/^0 packets dropped by kernel/m.test(tcpdump.log)) throw lab.failure('The capture has gaps.');
     const delays = await readDelays(file, {
       sidecar: { port: sidecar.port, meshPort: sidecar.meshPort, route: sidecarRoute.port },
@@ -155,7 +156,6 @@ export async function fight(lab: Lab, { players, fps, snaps, timed, seconds }: F
     });
     return { ...outcome, ...delays };
   } finally {
-    town.close();
     freeCores();
   }
 }

@@ -1,9 +1,14 @@
 import type { GameMap } from '../../src/bsp';
-import type { Script, ScriptedPlayer } from '../../src/player';
 import type { Endpoint, Random } from '../../src/common';
+import { DELAY_MS, eyeOf, type LiveNetwork, type LiveSocket } from '../../src/lab/match';
+import { Mesh } from '../../src/mesh';
+import { Predictor } from '../../src/movement';
+import type { Script, ScriptedPlayer } from '../../src/player';
 import type { Snapshot, Usercmd } from '../../src/q3proto';
-import { Mesh, poseOf, Predictor, readRoster, sightingsOf, snapshots } from '../crowd/built';
-import { DELAY_MS, type Town } from '../crowd/town';
+import { poseOf, summaryOf } from '../../src/sidecar/overlay/sightings';
+import { readRoster } from '../../src/sidecar/roster';
+import { isActive } from '../../src/sidecar/snapshots';
+import { Timer } from '../../src/virtual';
 
 export interface PeerOptions {
   readonly name: string;
@@ -32,35 +37,31 @@ export const SHORT_USERINFO = { model: 'a', headmodel: 'a', team_model: 'a', tea
  */
 export class Peer {
   readonly game: ScriptedPlayer;
-  readonly mesh: InstanceType<typeof Mesh>;
-  private readonly act: ReturnType<Town['drive']>;
-  private predictor: InstanceType<typeof Predictor> | undefined;
+  readonly mesh: Mesh;
+  private readonly socket: LiveSocket;
+  private readonly timer: Timer;
+  private predictor: Predictor | undefined;
   private basis: Snapshot | undefined;
   private linking = false;
 
   constructor(
-    town: Town,
+    private readonly network: LiveNetwork,
     private readonly options: PeerOptions,
   ) {
-    const { name, random, script, fps, server, forwarder, onPose } = options;
-    let arriving: Buffer;
-    const port = town.open(DELAY_MS.peer, (datagram, from) => {
-      arriving = datagram;
-      this.act((now) => this.mesh.receive(datagram, from, now));
-    });
-    this.mesh = new Mesh(
-      { server, addresses: [port], random: (count) => random.bytes(count) },
-      { send: port.send, pose: (_, { commandTime }) => onPose(arriving, commandTime), peerChanged: () => {} },
+    const { name, random, script, fps, server, forwarder } = options;
+    this.socket = network.open({ delayMs: DELAY_MS.peer }, (datagram, from) =>
+      this.act((now) => this.mesh.receive(datagram, from, now), datagram),
     );
-    this.act = town.drive(this.mesh);
+    this.mesh = new Mesh({ server, addresses: [this.socket], random: (count) => random.bytes(count) });
+    this.timer = new Timer(network.loop, () => this.act((now) => this.mesh.tick(now)));
     this.act((now) => this.mesh.setMap(options.map, now));
 
-    const uplink = town.open(0, (d) => this.game.receive(d, town.agenda.now));
+    const uplink = network.open({}, (datagram) => this.game.receive(datagram, network.loop.now));
     // The game shows us each usercmd in a packet of its own. The server needs only those that repeat the ones before.
     const framesPerPacket = forwarder ? 1 : Math.ceil(fps / PACKETS_PER_SECOND);
     let frames = 0;
     const userinfo = { ...SHORT_USERINFO, snaps: `${options.snaps}`, color2: `5 ${this.mesh.token}` };
-    this.game = town.play(
+    this.game = network.play(
       { name, random, script, fps, userinfo, maxPackets: 'every frame', packetDup: framesPerPacket - 1 },
       {
         send: (datagram) => {
@@ -72,18 +73,28 @@ export class Peer {
     );
   }
 
+  /** Makes a call into the mesh, carries out what comes of it, and sets a timer for its deadline. */
+  private act(call: (now: number) => void, arrived?: Buffer): void {
+    const { now } = this.network.loop;
+    call(now);
+    for (let output = this.mesh.poll(); output; output = this.mesh.poll()) {
+      if (output.kind === 'to-peer') this.socket.send(output.datagram, output.to);
+      else if (output.kind === 'pose' && arrived) this.options.onPose(arrived, output.pose.commandTime);
+    }
+    const { deadline = Infinity } = this.mesh;
+    this.timer.set(deadline === Infinity ? undefined : Math.max(Math.ceil(deadline), Math.floor(now) + 1));
+  }
+
   private observe(snapshot: Snapshot, now: number): void {
-    if (!snapshots.isActive(snapshot)) return;
-    const { ps, serverTime } = snapshot;
+    if (!isActive(snapshot)) return;
     const subjectSlot = this.options.subjectSlot();
     if (!this.linking && subjectSlot !== undefined) this.link(subjectSlot, now);
     this.basis = snapshot;
     this.predictor ??= new Predictor(this.options.map.collision, this.game.physics);
     this.predictor.setSnapshot(snapshot);
-    const entities = snapshot.entities.filter(({ number }) => number === subjectSlot);
-    const players = entities.length > 0 ? sightingsOf(snapshot) : [];
-    const us = { origin: ps.origin, eye: snapshots.eyeOf(ps), teleportBit: snapshots.teleportBitOf(ps) };
-    this.mesh.observe({ serverTime, spectators: new Set(), spectating: false, players, ...us }, now);
+    // Only the subject's sighting is used, and working out a crowd's is slow.
+    const seesSubject = snapshot.entities.some(({ number }) => number === subjectSlot);
+    this.mesh.observe(summaryOf(seesSubject ? snapshot : { ...snapshot, entities: [] }, new Set()), now);
   }
 
   private link(subjectSlot: number, now: number): void {
@@ -98,6 +109,6 @@ export class Peer {
     if (!predictor || !basis) return;
     predictor.addUsercmds(usercmds);
     const { state } = predictor;
-    this.mesh.publish(state && poseOf(state, basis), snapshots.eyeOf(state ?? basis.ps), now);
+    this.mesh.publish(state && poseOf(state, basis), eyeOf(state ?? basis.ps), now);
   }
 }

@@ -2,10 +2,9 @@ import { readDatagrams } from '../../src/capture';
 import { Arena, ARENA_NAME, buildArena } from '../../src/arena';
 import { Random, type Vec3 } from '../../src/common';
 import { Limit } from '../../src/q3proto';
-import { type Lab, type Server, type Sidecar, sleep, withLab } from '../../src/lab/engines';
-// The build, because the players run in this process, and tsx makes them several times slower.
-import { LivePlayer } from '../../dist/player';
-import { brawler } from '../../dist/sim';
+import { type Lab, type Server, type SidecarProcess, sleep, withLab } from '../../src/lab/engines';
+import { LivePlayer } from '../../src/player';
+import { brawler } from '../../src/sim';
 
 const SETTLE_MS = 3000;
 const STILL_MS = 8000;
@@ -19,7 +18,7 @@ export interface PacketsPerFrame {
 }
 
 interface Player {
-  readonly sidecar: Sidecar;
+  readonly sidecar: SidecarProcess;
   readonly live: LivePlayer;
   readonly frames: { readonly timeMs: number; readonly seesPeer: boolean }[];
 }

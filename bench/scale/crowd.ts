@@ -1,6 +1,6 @@
-import { type NamedMap, type Participant, type ParticipantOptions, type Simulation, simulate } from '../../dist/sim';
-import type { TraceSample } from '../../dist/survey';
-import { Sidecar, type SidecarOptions } from '../../dist/sidecar';
+import { type NamedMap, type Participant, type ParticipantOptions, type Simulation, simulate } from '../../src/sim';
+import type { TraceSample } from '../../src/survey';
+import { Sidecar, type SidecarOptions } from '../../src/sidecar';
 import { Followers, roam } from './movement';
 
 export const FPS = 125;

@@ -1,8 +1,8 @@
-import { bestShift, Recording, type Track, trueTrack } from '../../dist/lag';
-import type { Frame } from '../../dist/player';
-import type { Participant, Simulation } from '../../dist/sim';
+import { bestShift, Recording, type Track, trueTrack } from '../../src/lag';
+import type { Frame } from '../../src/player';
+import type { Participant, Simulation } from '../../src/sim';
 import type { Vec3 } from '../../src/common';
-import { EntityType } from '../../dist/q3proto';
+import { EntityType } from '../../src/q3proto';
 import { DRAWS_FROM_MESH, mean, meshedPeers, type TracedMap, withCrowd } from './crowd';
 import { bitsOf, BusiestSecond, UplinkTaps } from './uplinks';
 

@@ -1,6 +1,6 @@
-import { type Script, randomInput } from '../../dist/player';
-import type { Participant, Simulation } from '../../dist/sim';
-import type { TraceSample } from '../../dist/survey';
+import { type Script, randomInput } from '../../src/player';
+import type { Participant, Simulation } from '../../src/sim';
+import type { TraceSample } from '../../src/survey';
 import type { Vec3 } from '../../src/common';
 
 const SAMPLE_MS = 50;

@@ -1,5 +1,5 @@
-import type { Participant, Simulation } from '../../dist/sim';
-import { UPLOAD_KBIT } from '../../dist/mesh';
+import type { Participant, Simulation } from '../../src/sim';
+import { UPLOAD_KBIT } from '../../src/mesh';
 import { mean, meshedPeers, SERVER_DELAY_MS, uncheckedCore, type TracedMap, withCrowd } from './crowd';
 import { bitsOf, UplinkTaps } from './uplinks';
 

@@ -1,4 +1,4 @@
-import { UPLOAD_KBIT } from '../../dist/mesh';
+import { UPLOAD_KBIT } from '../../src/mesh';
 import { drawPlot } from '../plot';
 import { align } from '../table';
 import { FPS, mean } from './crowd';

@@ -1,5 +1,5 @@
 import type { Endpoint } from '../../src/common';
-import { type Output, Sidecar } from '../../dist/sidecar';
+import { type Output, Sidecar } from '../../src/sidecar';
 
 function cpuMs(): number {
   const { user, system } = process.cpuUsage();
@@ -10,35 +10,30 @@ function cpuMs(): number {
 export class TimedSidecar extends Sidecar {
   cpuMs = 0;
 
-  override fromGame(datagram: Buffer, now: number): void {
-    this.cpuMs -= cpuMs();
-    super.fromGame(datagram, now);
-    this.cpuMs += cpuMs();
+  override fromGame(datagram: Buffer, now: number): boolean {
+    return this.timed(() => super.fromGame(datagram, now));
   }
 
   override fromServer(datagram: Buffer, now: number): void {
-    this.cpuMs -= cpuMs();
-    super.fromServer(datagram, now);
-    this.cpuMs += cpuMs();
+    this.timed(() => super.fromServer(datagram, now));
   }
 
   override fromPeer(datagram: Buffer, from: Endpoint, now: number): string | undefined {
-    this.cpuMs -= cpuMs();
-    const refusal = super.fromPeer(datagram, from, now);
-    this.cpuMs += cpuMs();
-    return refusal;
+    return this.timed(() => super.fromPeer(datagram, from, now));
   }
 
   override poll(): Output | undefined {
-    this.cpuMs -= cpuMs();
-    const output = super.poll();
-    this.cpuMs += cpuMs();
-    return output;
+    return this.timed(() => super.poll());
   }
 
   override tick(now: number): void {
+    this.timed(() => super.tick(now));
+  }
+
+  private timed<T>(call: () => T): T {
     this.cpuMs -= cpuMs();
-    super.tick(now);
+    const result = call();
     this.cpuMs += cpuMs();
+    return result;
   }
 }

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { defaultRoots, loadMap } from '../../dist/bsp';
-import { readTrace, type TraceSample } from '../../dist/survey';
+import { defaultRoots, loadMap } from '../../src/bsp';
+import { readTrace, type TraceSample } from '../../src/survey';
 import type { TracedMap } from './crowd';
 
 /** An installed map, and its trace if there is a folder of traces. */

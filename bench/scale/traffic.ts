@@ -1,4 +1,4 @@
-import { HEADER_BYTES, type Participant, type DriverOptions, type Simulation } from '../../dist/sim';
+import { HEADER_BYTES, type Participant, type DriverOptions, type Simulation } from '../../src/sim';
 import { DRAWS_FROM_MESH, FPS, mean, meshedPeers, type TracedMap, withCrowd } from './crowd';
 import { TimedSidecar } from './timed-sidecar';
 

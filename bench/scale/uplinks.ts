@@ -1,4 +1,4 @@
-import { HEADER_BYTES, type Participant, type Route, type Simulation } from '../../dist/sim';
+import { HEADER_BYTES, type Participant, type Route, type Simulation } from '../../src/sim';
 
 /** Hands `see` each datagram that a player sends, to the server or to any peer. It returns what `Route.hook` does. */
 export class UplinkTaps {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Arena, ARENA_NAME } from '../../src/arena';
 import { Random } from '../../src/common';
-import { type Client, FACE_TO_FACE, type Lab, type Sidecar, sleep, strafeScript } from '../../src/lab/engines';
+import { type Client, FACE_TO_FACE, type Lab, type SidecarProcess, sleep, strafeScript } from '../../src/lab/engines';
 import { buildPk3 } from '../../test/support/pk3';
 import { faceOff, hold, pause, walk } from './moves';
 import { arenaFiles, Stage, USUAL_PATH } from './stage';
@@ -133,7 +133,7 @@ const meshed: Match = async (lab) => {
   const capture = await lab.capture(`udp and not port ${server.port}`);
   const recording = join(lab.folder, 'recording.pcap');
   const players: Client[] = [];
-  const sidecars: Sidecar[] = [];
+  const sidecars: SidecarProcess[] = [];
   for (const name of ['alice', 'bob']) {
     const sidecar = await lab.sidecar({
       name,

@@ -1,6 +1,6 @@
 import { ARENA_NAME, buildArena } from '../../src/arena';
-import type { Conditions } from '../../src/sim/path';
-import type { Capture, Client, Cvars, Files, Lab, Route, Server, ServerOptions } from '../../src/lab/engines';
+import type { Conditions } from '../../src/virtual';
+import type { Capture, Client, Cvars, Files, Lab, RelayRoute, Server, ServerOptions } from '../../src/lab/engines';
 
 export const USUAL_PATH: Conditions = { delayMs: 25 };
 export const arenaFiles = (): Files => ({ [`maps/${ARENA_NAME}.bsp`]: buildArena() });
@@ -10,7 +10,7 @@ export class Stage {
   private constructor(
     readonly lab: Lab,
     readonly server: Server,
-    readonly route: Route,
+    readonly route: RelayRoute,
     readonly atClients: Capture,
     private readonly ports: number[],
     private readonly files: Files | undefined,

@@ -8,7 +8,19 @@ import { type Lab, type Program, withLab } from '../../src/lab/engines';
 
 /** What `npm run lan` runs. The verdict rests on timing, so other work on the machine is made to wait. */
 function startLan(lab: Lab, args: readonly string[], env: Record<string, string>): Program {
-  const command = ['env', '-C', ROOT, 'nice', '-n', '-20', process.execPath, '--import', 'tsx', 'lan/up.ts', ...args];
+  const command = [
+    'env',
+    '-C',
+    ROOT,
+    'nice',
+    '-n',
+    '-20',
+    process.execPath,
+    '-r',
+    '@swc-node/register',
+    'lan/up.ts',
+    ...args,
+  ];
   return lab.run('lan', command, { CAPTURE_FOLDER: lab.folder, ...env });
 }
 

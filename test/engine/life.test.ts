@@ -2,14 +2,14 @@
 
 import { LivePlayer, strafe } from '../../src/player';
 import { Random } from '../../src/common';
-import { type Client, FACE_TO_FACE, Lab, type Server, type Sidecar, sleep } from '../../src/lab/engines';
+import { type Client, FACE_TO_FACE, Lab, type Server, type SidecarProcess, sleep } from '../../src/lab/engines';
 
 const HELD = '1.0001';
 const SERVER_OPTIONS = { cvars: { sv_floodProtect: 0, sv_reconnectlimit: 0 } };
 
 let lab: Lab;
 let server: Server;
-let sidecar: Sidecar;
+let sidecar: SidecarProcess;
 let alice: Client;
 let peer: LivePlayer;
 

@@ -6,9 +6,9 @@ import {
   type Client,
   FACE_TO_FACE,
   Lab,
-  type Route,
+  type RelayRoute,
   type Server,
-  type Sidecar,
+  type SidecarProcess,
   sleep,
   strafeScript,
 } from '../../src/lab/engines';
@@ -23,9 +23,9 @@ const [HIDDEN_Y, IN_SIGHT_Y] = [-200, 100];
 
 interface Meshed {
   client: Client;
-  sidecar: Sidecar;
+  sidecar: SidecarProcess;
   /** Each has its own, which tells their connections apart. */
-  serverRoute: Route;
+  serverRoute: RelayRoute;
 }
 
 describe('a match of two meshed clients, a plain client and bots', () => {

@@ -4,7 +4,7 @@ import { listPk3, unpack } from '../../src/bsp/pk3';
 import { Observer, readDatagrams } from '../../src/capture';
 import { ServerPayloadDecoder, type Snapshot } from '../../src/q3proto';
 import { type Capture, type Client, FACE_TO_FACE, Lab, sleep } from '../../src/lab/engines';
-import type { Server, ServerOptions, Sidecar } from '../../src/lab/engines';
+import type { Server, ServerOptions, SidecarProcess } from '../../src/lab/engines';
 import { buildPk3 } from '../support/pk3';
 
 const RCON_PASSWORD = 'rcon-swordfish';
@@ -47,10 +47,10 @@ describe.each(SCENARIOS)('a real client through the sidecar, on %s', (_, { mesh 
   let lab: Lab;
   let capture: Capture;
   let server: Server;
-  let sidecar: Sidecar;
+  let sidecar: SidecarProcess;
   let alice: Client;
   let pk3: Buffer;
-  let peer: { sidecar: Sidecar; client: Client } | undefined;
+  let peer: { sidecar: SidecarProcess; client: Client } | undefined;
 
   beforeAll(async () => {
     lab = new Lab();

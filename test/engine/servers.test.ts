@@ -3,7 +3,7 @@
 import { buildArena } from '../../src/arena';
 import { LivePlayer, type PlayerOptions } from '../../src/player';
 import { Random } from '../../src/common';
-import { Lab, MODS, QUAKE3E, type Server, type Sidecar } from '../../src/lab/engines';
+import { Lab, MODS, QUAKE3E, type Server, type SidecarProcess } from '../../src/lab/engines';
 
 let lab: Lab;
 let players: LivePlayer[];
@@ -30,7 +30,7 @@ async function join(
   await server.entered(name);
 }
 
-async function joinBySidecar(server: Server, name: string, options = {}, args: string[] = []): Promise<Sidecar> {
+async function joinBySidecar(server: Server, name: string, options = {}, args: string[] = []): Promise<SidecarProcess> {
   const sidecar = await lab.sidecar({ name, server, args });
   await join(server, name, sidecar.port, options);
   return sidecar;
@@ -101,7 +101,7 @@ test('a serverinfo that has lost `sets q3mesh 0` gives no mesh, and one with a y
   },
 );
 
-describe.each(['openarena', 'quake3e'] as const)('baseq3a, which cuts the token, under %s', (engine) => {
+describe.each(['ioquake3', 'quake3e'] as const)('baseq3a, which cuts the token, under %s', (engine) => {
   (MODS.baseq3a && (QUAKE3E || engine !== 'quake3e') ? test : test.skip)('meshes, and no game hears how', async () => {
     const server = await lab.server({ mod: 'baseq3a', engine, cvars: { sv_floodProtect: 1 } });
     const heard: string[] = [];

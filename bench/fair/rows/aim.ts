@@ -1,20 +1,29 @@
 import { Arena } from '../../../src/arena';
-import { lookAt, type Script, strafe } from '../../../src/player';
 import { Random } from '../../../src/common';
+import { type Cvars, type Game, sleep } from '../../../src/lab/engines';
+import {
+  drawnPlayer,
+  type Experiment,
+  eyeOf,
+  GameEventNumber,
+  ownEvents,
+  Persistant,
+  runExperiment,
+  settle,
+  Weapon,
+} from '../../../src/lab/match';
+import { lookAt, type Script, strafe } from '../../../src/player';
 import { Button } from '../../../src/q3proto';
 import type { View } from '../../../src/sidecar';
-import { type Cvars, sleep } from '../../../src/lab/engines';
 import { type Finding, finding } from '../findings';
-import { drawnPlayer, eyeOf, GameEventNumber, ownEvents, Persistant, Weapon } from '../game';
-import { type Game, inSession, type Session, settle } from '../venue';
 
-interface Setting {
+interface ServerSetting {
   readonly name: string;
   readonly game: Game;
   readonly cvars?: Cvars;
 }
 
-const SETTINGS: readonly Setting[] = [
+const SETTINGS: readonly ServerSetting[] = [
   { name: 'baseq3', game: 'baseq3' },
   { name: 'OpenArena', game: 'openarena', cvars: { g_delagHitscan: 0 } },
   { name: 'g_delagHitscan 1', game: 'openarena', cvars: { g_delagHitscan: 1 } },
@@ -82,28 +91,34 @@ export async function views(): Promise<Finding[]> {
   return findings;
 }
 
-function scores(setting: Setting, ranges: readonly Range[]): Promise<Score[]> {
-  return inSession(async (session) => {
-    const ready = await Promise.all(ranges.map((range) => setUp(session, setting, range)));
+function scores(setting: ServerSetting, ranges: readonly Range[]): Promise<Score[]> {
+  return runExperiment(async (experiment) => {
+    const ready = await Promise.all(ranges.map((range) => setUp(experiment, setting, range)));
     await settle();
     return Promise.all(ready.map((shoot) => shoot()));
   });
 }
 
 /** Returns what starts the shooting. On every range the target takes the same steps and the shots fall at the same times. */
-async function setUp(session: Session, { game, cvars }: Setting, range: Range): Promise<() => Promise<Score>> {
+async function setUp(
+  experiment: Experiment,
+  { game, cvars }: ServerSetting,
+  range: Range,
+): Promise<() => Promise<Score>> {
   // A quad that does no damage: the server still counts the hit, but the target is not pushed and loses one point.
-  const venue = await session.venue({ game, cvars: { ...cvars, g_quadfactor: 0 } });
+  const match = await experiment.match({ game, cvars: { ...cvars, g_quadfactor: 0 } });
   const [target, ...shooters] = await Promise.all([
-    venue.actor('target', { view: range.target, unchecked: true }),
-    ...SHOOTERS_AT.map((_, n) => venue.actor(`shooter${n}`, { view: range.shooters, unchecked: true })),
+    match.scripted('target', { sidecar: range.target && { view: range.target }, unchecked: true }),
+    ...SHOOTERS_AT.map((_, n) =>
+      match.scripted(`shooter${n}`, { sidecar: range.shooters && { view: range.shooters }, unchecked: true }),
+    ),
   ]);
   const [near, far] = Arena.duel;
   await Promise.all([
     target.place(far.origin, far.yaw),
     ...shooters.map((shooter, n) => shooter.place([SHOOTERS_AT[n], near.origin[1], near.origin[2]], near.yaw)),
   ]);
-  if (range.shooters) await venue.mesh(...shooters, ...(range.target ? [target] : []));
+  if (range.shooters) await match.mesh(...shooters, ...(range.target ? [target] : []));
   for (const shooter of shooters) {
     shooter.command('give all', ...[1, 2].flatMap(() => ['give Quad Damage', 'give Speed']));
     shooter.script = () => ({ weapon: Weapon.RAILGUN });

@@ -1,34 +1,33 @@
-import { ARENA_NAME, buildArena } from '../../../src/arena';
-import type { Recording, Window } from '../../../src/lag';
+import { ARENA_NAME } from '../../../src/arena';
 import { sleep } from '../../../src/lab/engines';
-import { type Duel, duel, hold, missesDuring } from '../duel';
-import { type Finding, finding, mapBoth, mean, noHigher, noLower } from '../findings';
-import { evenPercent, timed, Traffic, usercmdsIn } from '../traffic';
-import { bothWays, inSession, type Session, settle } from '../venue';
-import { dropsOf } from './clients';
+import { runExperiment, settle, timed, Traffic } from '../../../src/lab/match';
+import { dropsOf, type Duel, duelWithoutCheats, hold, missesDuring, reenter } from '../../../src/lab/plays';
+import type { Recording, Window } from '../../../src/lag';
+import { mean } from '../../statistics';
+import { bothWays, mapBoth } from '../both';
+import { type Finding, finding, noHigher, noLower } from '../findings';
+import { evenPercent, usercmdsIn } from '../usercmds';
 
 const MEASURE_MS = 3000;
-/** Without cheats the client really draws, in software. */
-const TINY_WINDOW = { r_customwidth: 32, r_customheight: 24, cg_draw2D: 0, cg_drawGun: 0 };
 /** In thousandths. The game's own nudges make up to this much over the time measured. */
 const SAME_SPEED = 3;
 
-const STEPS: readonly { name: string; enter(match: Duel): Promise<unknown> }[] = [
+const STEPS: readonly { name: string; enter(duel: Duel): Promise<unknown> }[] = [
   { name: 'at first', enter: async () => {} },
-  { name: 'after map_restart', enter: (match) => reenter(match, 'map_restart 0') },
-  { name: 'after a map change', enter: (match) => reenter(match, `map ${ARENA_NAME}`) },
+  { name: 'after map_restart', enter: (duel) => reenter(duel, 'map_restart 0') },
+  { name: 'after a map change', enter: (duel) => reenter(duel, `map ${ARENA_NAME}`) },
 ];
 
 /** On a server without cheats the engine resets `timescale` whenever it loads a map or gets a systeminfo. */
 export async function clock(): Promise<Finding[]> {
-  const { traffic, runs } = await inSession(async (session) => {
-    const capture = await session.lab.capture();
+  const { traffic, runs } = await runExperiment(async (experiment) => {
+    const capture = await experiment.lab.capture();
     const runs = await bothWays(async (meshed) => {
-      const match = await duelWithoutCheats(session, meshed);
-      const { client, rival } = match;
+      const duel = await duelWithoutCheats(experiment, meshed);
+      const { client, rival } = duel;
       const steps: { window: Window; timescale: string; misses: number }[] = [];
       for (const { enter } of STEPS) {
-        await enter(match);
+        await enter(duel);
         await settle();
         let window!: Window;
         const misses = await missesDuring(client, async () => {
@@ -36,20 +35,20 @@ export async function clock(): Promise<Finding[]> {
         });
         steps.push({ window, misses, timescale: await client.cvar('timescale') });
       }
-      const drops = dropsOf(match);
+      const drops = dropsOf(duel);
       rival.command('team spectator');
       await settle();
-      return { match, steps, drops, alone: await client.cvar('timescale') };
+      return { duel, steps, drops, alone: await client.cvar('timescale') };
     });
     return { runs, traffic: await Traffic.of(capture) };
   });
 
-  const sent = mapBoth(runs, ({ match }) => traffic.atClient(match.client));
+  const sent = mapBoth(runs, ({ duel }) => traffic.atClient(duel.client));
   const both = <T>(n: number, figure: (recording: Recording, window: Window) => T) => ({
     plain: figure(sent.plain, runs.plain.steps[n].window),
     meshed: figure(sent.meshed, runs.meshed.steps[n].window),
   });
-  const broken = traffic.brokenRules(runs.meshed.match);
+  const broken = traffic.brokenRules(runs.meshed.duel);
   for (const line of broken.slice(0, 5)) console.error(line);
   return [
     ...STEPS.flatMap(({ name }, n) => {
@@ -85,15 +84,6 @@ export async function clock(): Promise<Finding[]> {
   ];
 }
 
-export const duelWithoutCheats = (session: Session, meshed: boolean): Promise<Duel> =>
-  duel(session, meshed, { game: 'baseq3', cheats: false, arena: arenaWithHallSpawns() }, TINY_WINDOW);
-
-export async function reenter({ client, rival, venue }: Duel, command: string): Promise<void> {
-  const since = venue.server.mark();
-  venue.server.tell(command);
-  await Promise.all([client, rival].map(({ name }) => venue.server.entered(name, since)));
-}
-
 /** The slope of usercmd time against real time. */
 function speedOf(recording: Recording, window: Window): number {
   const points = usercmdsIn(recording, window).flatMap(({ usercmd, sentMs }) =>
@@ -101,15 +91,4 @@ function speedOf(recording: Recording, window: Window): number {
   );
   const [x, y] = [0, 1].map((axis) => mean(points.map((point) => point[axis])));
   return mean(points.map(([a, b]) => (a - x) * (b - y))) / mean(points.map(([a]) => (a - x) ** 2));
-}
-
-/** Nobody can be teleported here, so all must start in one room. The hall's four corners come first. */
-function arenaWithHallSpawns(): Buffer {
-  const spawn = '"info_player_deathmatch"';
-  let seen = 0;
-  const text = buildArena().toString('latin1');
-  return Buffer.from(
-    text.replaceAll(spawn, () => (seen++ < 4 ? spawn : '"info_null"'.padEnd(spawn.length))),
-    'latin1',
-  );
 }

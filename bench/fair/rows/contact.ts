@@ -1,26 +1,21 @@
 import { Arena } from '../../../src/arena';
-import type { Window } from '../../../src/lag';
-import { lookAt, type Script } from '../../../src/player';
 import type { Vec3 } from '../../../src/common';
 import { sleep } from '../../../src/lab/engines';
-import { type Duel, duel, hold, missesDuring } from '../duel';
-import { type Finding, finding, mapBoth } from '../findings';
-import { drawnPlayer, KEY } from '../game';
-import { timed } from '../traffic';
-import { bothWays, GAMES, inSession, settle } from '../venue';
+import { drawnPlayer, KEY, runExperiment, settle, timed } from '../../../src/lab/match';
+import { type Duel, hold, lineUp, missesDuring, sprint, SPRINT_MS, startDuel, touchesIn } from '../../../src/lab/plays';
+import type { Window } from '../../../src/lag';
+import { lookAt, type Script } from '../../../src/player';
+import { bothWays, GAMES, mapBoth } from '../both';
+import { type Finding, finding } from '../findings';
 
 const CHARGES = 10;
 const [CHARGE_MS, RETREAT_MS] = [750, 450];
 const SPRINTS = 3;
-const SPRINT_MS = 1500;
-const APPROACH_MS = 700;
 const CIRCLE_MS = 8000;
 /** About how much sooner the mesh shows the client, by the row `clients`. */
 const GAIN_MS = 110;
 /** Each of two runners heads this many degrees towards the other. */
 const VEER = 10;
-/** Two boxes, and the server's rounding. */
-const TOUCHING = 31.5;
 
 interface Outcome {
   readonly misses: number;
@@ -31,24 +26,24 @@ interface Outcome {
 const PLAYS = {
   [`${CHARGES} times head-on`]: charge,
   [`${SPRINTS} times shoulder to shoulder`]: jostle,
-  [`${SPRINTS} times chased in a line`]: (match: Duel) => sprint(match, SPRINTS),
+  [`${SPRINTS} times chased in a line`]: (duel: Duel) => sprint(duel, SPRINTS),
   // A chaser who sees us sooner gets in our way on the server more often. The first of these takes that gain from it.
-  'chased in circles by an equally old picture': (match: Duel) => circle(match, match.sidecar ? GAIN_MS : 0),
-  'chased in circles by the drawn picture': (match: Duel) => circle(match, 0),
+  'chased in circles by an equally old picture': (duel: Duel) => circle(duel, duel.sidecar ? GAIN_MS : 0),
+  'chased in circles by the drawn picture': (duel: Duel) => circle(duel, 0),
 };
 
 export async function contact(): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const game of GAMES) {
-    const runs = await inSession(async (session) => {
-      const duels = await bothWays((meshed) => duel(session, meshed, { game }));
+    const runs = await runExperiment(async (experiment) => {
+      const duels = await bothWays((meshed) => startDuel(experiment, meshed, { game }));
       await settle();
       return bothWays((meshed) => playAll(duels[meshed ? 'meshed' : 'plain']));
     });
     Object.keys(PLAYS).forEach((name, n) => {
       const shown = mapBoth(
         runs,
-        ({ match, outcomes }) => `${outcomes[n].misses} (${touchesIn(match, outcomes[n].window)})`,
+        ({ duel, outcomes }) => `${outcomes[n].misses} (${touchesIn(duel, outcomes[n].window)})`,
       );
       const { plain, meshed } = mapBoth(runs, ({ outcomes }) => outcomes[n].misses);
       findings.push(finding(`${game}, ${name}, misses (touches)`, shown, 'no higher', meshed <= plain));
@@ -57,14 +52,14 @@ export async function contact(): Promise<Finding[]> {
   return findings;
 }
 
-async function playAll(match: Duel): Promise<{ match: Duel; outcomes: Outcome[] }> {
+async function playAll(duel: Duel): Promise<{ duel: Duel; outcomes: Outcome[] }> {
   const outcomes: Outcome[] = [];
   for (const play of Object.values(PLAYS)) {
     let misses = 0;
-    const window = await timed(async () => (misses = await play(match)));
+    const window = await timed(async () => (misses = await play(duel)));
     outcomes.push({ misses, window });
   }
-  return { match, outcomes };
+  return { duel, outcomes };
 }
 
 /** The two run into each other, and back away. Like the other plays, it returns the client's prediction misses. */
@@ -93,33 +88,12 @@ async function jostle({ client, rival }: Duel): Promise<number> {
   return misses;
 }
 
-/** The client runs across the hall. The rival has haste, and keeps bumping into its back. */
-export async function sprint(match: Duel, times: number): Promise<number> {
-  const { client, rival } = match;
-  let misses = 0;
-  for (let n = 0; n < times; n++) {
-    await lineUp(match);
-    rival.script = () => ({ forward: KEY });
-    await sleep(APPROACH_MS);
-    misses += await missesDuring(client, () => hold(client, ['forward'], () => sleep(SPRINT_MS)));
-  }
-  return misses;
-}
-
 /** The client runs in circles, and the rival, who has haste, runs after the picture that it had `delayMs` ago. */
-async function circle(match: Duel, delayMs: number): Promise<number> {
-  const { client, rival } = match;
-  await lineUp(match);
+async function circle(duel: Duel, delayMs: number): Promise<number> {
+  const { client, rival } = duel;
+  await lineUp(duel);
   rival.script = chase(client.slot, delayMs);
   return missesDuring(client, () => hold(client, ['forward', 'left'], () => sleep(CIRCLE_MS)));
-}
-
-/** One behind the other, with the length of the hall ahead. */
-async function lineUp({ client, rival }: Duel): Promise<void> {
-  const [x, y, z] = Arena.rooms.hall;
-  rival.command('give Speed');
-  await rival.place([x - 300, y - 100, z], 0);
-  await client.place([x - 240, y - 100, z + 2], 0);
 }
 
 function chase(slot: number, delayMs: number): Script {
@@ -130,13 +104,4 @@ function chase(slot: number, delayMs: number): Script {
     while (seen[1]?.at <= frame.now - delayMs) seen.shift();
     return seen.length > 0 ? { forward: KEY, yaw: lookAt(frame.ps.origin, seen[0].origin).yaw } : {};
   };
-}
-
-/** How many of the server's snapshots show the two in touch. */
-export function touchesIn({ client, rival }: Duel, { fromMs, toMs }: Window): number {
-  return rival.fromServer().snapshots.filter(({ timeMs, snapshot: { ps, entities } }) => {
-    const other = entities.find(({ number }) => number === client.slot)?.pos.trBase;
-    const touch = other && [0, 1].every((axis) => Math.abs(other[axis] - ps.origin[axis]) < TOUCHING);
-    return touch && timeMs > fromMs && timeMs < toMs;
-  }).length;
 }

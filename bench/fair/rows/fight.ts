@@ -1,13 +1,27 @@
 import { Arena, arenaRoute } from '../../../src/arena';
+import { Random, type Vec3 } from '../../../src/common';
+import { type Game, sleep } from '../../../src/lab/engines';
+import {
+  distance,
+  drawnPlayer,
+  type Experiment,
+  eyeOf,
+  GameEventNumber,
+  KEY,
+  ownEvents,
+  Persistant,
+  raised,
+  runExperiment,
+  type ScriptedClient,
+  settle,
+  Weapon,
+} from '../../../src/lab/match';
 import type { Level } from '../../../src/lag';
 import { type Frame, lookAt, type Script } from '../../../src/player';
-import { Random, type Vec3 } from '../../../src/common';
 import { Button, type EntityState, EntityType, Limit, type Snapshot, Stat } from '../../../src/q3proto';
-import { sleep } from '../../../src/lab/engines';
-import type { Actor } from '../actor';
-import { type Finding, finding, percent } from '../findings';
-import { drawnPlayer, eyeOf, GameEventNumber, KEY, ownEvents, Persistant, raised, Weapon } from '../game';
-import { distance, type Game, GAMES, inSession, type Session, settle } from '../venue';
+import { percent } from '../../statistics';
+import { GAMES } from '../both';
+import { type Finding, finding } from '../findings';
 
 const FIGHTERS = 4;
 const FIGHT_MS = 35_000;
@@ -17,17 +31,15 @@ const FIRING_RANGE = 500;
 const LEVEL_PITCH = 0.5;
 
 interface Fighter {
-  readonly actor: Actor;
+  readonly client: ScriptedClient;
   /** Each living peer that a frame showed, with that frame's time. */
   readonly shown: { readonly time: number; readonly slot: number }[];
   readonly tally: { rockets: number; deaths: number; 'jump pads': number; teleports: number };
-  /** What the sidecar reported during the fight. */
-  readonly log: string[];
 }
 
 export async function fight(): Promise<Finding[]> {
   const fights: Fighter[][] = [];
-  for (const game of GAMES) fights.push(await inSession((session) => brawl(session, game)));
+  for (const game of GAMES) fights.push(await runExperiment((experiment) => brawl(experiment, game)));
   return fights.flatMap((fighters, n) => {
     const game = GAMES[n];
     const sources = fighters.flatMap(drawnFromMesh);
@@ -36,7 +48,9 @@ export async function fight(): Promise<Finding[]> {
       name,
       count: fighters.reduce((sum, { tally }) => sum + tally[name], 0),
     }));
-    const complaints = fighters.flatMap(({ log }) => log).filter((line) => /through the server/.test(line));
+    const complaints = fighters
+      .flatMap(({ client }) => client.events.map(({ message }) => message))
+      .filter((line) => /through the server/.test(line));
     for (const line of complaints) console.error(`${game}: ${line}`);
     return [
       finding(
@@ -61,21 +75,21 @@ export async function fight(): Promise<Finding[]> {
   });
 }
 
-async function brawl(session: Session, game: Game): Promise<Fighter[]> {
-  const venue = await session.venue({ game });
-  const actors = await Promise.all(
-    Array.from({ length: FIGHTERS }, (_, n) => venue.actor(`fighter${n}`, { view: 'balanced' })),
+async function brawl(experiment: Experiment, game: Game): Promise<Fighter[]> {
+  const match = await experiment.match({ game });
+  const clients = await Promise.all(
+    Array.from({ length: FIGHTERS }, (_, n) => match.scripted(`fighter${n}`, { sidecar: {} })),
   );
-  await venue.mesh(...actors);
+  await match.mesh(...clients);
   await settle();
-  const fighters = actors.map((actor): Fighter => {
+  const fighters = clients.map((client): Fighter => {
     const tally = { rockets: 0, deaths: 0, 'jump pads': 0, teleports: 0 };
     const shown: Fighter['shown'] = [];
-    const enemies = actors.filter((other) => other !== actor).map(({ slot }) => slot);
-    let last = actor.game.frame!;
-    actor.log.length = 0;
-    actor.script = fighting(new Random(actor.name), enemies);
-    actor.onFrame = (frame) => {
+    const enemies = clients.filter((other) => other !== client).map(({ slot }) => slot);
+    let last = client.game.frame!;
+    client.events.length = 0;
+    client.script = fighting(new Random(client.name), enemies);
+    client.onFrame = (frame) => {
       for (const slot of enemies) if (drawnPlayer(frame, slot)) shown.push({ time: frame.time, slot });
       const [before, after] = [last.ps, frame.ps];
       if (after.weapon === Weapon.ROCKET_LAUNCHER) tally.rockets += ownEvents(frame, GameEventNumber.FIRE_WEAPON);
@@ -85,7 +99,7 @@ async function brawl(session: Session, game: Game): Promise<Fighter[]> {
         tally.teleports++;
       last = frame;
     };
-    return { actor, shown, tally, log: actor.log };
+    return { client, shown, tally };
   });
   await sleep(FIGHT_MS);
   return fighters;
@@ -147,8 +161,8 @@ function nearest(frame: Frame, slots: readonly number[]): Vec3 | undefined {
  * The server cuts view angles to whole degrees. So a peer comes from the mesh if the game's snapshot gives it angles that
  * are neither those of the server's snapshot for that time, nor on the way from those to the next.
  */
-function drawnFromMesh({ actor, shown }: Fighter): boolean[] {
-  const [given, real] = [snapshotsOf(actor.recording.levels[0]), snapshotsOf(actor.fromServer())];
+function drawnFromMesh({ client, shown }: Fighter): boolean[] {
+  const [given, real] = [snapshotsOf(client.recording.levels[0]), snapshotsOf(client.fromServer())];
   let [g, r] = [0, 0];
   return shown.map(({ time, slot }) => {
     while (given[g + 1]?.serverTime <= time) g++;

@@ -1,11 +1,23 @@
 import { Arena } from '../../../src/arena';
-import { type Frame, type Script, strafe } from '../../../src/player';
 import { Random } from '../../../src/common';
+import { type Game, sleep } from '../../../src/lab/engines';
+import {
+  distance,
+  drawnPlayer,
+  type Experiment,
+  GameEventNumber,
+  raised,
+  runExperiment,
+  settle,
+  sidecarIf,
+  VIEW_HEIGHT,
+  Weapon,
+} from '../../../src/lab/match';
+import { type Frame, type Script, strafe } from '../../../src/player';
 import { Button, EntityType } from '../../../src/q3proto';
-import { sleep } from '../../../src/lab/engines';
-import { type Finding, mapBoth, mean, meanNoHigher, untargeted } from '../findings';
-import { drawnPlayer, GameEventNumber, raised, VIEW_HEIGHT, Weapon } from '../game';
-import { bothWays, distance, type Game, GAMES, inSession, type Session, settle, viewIf } from '../venue';
+import { mean } from '../../statistics';
+import { bothWays, GAMES, mapBoth } from '../both';
+import { type Finding, meanNoHigher, untargeted } from '../findings';
 
 const ROCKETS = { count: 20, intervalMs: 830 };
 const RAILS = { count: 5, intervalMs: 1560 };
@@ -13,8 +25,8 @@ const RAILS = { count: 5, intervalMs: 1560 };
 const MUZZLE = 14;
 
 export async function missiles(): Promise<Finding[]> {
-  const runs = await inSession((session) =>
-    Promise.all(GAMES.map((game) => bothWays((meshed) => watchShots(session, game, meshed)))),
+  const runs = await runExperiment((experiment) =>
+    Promise.all(GAMES.map((game) => bothWays((meshed) => watchShots(experiment, game, meshed)))),
   );
   return runs.flatMap((gaps, n) => [
     meanNoHigher(
@@ -32,15 +44,17 @@ export async function missiles(): Promise<Finding[]> {
 
 /** One player strafes and fires at the far wall, and another watches from behind. */
 async function watchShots(
-  session: Session,
+  experiment: Experiment,
   game: Game,
   meshed: boolean,
 ): Promise<Record<'rockets' | 'rails', number[]>> {
-  const venue = await session.venue({ game });
-  const [shooter, watcher] = await Promise.all(['shooter', 'watcher'].map((name) => venue.actor(name, viewIf(meshed))));
+  const match = await experiment.match({ game });
+  const [shooter, watcher] = await Promise.all(
+    ['shooter', 'watcher'].map((name) => match.scripted(name, sidecarIf(meshed))),
+  );
   const [{ origin, yaw }] = Arena.duel;
   await Promise.all([shooter.place(origin, yaw), watcher.place([origin[0], origin[1] - 120, origin[2]], yaw)]);
-  if (meshed) await venue.mesh(shooter, watcher);
+  if (meshed) await match.mesh(shooter, watcher);
   shooter.command('give all');
   await settle();
 

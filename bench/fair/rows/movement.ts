@@ -1,11 +1,12 @@
+import { sleep } from '../../../src/lab/engines';
+import { GRAVITY, runExperiment, settle, timed, Traffic } from '../../../src/lab/match';
+import { type Duel, hold, missesDuring, startDuel } from '../../../src/lab/plays';
 import type { Recording, Window } from '../../../src/lag';
 import { ENTITYNUM_NONE } from '../../../src/q3proto';
-import { sleep } from '../../../src/lab/engines';
-import { type Duel, duel, hold, missesDuring } from '../duel';
-import { type Finding, finding, mapBoth, mean, noHigher, noLower } from '../findings';
-import { GRAVITY } from '../game';
-import { evenPercent, timed, Traffic } from '../traffic';
-import { bothWays, inSession, settle } from '../venue';
+import { mean } from '../../statistics';
+import { bothWays, mapBoth } from '../both';
+import { type Finding, finding, noHigher, noLower } from '../findings';
+import { evenPercent } from '../usercmds';
 
 const JUMPS = 20;
 /** The last part of a jump, in units a second either way, from which its top is worked out. */
@@ -13,19 +14,19 @@ const NEAR_TOP = 25;
 
 /** The real client runs in circles and jumps, on baseq3, with another player in sight. */
 export async function movement(): Promise<Finding[]> {
-  const runs = await inSession(async (session) => {
-    const capture = await session.lab.capture();
-    const duels = await bothWays((meshed) => duel(session, meshed, { game: 'baseq3' }));
+  const runs = await runExperiment(async (experiment) => {
+    const capture = await experiment.lab.capture();
+    const duels = await bothWays((meshed) => startDuel(experiment, meshed, { game: 'baseq3' }));
     await settle();
     const played = await bothWays(async (meshed) => {
-      const match = duels[meshed ? 'meshed' : 'plain'];
+      const duel = duels[meshed ? 'meshed' : 'plain'];
       let window!: Window;
-      const misses = await missesDuring(match.client, async () => (window = await timed(() => hop(match))));
-      return { match, window, misses };
+      const misses = await missesDuring(duel.client, async () => (window = await timed(() => hop(duel))));
+      return { duel, window, misses };
     });
     const traffic = await Traffic.of(capture);
-    return mapBoth(played, ({ match, window, misses }) => {
-      const atServer = traffic.atServer(match.venue.server, match.client);
+    return mapBoth(played, ({ duel, window, misses }) => {
+      const atServer = traffic.atServer(duel.match.server, duel.client);
       return { misses, even: evenPercent(atServer, window), heights: jumpHeights(atServer, window) };
     });
   });
@@ -64,7 +65,7 @@ async function hop({ client }: Duel): Promise<void> {
 }
 
 /** By the server's playerstates. The one nearest to the top of a jump is carried on to the top. */
-function jumpHeights({ levels }: Recording, { fromMs, toMs }: Window): number[] {
+export function jumpHeights({ levels }: Pick<Recording, 'levels'>, { fromMs, toMs }: Window): number[] {
   const states = levels[0].snapshots
     .filter(({ timeMs }) => timeMs > fromMs && timeMs < toMs)
     .map((it) => it.snapshot.ps);

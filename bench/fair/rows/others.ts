@@ -1,12 +1,11 @@
+import { Random, type Vec3 } from '../../../src/common';
+import { type Game, sleep } from '../../../src/lab/engines';
+import { distance, type Experiment, runExperiment, type ScriptedClient, settle, timed } from '../../../src/lab/match';
 import { badFrames, bestShift, drawnFrames, type Level, reportedTrack, type Window } from '../../../src/lag';
 import { type Frame, randomInput } from '../../../src/player';
-import { Random, type Vec3 } from '../../../src/common';
 import { Limit } from '../../../src/q3proto';
-import { sleep } from '../../../src/lab/engines';
-import type { Actor } from '../actor';
-import { type Finding, finding, mapBoth, meanNoHigher, untargeted } from '../findings';
-import { timed } from '../traffic';
-import { type Both, distance, type Game, GAMES, inSession, type Session, settle } from '../venue';
+import { type Both, GAMES, mapBoth } from '../both';
+import { type Finding, finding, meanNoHigher, untargeted } from '../findings';
 
 const MAP = 'oa_dm1';
 /** The start of a long, level floor from which much of the map is in sight. */
@@ -24,7 +23,7 @@ interface Heard {
 }
 
 interface Watcher {
-  readonly actor: Actor;
+  readonly client: ScriptedClient;
   readonly heard: (Heard & { readonly gap: number })[];
 }
 
@@ -37,20 +36,23 @@ interface Watch {
 /** Bots never do the same twice, so here the two watchers stand side by side on one server. */
 export async function others(): Promise<Finding[]> {
   const watches: Watch[] = [];
-  for (const game of GAMES) watches.push(await inSession((session) => watch(session, game)));
+  for (const game of GAMES) watches.push(await runExperiment((experiment) => watch(experiment, game)));
   return watches.flatMap(({ watchers, slots, window }, n) => {
     const game = GAMES[n];
-    const real = mapBoth(watchers, ({ actor }) => actor.fromServer());
+    const real = mapBoth(watchers, ({ client }) => client.fromServer());
     // The server's clock minus ours, by the snapshot that came soonest.
     const offset = Math.max(...real.plain.snapshots.map(({ timeMs, snapshot }) => snapshot.serverTime - timeMs));
-    const seen = mapBoth(watchers, ({ actor }) =>
-      stretches(actor, real[actor === watchers.plain.actor ? 'plain' : 'meshed'], slots, window, offset),
+    const seen = mapBoth(watchers, ({ client }) =>
+      stretches(client, real[client === watchers.plain.client ? 'plain' : 'meshed'], slots, window, offset),
     );
     const events = {
       plain: tally(watchers.plain, real.plain, slots, window),
       meshed: tally(watchers.meshed, real.meshed, slots, window),
     };
-    const rate = mapBoth(watchers, ({ actor }) => within(actor.recording.levels[0], window).length / (WATCH_MS / 1000));
+    const rate = mapBoth(
+      watchers,
+      ({ client }) => within(client.recording.levels[0], window).length / (WATCH_MS / 1000),
+    );
     const { due, wrong } = events.meshed;
     return [
       untargeted(`${game}, snapshots a second`, rate),
@@ -79,26 +81,26 @@ export async function others(): Promise<Finding[]> {
   });
 }
 
-async function watch(session: Session, game: Game): Promise<Watch> {
-  const venue = await session.venue({ game, map: MAP, cvars: { bot_enable: 1, bot_nochat: 1, g_knockback: 0 } });
+async function watch(experiment: Experiment, game: Game): Promise<Watch> {
+  const match = await experiment.match({ game, map: MAP, cvars: { bot_enable: 1, bot_nochat: 1, g_knockback: 0 } });
   const [plain, meshed, peer, runner] = await Promise.all([
-    venue.actor('plain'),
-    venue.actor('meshed', { view: 'balanced' }),
-    venue.actor('peer', { view: 'balanced', unchecked: true }),
-    venue.actor('runner'),
+    match.scripted('plain'),
+    match.scripted('meshed', { sidecar: {} }),
+    match.scripted('peer', { sidecar: {}, unchecked: true }),
+    match.scripted('runner'),
   ]);
-  for (const actor of venue.actors) actor.command('god');
+  for (const client of match.scriptedClients) client.command('god');
   const [x, y, z] = STAND;
   // The foremost first, since a teleport kills whoever stands at its end.
-  for (const [n, actor] of [runner, peer, meshed, plain].entries()) await actor.place([x + 50 * (3 - n), y, z], 0);
+  for (const [n, client] of [runner, peer, meshed, plain].entries()) await client.place([x + 50 * (3 - n), y, z], 0);
   runner.script = randomInput(new Random('runner'));
-  await Promise.all([venue.mesh(meshed, peer), venue.server.addBots(BOTS)]);
+  await Promise.all([match.mesh(meshed, peer), match.server.addBots(BOTS)]);
   await settle();
 
-  const slots = [runner.slot, ...Array.from({ length: BOTS }, (_, n) => venue.actors.length + n)];
-  const watchers = mapBoth({ plain, meshed }, (actor): Watcher => ({ actor, heard: [] }));
-  for (const { actor, heard } of [watchers.plain, watchers.meshed])
-    actor.onFrame = (frame) => heard.push(...eventsOf(frame, slots));
+  const slots = [runner.slot, ...Array.from({ length: BOTS }, (_, n) => match.scriptedClients.length + n)];
+  const watchers = mapBoth({ plain, meshed }, (client): Watcher => ({ client, heard: [] }));
+  for (const { client, heard } of [watchers.plain, watchers.meshed])
+    client.onFrame = (frame) => heard.push(...eventsOf(frame, slots));
   const window = await timed(() => sleep(WATCH_MS));
   return { watchers, slots, window };
 }
@@ -144,10 +146,10 @@ function tally(
 }
 
 /** The drawn tracks against those in the server's snapshots. */
-function stretches(actor: Actor, real: Level, slots: readonly number[], window: Window, offset: number) {
+function stretches(client: ScriptedClient, real: Level, slots: readonly number[], window: Window, offset: number) {
   return slots.flatMap((slot) => {
     const truth = reportedTrack(real, slot);
-    const drawn = drawnFrames(actor.recording, slot).map((frame) => ({ ...frame, timeMs: frame.timeMs + offset }));
+    const drawn = drawnFrames(client.recording, slot).map((frame) => ({ ...frame, timeMs: frame.timeMs + offset }));
     return Array.from({ length: WATCH_MS / STRETCH_MS }, (_, n) => window.fromMs + offset + n * STRETCH_MS).flatMap(
       (from) => {
         const frames = drawn.filter(({ timeMs }) => timeMs >= from && timeMs < from + STRETCH_MS);

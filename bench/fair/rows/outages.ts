@@ -1,9 +1,9 @@
 import { Random } from '../../../src/common';
 import { sleep } from '../../../src/lab/engines';
-import { type Duel, duel, hold, missesDuring } from '../duel';
+import { DELAY_MS, runExperiment, settle } from '../../../src/lab/match';
+import { type Duel, hold, missesDuring, startDuel } from '../../../src/lab/plays';
+import { bothWays } from '../both';
 import { type Finding, noHigher } from '../findings';
-import { DELAY_MS } from '../network';
-import { bothWays, inSession, settle } from '../venue';
 
 const OUTAGES = 50;
 const PLAYS = [
@@ -14,14 +14,14 @@ const PLAYS = [
 
 /** The real client's uplink fails again and again. A usercmd that is lost for good shows as a prediction miss. */
 export function outages(): Promise<Finding[]> {
-  return inSession(async (session) => {
-    const duels = await bothWays((meshed) => duel(session, meshed, { game: 'baseq3' }));
+  return runExperiment(async (experiment) => {
+    const duels = await bothWays((meshed) => startDuel(experiment, meshed, { game: 'baseq3' }));
     await settle();
     const findings: Finding[] = [];
     for (const { name, keys, outageMs } of PLAYS) {
       const misses = await bothWays((meshed) => {
-        const match = duels[meshed ? 'meshed' : 'plain'];
-        return missesDuring(match.client, () => hold(match.client, keys, () => cutUplink(match, outageMs)));
+        const duel = duels[meshed ? 'meshed' : 'plain'];
+        return missesDuring(duel.client, () => hold(duel.client, keys, () => cutUplink(duel, outageMs)));
       });
       findings.push(noHigher(`${name}, ${OUTAGES} outages of ${outageMs} ms, prediction misses`, misses));
     }

@@ -1,9 +1,11 @@
-import type { Recording, Window } from '../../../src/lag';
 import { type Client, QUAKE3E, sleep } from '../../../src/lab/engines';
-import { duel } from '../duel';
-import { type Finding, finding, mapBoth, mean, noHigher, untargeted } from '../findings';
-import { timed, Traffic, usercmdsIn } from '../traffic';
-import { bothWays, inSession, settle } from '../venue';
+import { runExperiment, settle, timed, Traffic } from '../../../src/lab/match';
+import { startDuel } from '../../../src/lab/plays';
+import type { Recording, Window } from '../../../src/lag';
+import { mean } from '../../statistics';
+import { bothWays, mapBoth } from '../both';
+import { type Finding, finding, noHigher, untargeted } from '../findings';
+import { usercmdsIn } from '../usercmds';
 
 const ROUND_TRIPS_MS = [6, 20, 32, 70];
 /** The server's ping is the mean of this long. */
@@ -13,18 +15,18 @@ const WANDER_MS = 8000;
 
 /** The ping that the server's `status` shows for the real client. */
 export function scoreboard(): Promise<Finding[]> {
-  return inSession(async (session) => {
-    const duels = await bothWays((meshed) => duel(session, meshed, { game: 'baseq3' }));
+  return runExperiment(async (experiment) => {
+    const duels = await bothWays((meshed) => startDuel(experiment, meshed, { game: 'baseq3' }));
     const findings: Finding[] = [];
     for (const tripMs of ROUND_TRIPS_MS) {
       const pings = await bothWays(async (meshed) => {
-        const { client, route, venue } = duels[meshed ? 'meshed' : 'plain'];
+        const { client, route, match } = duels[meshed ? 'meshed' : 'plain'];
         await route.set({ delayMs: tripMs / 2 });
         await settle();
         const readings: number[] = [];
         while (readings.length < READINGS) {
           await sleep(SCOREBOARD_MS);
-          const [, ping] = await venue.server.ask('status', new RegExp(`(\\d+) ${client.name}`));
+          const [, ping] = await match.server.ask('status', new RegExp(`(\\d+) ${client.name}`));
           readings.push(Number(ping));
         }
         return mean(readings);
@@ -37,10 +39,10 @@ export function scoreboard(): Promise<Finding[]> {
 
 /** The ping that a fast game works out for itself, far from the server, before and after it takes the log's advice. */
 export function ownPing(): Promise<Finding[]> {
-  return inSession(async (session) => {
-    const venue = await session.venue({ game: 'baseq3' });
+  return runExperiment(async (experiment) => {
+    const match = await experiment.match({ game: 'baseq3' });
     const pings = await bothWays(async (meshed) => {
-      const { client, route, sidecar } = await venue.realPlayer(meshed ? 'meshed' : 'plain', meshed);
+      const { client, route, sidecar } = await match.realPlayer(meshed ? 'meshed' : 'plain', meshed);
       await route.set({ delayMs: 100 });
       await client.script(['com_maxfps 333']);
       await settle();
@@ -58,11 +60,11 @@ export function ownPing(): Promise<Finding[]> {
 /** Quake3e's clock under `cl_autoNudge 0.5`, with a peer in sight. */
 export async function autoNudge(): Promise<Finding[]> {
   if (!QUAKE3E) return [finding('skipped: QUAKE3E_DIR is not set', {})];
-  const { traffic, runs } = await inSession(async (session) => {
-    const capture = await session.lab.capture();
+  const { traffic, runs } = await runExperiment(async (experiment) => {
+    const capture = await experiment.lab.capture();
     const runs = await bothWays(async (meshed) => {
       const options = { game: 'baseq3', clientEngine: 'quake3e' } as const;
-      const { client } = await duel(session, meshed, options, { cl_autoNudge: 0.5 });
+      const { client } = await startDuel(experiment, meshed, options, { cl_autoNudge: 0.5 });
       await settle();
       const window = await timed(() => sleep(WANDER_MS));
       return { client, window, timescale: await client.cvar('timescale'), ping: await medianPing(client) };

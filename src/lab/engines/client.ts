@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Vec3 } from '../../common';
 import { type Cvars, Engine, type EngineName, type Files } from './engine';
 import type { Server } from './server';
-import { Sidecar } from './sidecar';
+import { SidecarProcess } from './sidecar';
 import { sleep, type Workspace } from './workspace';
 
 export interface ClientOptions {
@@ -39,7 +39,9 @@ const CHEAP_TO_RUN: Cvars = {
 };
 
 /** The server discards a game command that follows any other command within a second. */
-const FLOOD_GAP_MS = 1200;
+export const FLOOD_GAP_MS = 1200;
+/** `setviewpos` throws a player about this far forwards. */
+export const THROW = 110;
 
 export function homeOf(workspace: Workspace, name: string): string {
   return join(workspace.folder, `${name}-home`);
@@ -72,7 +74,7 @@ export class Client extends Engine {
         name,
         com_maxfps: 125,
         // Only a sidecar is really on the player's machine. All else stands for a server on the internet.
-        ...(!(via instanceof Sidecar) && { cl_lanForcePackets: 0 }),
+        ...(!(via instanceof SidecarProcess) && { cl_lanForcePackets: 0 }),
         ...options.cvars,
       },
       files: options.files ?? {},
@@ -109,7 +111,7 @@ export class Client extends Engine {
     return { eye: [x, y, z], yaw };
   }
 
-  /** Teleports the player, which throws it about 110 units forwards, and waits until it rests. Needs cheats. */
+  /** Teleports the player, which throws it forwards, and waits until it rests. Needs cheats. */
   async place(origin: Vec3, yaw: number): Promise<void> {
     const isNear = (eye: Vec3): boolean => Math.hypot(eye[0] - origin[0], eye[1] - origin[1]) < 200;
     await this.workspace.until(`${this.name} to come to rest near ${origin.join(' ')}`, async () => {

@@ -14,7 +14,7 @@ export type Game = 'openarena' | 'baseq3';
 export type EngineName = 'ioquake3' | 'quake3e';
 
 const ENGINES = '/usr/lib/ioquake3';
-const OPENARENA = '/usr/lib/openarena';
+export const OPENARENA = '/usr/lib/openarena';
 // Under the name baseq3 the engine would demand id's own pk3s.
 const BASE_GAME = { openarena: 'baseoa', baseq3: 'baset' };
 const NO_MASTERS = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`sv_master${n}`, '']));

@@ -3,7 +3,7 @@ import { installationOf } from './engine';
 import { Capture, Relay } from './network';
 import { Program } from './program';
 import { Server, type ServerOptions } from './server';
-import { Sidecar, type SidecarOptions } from './sidecar';
+import { SidecarProcess, type SidecarProcessOptions } from './sidecar';
 import { Workspace } from './workspace';
 
 /**
@@ -24,9 +24,14 @@ export class Lab extends Workspace {
     return Client.start(this, options);
   }
 
-  async sidecar(options: SidecarOptions & { server: Server }): Promise<Sidecar> {
+  async sidecar(options: SidecarProcessOptions & { server: Server }): Promise<SidecarProcess> {
     const { server, via = server, name } = options;
-    const sidecar = new Sidecar(this, via.address, [homeOf(this, name), installationOf(this, server.game)], options);
+    const sidecar = new SidecarProcess(
+      this,
+      via.address,
+      [homeOf(this, name), installationOf(this, server.game)],
+      options,
+    );
     await sidecar.waitFor(`/connect ${sidecar.address}`);
     return sidecar;
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Program } from './program';
 import { DIST, HOST, type Workspace } from './workspace';
 
-export interface SidecarOptions {
+export interface SidecarProcessOptions {
   /** The name of the client that will use it, whose home folder it searches. */
   name: string;
   /** A relay's route, to use in place of the server. */
@@ -18,13 +18,13 @@ export interface SidecarOptions {
 }
 
 /** `q3mesh run`, as built in dist. */
-export class Sidecar extends Program {
+export class SidecarProcess extends Program {
   readonly port: number;
   readonly meshPort: number;
   /** Where the game connects. */
   readonly address: string;
 
-  constructor(workspace: Workspace, server: string, gamePaths: readonly string[], options: SidecarOptions) {
+  constructor(workspace: Workspace, server: string, gamePaths: readonly string[], options: SidecarProcessOptions) {
     const { port = workspace.freePort(), meshPort = workspace.freePort() } = options;
     for (const path of gamePaths) mkdirSync(path, { recursive: true });
     const command = [

@@ -1,12 +1,8 @@
-import { type Observation, type ObservedConnection, Observer, readDatagrams } from '../../src/capture';
-import { type Recording, Recordings, type Window } from '../../src/lag';
-import { RuleChecker } from '../../src/rules';
-import type { Usercmd } from '../../src/q3proto';
-import type { Capture, Client, Server } from '../../src/lab/engines';
-import { percent } from './findings';
-import type { RealPlayer } from './venue';
-
-const FRAME_MS = 8;
+import { type Observation, type ObservedConnection, Observer, readDatagrams } from '../../capture';
+import { type Recording, Recordings, type Window } from '../../lag';
+import { RuleChecker } from '../../rules';
+import type { Capture, Client, Server } from '../engines';
+import type { RealPlayer } from './match';
 
 type Message = Exclude<Observation, { kind: 'connectionless' }>;
 
@@ -66,19 +62,6 @@ export class Traffic {
     }
     return snapshots > 0 ? broken : [`the capture holds no snapshot for ${client.name}`];
   }
-}
-
-/** The usercmds that were sent in the window, with the times of the first and the last. */
-export function usercmdsIn({ levels }: Recording, { fromMs, toMs }: Window): { usercmd: Usercmd; sentMs?: number }[] {
-  const all = levels.flatMap(({ usercmds }) => usercmds);
-  const inWindow = ({ sentMs = NaN }): boolean => sentMs >= fromMs && sentMs <= toMs;
-  return all.slice(all.findIndex(inWindow), all.findLastIndex(inWindow) + 1);
-}
-
-/** The share of usercmds that last as long as a frame at 125 fps. */
-export function evenPercent(recording: Recording, window: Window): number {
-  const times = usercmdsIn(recording, window).map(({ usercmd }) => usercmd.serverTime);
-  return percent(times.slice(1).map((time, i) => time - times[i] === FRAME_MS));
 }
 
 export async function timed(steps: () => Promise<unknown>): Promise<Window> {

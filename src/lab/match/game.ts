@@ -1,10 +1,12 @@
 // Facts of the game modules that the scripts need. baseq3 and OpenArena agree on them.
 
-import type { DrawnEntity, Frame } from '../../src/player';
-import type { Vec3 } from '../../src/common';
-import { EntityFlag, EntityType, type PlayerState } from '../../src/q3proto';
+import type { DrawnEntity, Frame } from '../../player';
+import { length, subtract, type Vec3 } from '../../common';
+import { EntityFlag, EntityType } from '../../q3proto';
 
-export const Weapon = { ROCKET_LAUNCHER: 5, RAILGUN: 7 } as const;
+export { eyeOf } from '../../sidecar/snapshots';
+
+export const Weapon = { MACHINEGUN: 2, ROCKET_LAUNCHER: 5, RAILGUN: 7 } as const;
 export const Persistant = { HITS: 1, KILLED: 8 } as const;
 export const GameEventNumber = { JUMP_PAD: 13, FIRE_WEAPON: 23, RAIL_TRAIL: 53 } as const;
 export const KEY = 127;
@@ -12,7 +14,7 @@ export const GRAVITY = 800;
 export const VIEW_HEIGHT = 26;
 
 export const raised = ([x, y, z]: Vec3, by: number): Vec3 => [x, y, z + by];
-export const eyeOf = (ps: PlayerState): Vec3 => raised(ps.origin, ps.viewheight);
+export const distance = (a: Vec3, b: Vec3): number => length(subtract(a, b));
 
 /** How often the frame's own player had that event. */
 export const ownEvents = ({ events }: Frame, number: number): number =>

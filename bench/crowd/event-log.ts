@@ -11,7 +11,7 @@ const HITS = 1;
 /** How much sooner and later than on the witness's screen an event is looked for. */
 const SEARCH_MS = { sooner: 90, later: 200 };
 
-interface Item {
+interface Played {
   readonly kind: Kind;
   /** Equal for one event on two screens. */
   readonly key: string;
@@ -19,7 +19,7 @@ interface Item {
 }
 
 /** The game predicts its own steps, shots and pickups, so no rate delays those. */
-function itemOf(event: GameEvent, at: number): Item[] {
+function playedOf(event: GameEvent, at: number): Played[] {
   if (event.kind !== 'entity') return [];
   const { number, eType, event: counted } = event.entity;
   const kind = ITEM_EVENTS.includes(event.event) ? 'items' : eType === EntityType.PLAYER ? 'sounds' : 'impacts';
@@ -27,8 +27,8 @@ function itemOf(event: GameEvent, at: number): Item[] {
 }
 
 /** What one game played, and when. */
-export class News {
-  readonly items: Item[] = [];
+export class EventLog {
+  readonly played: Played[] = [];
   private ps: PlayerState | undefined;
   private hits: string[] = [];
 
@@ -41,14 +41,14 @@ export class News {
   }
 
   frame({ now, events }: Frame): void {
-    this.items.push(...events.flatMap((event) => itemOf(event, now)));
-    for (const key of this.hits.splice(0)) this.items.push({ kind: 'hits', key, at: now });
+    this.played.push(...events.flatMap((event) => playedOf(event, now)));
+    for (const key of this.hits.splice(0)) this.played.push({ kind: 'hits', key, at: now });
   }
 
   /** For each event that the witness played in the window, how much later we did. Undefined if we never did. */
-  after(witness: News, kind: Kind, fromMs: number, toMs: number): (number | undefined)[] {
-    const unclaimed = new Set(this.items.filter((item) => item.kind === kind));
-    const expected = witness.items.filter((item) => item.kind === kind && item.at >= fromMs && item.at <= toMs);
+  after(witness: EventLog, kind: Kind, fromMs: number, toMs: number): (number | undefined)[] {
+    const unclaimed = new Set(this.played.filter((it) => it.kind === kind));
+    const expected = witness.played.filter((it) => it.kind === kind && it.at >= fromMs && it.at <= toMs);
     return expected.map(({ key, at }) => {
       for (const ours of unclaimed) {
         if (ours.key !== key || ours.at < at - SEARCH_MS.sooner || ours.at > at + SEARCH_MS.later) continue;

@@ -1,0 +1,5 @@
+export { lineUp, SPRINT_MS, sprint, touchesIn } from './contact';
+export { dropsOf, type Duel, duelWithoutCheats, hold, missesDuring, reenter, startDuel } from './duel';
+export { fighter } from './fighter';
+export { identities } from './identity';
+export { ON_THE_PLATFORM, ride } from './lift';
