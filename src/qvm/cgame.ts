@@ -3,7 +3,7 @@ import { Call } from './host/calls';
 import { isInWorld } from './host/collision';
 import { type CgameState, Entry, Host } from './host/host';
 import { Fuel } from './limits';
-import { PMOVE_BYTES, PmoveAt, PmoveSearch, type PmoveSite } from './pmove-search';
+import { PMOVE_BYTES, PmoveAt, type PmoveCall, PmoveSearch } from './pmove-search';
 import { readPlayerState, writePlayerState, writeUsercmd } from './structs';
 import { type Cgame, type Clipper, type FrameInput, QvmError } from './types';
 
@@ -12,18 +12,20 @@ export class HostedCgame implements Cgame {
   private readonly host: Host;
   private readonly struct: number;
   private readonly ps: number;
-  private site: PmoveSite | undefined;
+  private readonly search: PmoveSearch;
   private allowance: number = Fuel.mostSaved;
 
   /** `state` is that after CG_INIT. */
   constructor(state: CgameState) {
     this.host = new Host(state);
+    this.search = new PmoveSearch(this.host.machine);
+    this.host.watch = (call) => this.search.note(call);
     this.struct = this.host.machine.hostArea;
     this.ps = this.struct + PMOVE_BYTES;
   }
 
   get hasPmove(): boolean {
-    return this.site !== undefined;
+    return this.search.found !== undefined;
   }
 
   get hasFuel(): boolean {
@@ -35,16 +37,13 @@ export class HostedCgame implements Cgame {
   }
 
   runFrame(input: FrameInput): void {
-    const { host } = this;
-    const search = this.site ? undefined : new PmoveSearch(host.machine, input.snapshot.ps);
-    host.watch = search && ((call) => search.note(call));
+    const { host, search } = this;
     host.collision.map = input.collision;
     host.cvars.setSysteminfo(input.configstrings.get(Configstring.SYSTEMINFO));
     host.client.beginFrame(input);
+    search.expect(input.snapshot.ps, host.client.time);
     this.call(Fuel.frame, Entry.ADDRESS, Entry.DRAW_ACTIVE_FRAME, host.client.time);
-    host.watch = undefined;
-    this.site ??= search?.found;
-    if (this.site) this.copyStruct(this.site);
+    if (search.found) this.adopt(search.found);
   }
 
   pmove(before: PlayerState, usercmd: Usercmd, clipper: Clipper): PlayerState {
@@ -52,7 +51,7 @@ export class HostedCgame implements Cgame {
     writePlayerState(memory, this.ps, before);
     writeUsercmd(memory, this.struct + PmoveAt.usercmd, usercmd);
     this.host.collision.clipper = clipper;
-    this.call(Fuel.pmove, this.site!.procedure, this.struct);
+    this.call(Fuel.pmove, this.search.found!.procedure, this.struct);
     const after = readPlayerState(memory, this.ps);
     const inTime = after.commandTime >= before.commandTime && after.commandTime <= usercmd.serverTime;
     if (!inTime || ![after.origin, after.velocity, after.viewangles].every(isInWorld)) {
@@ -68,9 +67,9 @@ export class HostedCgame implements Cgame {
     this.allowance -= fuel - machine.memory.fuel;
   }
 
-  private copyStruct({ struct, traceSlot, contentsSlot }: PmoveSite): void {
+  private adopt({ struct, traceSlot, contentsSlot }: PmoveCall): void {
     const { memory } = this.host.machine;
-    memory.bytes(struct, PMOVE_BYTES).copy(memory.bytes(this.struct, PMOVE_BYTES));
+    struct.copy(memory.bytes(this.struct, PMOVE_BYTES));
     memory.setInt(this.struct + PmoveAt.ps, this.ps);
     // To call a negative address is a system call.
     memory.setInt(this.struct + traceSlot, -1 - Call.PMOVE_TRACE);

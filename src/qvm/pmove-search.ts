@@ -1,9 +1,9 @@
-// Finds a mod's Pmove by watching one frame, whatever its addresses and the layout of its pmove_t. All that is assumed
+// Finds a mod's Pmove by watching its frames, whatever its addresses and the layout of its pmove_t. All that is assumed
 // is that pmove_t begins with a pointer to the playerstate and the usercmd, and holds the two callbacks further on.
 
 import type { PlayerState } from '../q3proto';
-import { STACK_BYTES } from './file';
 import { Call } from './host/calls';
+import { Cost } from './limits';
 import type { Machine } from './machine';
 import { PLAYERSTATE_BYTES, PlayerStateAt } from './structs';
 
@@ -11,75 +11,81 @@ import { PLAYERSTATE_BYTES, PlayerStateAt } from './structs';
 export const PMOVE_BYTES = 1024;
 export const PmoveAt = { ps: 0, usercmd: 4, rest: 28 } as const;
 
-export interface PmoveSite {
+/** `pmove_fixed` rounds a usercmd's time up by less than this. */
+const LONGEST_SLICE_MS = 33;
+
+/** Offsets in pmove_t. */
+interface Slots {
+  traceSlot: number;
+  contentsSlot: number;
+}
+
+export interface PmoveCall extends Readonly<Slots> {
   readonly procedure: number;
-  /** The address of the mod's pmove_t. */
-  readonly struct: number;
-  /** Offsets in it. */
-  readonly traceSlot: number;
-  readonly contentsSlot: number;
+  /** A copy of the pmove_t that it was given. */
+  readonly struct: Buffer;
 }
 
 export class PmoveSearch {
-  /** By the address of a candidate for pmove_t, what is known of it. */
-  private readonly candidates = new Map<number, Partial<PmoveSite>>();
-  found: PmoveSite | undefined;
+  /** The newest that was seen. */
+  found: PmoveCall | undefined;
+  /** By procedure, as far as they are known. */
+  private readonly slots = new Map<number, Partial<Slots>>();
+  private frame: { readonly ps: PlayerState; readonly usercmdTime: number } | undefined;
 
-  constructor(
-    private readonly machine: Machine,
-    private readonly ps: PlayerState,
-  ) {}
+  constructor(private readonly machine: Machine) {}
 
-  /** Takes each system call of the frame. */
+  /** The frame that follows will run a usercmd of this time on this playerstate. */
+  expect(ps: PlayerState, usercmdTime: number): void {
+    this.frame = { ps, usercmdTime };
+  }
+
+  /** Takes each system call before it is answered. */
   note(call: number): void {
-    if (this.found) return;
-    // The mod fetches usercmds straight into its pmove_t.
-    if (call === Call.GETUSERCMD) this.consider(this.machine.int(1) - PmoveAt.usercmd);
-    else if (call === Call.CM_BOXTRACE || call === Call.CM_CAPSULETRACE) this.noteCallback('traceSlot');
+    if (!this.frame) return;
+    if (call === Call.CM_BOXTRACE || call === Call.CM_CAPSULETRACE) this.noteCallback('traceSlot');
     else if (call === Call.CM_POINTCONTENTS) this.noteCallback('contentsSlot');
   }
 
-  private consider(struct: number): void {
-    if (this.candidates.has(struct) || !this.isStatic(struct, PMOVE_BYTES)) return;
-    const { memory } = this.machine;
-    const ps = memory.int(struct + PmoveAt.ps);
-    const pointsAtOurPlayer =
-      this.isStatic(ps, PLAYERSTATE_BYTES) &&
-      memory.int(ps + PlayerStateAt.clientNum) === this.ps.clientNum &&
-      memory.int(ps + PlayerStateAt.speed) === this.ps.speed &&
-      memory.int(ps + PlayerStateAt.commandTime) >= this.ps.commandTime;
-    if (pointsAtOurPlayer) this.candidates.set(struct, {});
-  }
-
-  /** Pmove is the outermost procedure that was given a candidate, and the callback is one beneath it. */
-  private noteCallback(slot: 'traceSlot' | 'contentsSlot'): void {
-    if (this.candidates.size === 0) return;
+  /** Pmove is the outermost procedure that was given a pmove_t, and the callback is one beneath it. */
+  private noteCallback(slot: keyof Slots): void {
     const stack = this.machine.stack();
-    const outermost = stack.findIndex(({ firstArgument }) => this.candidates.has(firstArgument));
+    const outermost = stack.findIndex(({ firstArgument }) => this.isPmoveStruct(firstArgument));
     if (outermost < 0) return;
-    const { procedure, firstArgument: struct } = stack[outermost];
+    const { procedure, firstArgument } = stack[outermost];
+    const struct = this.machine.memory.bytes(firstArgument, PMOVE_BYTES);
     const beneath = new Set(stack.slice(outermost + 1).map((frame) => frame.procedure));
-    const offset = this.offsetOfAny(struct, beneath);
-    if (offset === undefined) return;
+    const slots = this.slots.get(procedure) ?? {};
+    slots[slot] ??= this.offsetOfAny(struct, beneath);
+    this.slots.set(procedure, slots);
 
-    const known = { ...this.candidates.get(struct), [slot]: offset };
-    this.candidates.set(struct, known);
-    const { traceSlot, contentsSlot } = known;
-    if (traceSlot && contentsSlot && traceSlot !== contentsSlot) {
-      this.found = { procedure, struct, traceSlot, contentsSlot };
-    }
+    const { traceSlot, contentsSlot } = slots;
+    if (!traceSlot || !contentsSlot || traceSlot === contentsSlot) return;
+    this.found = { procedure, struct: Buffer.from(struct), traceSlot, contentsSlot };
+    this.frame = undefined;
   }
 
-  private offsetOfAny(struct: number, procedures: ReadonlySet<number>): number | undefined {
+  private isPmoveStruct(address: number): boolean {
     const { memory } = this.machine;
-    memory.burn(8 * PMOVE_BYTES);
+    const { ps, usercmdTime } = this.frame!;
+    const fits = (at: number, bytes: number): boolean => at > 0 && at + bytes <= memory.size;
+    if (!fits(address, PMOVE_BYTES)) return false;
+    const [player, time] = [memory.int(address + PmoveAt.ps), memory.int(address + PmoveAt.usercmd)];
+    return (
+      time > ps.commandTime &&
+      time < usercmdTime + LONGEST_SLICE_MS &&
+      fits(player, PLAYERSTATE_BYTES) &&
+      memory.int(player + PlayerStateAt.clientNum) === ps.clientNum &&
+      memory.int(player + PlayerStateAt.speed) === ps.speed &&
+      memory.int(player + PlayerStateAt.commandTime) >= ps.commandTime
+    );
+  }
+
+  private offsetOfAny(struct: Buffer, procedures: ReadonlySet<number>): number | undefined {
+    this.machine.memory.burn(PMOVE_BYTES * Cost.byteOfText);
     for (let offset = PmoveAt.rest; offset < PMOVE_BYTES; offset += 4) {
-      if (procedures.has(memory.int(struct + offset))) return offset;
+      if (procedures.has(struct.readInt32LE(offset))) return offset;
     }
     return undefined;
-  }
-
-  private isStatic(address: number, bytes: number): boolean {
-    return address > 0 && address + bytes <= this.machine.memory.size - STACK_BYTES;
   }
 }

@@ -51,6 +51,13 @@ describe('Pmove', () => {
     expect(pace()).toBe(1);
   });
 
+  test('is found with its pmove_t on the stack, and a usercmd that was fetched elsewhere', async () => {
+    const frame = `LOCAL 16 CONST 4096 BLOCK_COPY 232 ${call('pmove', 'LOCAL 16')} LEAVE 256`;
+    const mod = await running({ frame });
+    mod.frame('pace 4');
+    expect(mod.pace()).toBe(4);
+  });
+
   test('gets and gives back every field of the playerstate', async () => {
     let next = 0;
     const numbered = Object.entries(EMPTY_PLAYERSTATE).map(([key, value]) => [

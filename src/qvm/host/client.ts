@@ -7,6 +7,9 @@ import type { Answers } from './calls';
 /** Two steps of the longest `pmove_msec`, so that the mod finds something to predict. */
 const PREDICTED_MS = 66;
 
+/** More than one frame can bring. */
+const KEPT_COMMANDS = 2 * Limit.configstrings;
+
 interface Command {
   readonly text: string;
   readonly sets?: readonly [index: number, text: string];
@@ -20,8 +23,8 @@ export class Client {
   time = 0;
   private snapshot: FrameInput['snapshot'] | undefined;
   private frames = 0;
-  /** Those of this frame. They end at `commandSequence`. */
-  private commands: readonly Command[] = [];
+  /** By number, until they are fetched. */
+  private readonly commands = new Map<number, Command>();
   private commandSequence = 0;
   private words: readonly string[] = [];
   /** As they will be once the mod has fetched its commands. */
@@ -45,9 +48,9 @@ export class Client {
       return 1;
     },
     GETSERVERCOMMAND: (machine) => {
-      const command = this.commands[machine.int(0) - this.commandSequence + this.commands.length - 1] as
-        Command | undefined;
+      const command = this.commands.get(machine.int(0));
       if (!command) return 0;
+      this.commands.delete(machine.int(0));
       const { text, sets } = command;
       machine.memory.burn(text.length * Cost.byteOfText * 8);
       if (sets) this.configstrings[sets[0]] = sets[1];
@@ -76,8 +79,10 @@ export class Client {
       const text = (this.announced[index] = configstrings.get(index));
       if (text !== old) changes.push({ text, sets: [index, text] });
     });
-    this.commands = [...changes, ...commands.map((text) => ({ text }))];
-    this.commandSequence += this.commands.length;
+    for (const command of [...changes, ...commands.map((text) => ({ text }))]) {
+      this.commands.set(++this.commandSequence, command);
+      this.commands.delete(this.commandSequence - KEPT_COMMANDS);
+    }
     this.snapshot = snapshot;
     this.frames++;
     this.time = Math.max(this.time, snapshot.serverTime, snapshot.ps.commandTime + PREDICTED_MS);
