@@ -1,7 +1,8 @@
 import type { GameFiles, MapRequest } from '../bsp';
 import { type Endpoint, formatEndpoint } from '../common';
 import { printable, writeConnectionless } from '../q3proto';
-import { type Output, Sidecar, type SidecarOptions } from '../sidecar';
+import { loadCgame } from '../qvm/shell';
+import { type ModRequest, type Output, Sidecar, type SidecarOptions } from '../sidecar';
 import { Alarm } from './alarm';
 import type { HostObserver } from './observer';
 import type { PeerSockets } from './peer-sockets';
@@ -35,6 +36,7 @@ export class SocketDriver {
   private faulted = false;
   private refusedToFollow = false;
   private wantedMap: MapRequest | undefined;
+  private modLoad: AbortController | undefined;
 
   constructor(
     /** Where the game is. */
@@ -81,6 +83,7 @@ export class SocketDriver {
   close(): void {
     this.act((now) => this.sidecar.close(now));
     this.wantedMap = undefined;
+    this.modLoad?.abort();
     this.alarm.set(undefined);
     this.socket.close();
   }
@@ -167,6 +170,8 @@ export class SocketDriver {
         return observer.datagram?.(output.datagram, this.localTowards(output.to), output.to);
       case 'need-map':
         return void this.provideMap(output.request);
+      case 'need-mod':
+        return void this.provideMod(output.request);
       case 'suspect-mapping':
         return suspectMapping();
       case 'event': {
@@ -189,5 +194,14 @@ export class SocketDriver {
       });
     } else observer.log('info', `Loaded the map from ${found.source}`, { code: 'map' });
     this.act((now) => this.sidecar.mapLoaded(request, loaded?.map, now));
+  }
+
+  private async provideMod(request: ModRequest): Promise<void> {
+    this.modLoad?.abort();
+    const { signal } = (this.modLoad = new AbortController());
+    const answer = await loadCgame(this.shared.files, request.server, request.joining, signal).catch(
+      (error: Error) => ({ failure: error.message }),
+    );
+    if (!signal.aborted) this.act((now) => this.sidecar.modLoaded(request, answer, now));
   }
 }

@@ -2,7 +2,6 @@ export { move } from './move';
 export type { MovementName } from './movement';
 export { outsideForce } from './outside-force';
 export type { OutsideForce, Scene } from './outside-force';
-export { physicsOf } from './physics';
 export type { Physics } from './physics';
 export { Prediction, type Quality } from './prediction';
 export { Predictor } from './predictor';

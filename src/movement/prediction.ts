@@ -1,10 +1,10 @@
 import type { Collision } from '../bsp';
 import type { Vec3 } from '../common';
-import { Configstring, type Gamestate, infoGet, type PlayerState, type Snapshot, type Usercmd } from '../q3proto';
+import type { Gamestate, PlayerState, Snapshot, Usercmd } from '../q3proto';
 import type { Cgame } from '../qvm';
 import { ModMovement } from './mod-movement';
 import type { MovementName } from './movement';
-import { type Physics, physicsOf } from './physics';
+import type { Physics } from './physics';
 import { Predictor } from './predictor';
 import type { Check } from './self-check';
 import { ServerNews } from './server-news';
@@ -23,7 +23,10 @@ export class Prediction {
   private cgame: Cgame | undefined;
   private mod: ModMovement | undefined;
 
-  constructor(gamestate: Gamestate) {
+  constructor(
+    gamestate: Gamestate,
+    private physics: Physics,
+  ) {
     this.news = new ServerNews(gamestate);
   }
 
@@ -58,7 +61,7 @@ export class Prediction {
 
   setMap(collision: Collision): void {
     this.collision = collision;
-    this.predictor = new Predictor(collision, this.physics());
+    this.predictor = new Predictor(collision, this.physics);
     this.offerMod();
   }
 
@@ -70,10 +73,12 @@ export class Prediction {
 
   /** Takes every server command once, before the snapshot that comes with it. */
   addServerCommand(command: string): void {
-    const index = this.news.add(command);
-    if (this.predictor && index !== undefined && index <= Configstring.SYSTEMINFO) {
-      this.predictor.physics = this.physics();
-    }
+    this.news.add(command);
+  }
+
+  setPhysics(physics: Physics): void {
+    this.physics = physics;
+    if (this.predictor) this.predictor.physics = physics;
   }
 
   /** Takes exactly the usercmds that go to the server. */
@@ -92,10 +97,5 @@ export class Prediction {
     this.mod = new ModMovement(cgame, this.news, collision);
     this.cgame = undefined;
     predictor.offer(this.mod);
-  }
-
-  private physics(): Physics {
-    const lookUp = (index: number) => (key: string) => infoGet(this.news.configstrings.get(index), key);
-    return physicsOf(lookUp(Configstring.SERVERINFO), lookUp(Configstring.SYSTEMINFO));
   }
 }

@@ -13,14 +13,12 @@ export class ServerNews {
     this.configstrings.reset(gamestate);
   }
 
-  /** Returns the index of the configstring that the command has set, if any. */
-  add(command: string): number | undefined {
+  add(command: string): void {
     const index = this.configstrings.apply(command);
     if (index !== undefined || command.startsWith('map_restart')) this.changes++;
-    if (SETS_CONFIGSTRING.test(command)) return index;
+    if (SETS_CONFIGSTRING.test(command)) return;
     this.commands.push(command);
     if (this.commands.length > Limit.reliableRing) this.forgetOne();
-    return index;
   }
 
   /** Those since the last call, but for configstrings. */

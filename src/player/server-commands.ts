@@ -1,5 +1,5 @@
-import { physicsOf } from '../movement';
 import type { Physics } from '../movement';
+import { profileOf, ServerSettings } from '../profile';
 import { CommandRing, Configstring, Configstrings, Limit, atoi, infoGet, tokenize } from '../q3proto';
 import type { Gamestate, ReliableCommand } from '../q3proto';
 import type { Game } from './types';
@@ -16,10 +16,7 @@ export class ServerCommands {
   timescale = 1;
   game: Game = 'baseq3';
   serverFrameMs = 1000 / DEFAULT_SV_FPS;
-  physics: Physics = physicsOf(
-    () => '',
-    () => '',
-  );
+  physics: Physics = profileOf(new ServerSettings('', '', '')).physics;
 
   private readonly ring = new CommandRing();
   private executed = 0;
@@ -73,7 +70,7 @@ export class ServerCommands {
 
   private adopt(newSysteminfo: boolean): void {
     if (this.configstrings.usedChars > Limit.gamestateChars) throw new Drop('the configstrings overflowed');
-    this.physics = physicsOf(this.serverinfo, this.systeminfo);
+    this.physics = profileOf(ServerSettings.ofConfigstrings(this.configstrings)).physics;
     if (!newSysteminfo) return;
 
     this.serverId = atoi(this.systeminfo('sv_serverid'));

@@ -1,8 +1,9 @@
 import type { MapRequest } from '../bsp';
-import { type Physics, physicsOf } from '../movement';
+import type { Physics } from '../movement';
 import { atoi } from '../q3proto';
 import { type Answer, type Game, gameOf, type TokenRoute } from './games';
 import { type Ban, banOf } from './permission';
+import { physicsOf } from './physics';
 import type { ServerSettings } from './settings';
 
 const STOCK_FRAME_MS = 50;
@@ -42,7 +43,7 @@ export function profileOf(settings: ServerSettings): GameProfile {
     name,
     family,
     ban: banOf(settings),
-    physics: physicsOf(serverinfo, systeminfo),
+    physics: physicsOf(family, settings),
     rewinding: { hitscan: rewindsHitscan(settings), missiles: rewindsMissiles, unrewound, obeys },
     statedFrameMs,
     serverFrameMs: statedFrameMs ?? STOCK_FRAME_MS,

@@ -1,9 +1,9 @@
-import { type Gamestate, Limit } from '../q3proto';
+import { Limit } from '../q3proto';
 import { compile, type Compiled } from './compile';
 import { type CgameState, Entry, Host } from './host/host';
 import { checkLimit, Fuel, QvmLimit } from './limits';
 import { Machine } from './machine';
-import { QvmError } from './types';
+import { type Joining, QvmError } from './types';
 
 /** Each finds the files that those of the last one name, such as a configuration that includes another. */
 const MAX_ATTEMPTS = 8;
@@ -13,8 +13,6 @@ const MEDIA = /^(gfx|icons|models|music|sound|textures)\//;
 
 /** Resolves to undefined for a file that is missing, unreadable or too large. */
 export type ReadGameFile = (name: string) => Promise<Uint8Array | undefined>;
-
-export type Joining = Pick<Gamestate, 'configstrings' | 'clientNum'>;
 
 /**
  * Compiles a cgame.qvm and runs its CG_INIT. A system call cannot wait for a file, so whenever the mod has asked for

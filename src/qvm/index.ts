@@ -1,1 +1,1 @@
-export { type Cgame, QvmError } from './types';
+export { type Cgame, type Joining, type LoadedCgame, QvmError } from './types';

@@ -1,10 +1,19 @@
 import type { Bounds, Collision, Trace } from '../bsp';
 import type { Vec3 } from '../common';
-import type { Configstrings, PlayerState, Snapshot, Usercmd } from '../q3proto';
+import type { Configstrings, Gamestate, PlayerState, Snapshot, Usercmd } from '../q3proto';
 
 /** A mod's code that is missing, broken, too large, or has crashed or run too long. The message is one line. */
 export class QvmError extends Error {
   override readonly name = 'QvmError';
+}
+
+/** What a mod's code starts from. */
+export type Joining = Pick<Gamestate, 'configstrings' | 'clientNum'>;
+
+export interface LoadedCgame {
+  readonly cgame: Cgame;
+  /** A path, or `PK3!vm/cgame.qvm`. */
+  readonly source: string;
 }
 
 /** What a moving player is clipped against. */

@@ -12,6 +12,7 @@ export interface SidecarEvent {
     | 'token'
     | 'peer'
     | 'physics'
+    | 'mod'
     | 'game-ping'
     | 'view'
     | 'fault';

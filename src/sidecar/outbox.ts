@@ -1,6 +1,16 @@
-import type { MapRequest } from '../bsp';
+import type { MapRequest, ServerFiles } from '../bsp';
 import type { Endpoint } from '../common';
+import type { Joining, LoadedCgame } from '../qvm';
 import type { SidecarEvent } from './events';
+
+/** Asks for the `cgame.qvm` that the game runs on this server, started for this gamestate. */
+export interface ModRequest {
+  readonly server: ServerFiles;
+  readonly joining: Joining;
+}
+
+/** Undefined if there is no such file. */
+export type ModAnswer = LoadedCgame | { readonly failure: string } | undefined;
 
 /** What a sidecar wants of its shell. */
 export type Output =
@@ -10,6 +20,8 @@ export type Output =
   | { readonly kind: 'to-peer'; readonly datagram: Buffer; readonly to: Endpoint; readonly hops: number | undefined }
   /** To be answered, at any later time, by `Sidecar.mapLoaded` with the same request. */
   | { readonly kind: 'need-map'; readonly request: MapRequest }
+  /** The same, by `Sidecar.modLoaded`. Until then only the built-in physics predict. */
+  | { readonly kind: 'need-mod'; readonly request: ModRequest }
   /** Our public address may have changed. If it has, call `Sidecar.setMeshAddresses` at any later time. */
   | { readonly kind: 'suspect-mapping' }
   | { readonly kind: 'event'; readonly event: SidecarEvent };

@@ -7,14 +7,14 @@ import type { Context } from './context';
 import { Counters } from './counters';
 import { Handshake } from './handshake';
 import { type SettledOptions, type SidecarOptions, withDefaults } from './options';
-import { Outbox, type Output } from './outbox';
+import { type ModAnswer, type ModRequest, Outbox, type Output } from './outbox';
 import { Repeats } from './repeats';
 import type { Vitals } from './vitals';
 
 /**
  * Everything between one game and its server. It opens no socket, reads no clock and calls nobody back.
  *
- * 1. Hand it one thing: a datagram, a map that it asked for, or a `tick`.
+ * 1. Hand it one thing: a datagram, a map or a mod that it asked for, or a `tick`.
  * 2. Call `poll` until that gives nothing, and act on each output before asking for the next. What is most urgent comes
  *    first, and the rest is only worked out then.
  * 3. Read `deadline`, and call `tick` once that time has come.
@@ -101,6 +101,11 @@ export class Sidecar {
   mapLoaded(request: MapRequest, map: GameMap | undefined, now: number): void {
     this.setTime(now);
     this.connection?.withOverlay(now, (overlay) => overlay.mapLoaded(request, map, now));
+  }
+
+  modLoaded(request: ModRequest, answer: ModAnswer, now: number): void {
+    this.setTime(now);
+    this.connection?.withOverlay(now, (overlay) => overlay.modLoaded(request, answer));
   }
 
   setMeshAddresses(meshAddresses: readonly Endpoint[], now: number): void {

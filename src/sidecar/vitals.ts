@@ -1,5 +1,6 @@
 import type { PeerStatus } from '../mesh';
 import { type ClientMessage, Configstring, infoGet, type ServerMessage, type Snapshot } from '../q3proto';
+import type { PredictorFacts } from './predictor-facts';
 import { RoundTrips } from './round-trips';
 import { isActive } from './snapshots';
 
@@ -26,6 +27,8 @@ export interface MeshVitals {
   /** Of all other players, by slot, with their colour codes. Not safe to print. */
   readonly names: ReadonlyMap<number, string>;
   readonly peers: readonly PeerStatus[];
+  /** Absent until the map has loaded. */
+  readonly predictor?: PredictorFacts;
   /** How far ahead of the server a peer may be drawn, if a shot takes this long to count. */
   maxGainMs(shotDelayMs: number): number;
 }

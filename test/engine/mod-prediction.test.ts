@@ -5,6 +5,7 @@ import { Random } from '../../src/common';
 import { Prediction } from '../../src/movement';
 import { BUILT_IN } from '../../src/movement/movement';
 import { runUsercmd } from '../../src/movement/move';
+import { profileOf, ServerSettings } from '../../src/profile';
 import { PmType } from '../../src/q3proto';
 import { boot } from '../../src/qvm/boot';
 import { HostedCgame } from '../../src/qvm/cgame';
@@ -80,7 +81,8 @@ function record({ name, mod, cvars, change }: Case): Promise<Tape[]> {
 }
 
 async function predictionFor(tape: Tape, mod: Mod | undefined): Promise<Prediction> {
-  const prediction = new Prediction(tape.gamestate!);
+  const { physics } = profileOf(ServerSettings.ofConfigstrings(tape.gamestate!.configstrings));
+  const prediction = new Prediction(tape.gamestate!, physics);
   prediction.setMap(terrain.map.collision);
   if (!mod) return prediction;
   const folder = resolve(MODS[mod]!);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { Contents, Surface } from '../../src/bsp';
-import { move, physicsOf } from '../../src/movement';
+import { move } from '../../src/movement';
+import { profileOf, ServerSettings } from '../../src/profile';
 import type { Physics } from '../../src/movement';
 import { snap } from '../../src/movement/vector';
 import {
@@ -305,13 +306,9 @@ test.each([
   ['\\dmflags\\128', '\\pmove_fixed\\0\\pmove_msec\\8', BASEQ3],
   ['', '\\pmove_float\\1\\pmove_msec\\11', OPENARENA],
   ['\\dmflags\\136', '\\pmove_float\\0', { ...BASEQ3, directAcceleration: true }],
+  ['\\gamename\\baseoa\\dmflags\\128', '', { ...BASEQ3, directAcceleration: true }],
   ['', '\\pmove_fixed\\1\\pmove_msec\\99', { ...BASEQ3, fixedMs: 33 }],
   ['', '\\pmove_fixed\\1\\pmove_msec\\x\\g_synchronousClients\\1', { ...BASEQ3, fixedMs: 8, synchronous: true }],
 ])('physics of %s and %s', (serverinfo, systeminfo, physics) => {
-  expect(
-    physicsOf(
-      (key) => infoGet(serverinfo, key),
-      (key) => infoGet(systeminfo, key),
-    ),
-  ).toEqual(physics);
+  expect(profileOf(new ServerSettings(serverinfo, systeminfo, '')).physics).toEqual(physics);
 });

@@ -26,7 +26,7 @@ const windy =
 
 /** A player who runs forwards, 100 ms from the server. */
 class Run {
-  readonly prediction = new Prediction(GAMESTATE);
+  readonly prediction = new Prediction(GAMESTATE, BASEQ3);
   private time = 0;
   private ps = player({ origin: [-8000, -4000, 24.125] });
   private readonly underWay: Usercmd[] = [];

@@ -1,1 +1,1 @@
-export { findCgame, loadCgame, type LoadedCgame } from './load';
+export { findCgame, loadCgame } from './load';

@@ -1,12 +1,11 @@
 import { extname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { GameFile, GameFiles, ServerFiles } from '../../bsp';
-import type { Joining } from '../boot';
 import { HostedCgame } from '../cgame';
 import { isQvm } from '../file';
 import type { CgameState } from '../host/host';
 import { QvmLimit } from '../limits';
-import { type Cgame, QvmError } from '../types';
+import { type Joining, type LoadedCgame, QvmError } from '../types';
 import type { FromWorker, WorkerData } from './messages';
 
 const WORKER = join(__dirname, `worker${extname(__filename)}`);
@@ -16,12 +15,6 @@ const WORKER_HEAP_MB = 256;
 
 /** The player's own files lie beside the game's: keys, and configurations with passwords. */
 const PRIVATE = /^[^/\\]*$/;
-
-export interface LoadedCgame {
-  readonly cgame: Cgame;
-  /** A path, or `PK3!vm/cgame.qvm`. */
-  readonly source: string;
-}
 
 /** The cgame.qvm that the game loads for this server. Undefined where it runs native code, as Debian's games do. */
 export async function findCgame(files: GameFiles, server: ServerFiles): Promise<GameFile | undefined> {

@@ -1,5 +1,5 @@
-import type { Joining } from '../boot';
 import type { CgameState } from '../host/host';
+import type { Joining } from '../types';
 
 export interface WorkerData {
   readonly qvm: Uint8Array;

@@ -5,6 +5,7 @@ import { mayRewind } from '../../profile';
 import type { ClientMessage, Gamestate, ServerMessage, Snapshot } from '../../q3proto';
 import type { Context } from '../context';
 import { Renderer, type TokensOut } from '../downstream/renderer';
+import type { ModAnswer, ModRequest } from '../outbox';
 import type { ServerFacts } from '../server-state';
 import { isActive } from '../snapshots';
 import type { Progress } from '../timeline/timeline';
@@ -72,6 +73,7 @@ export class Overlay {
       objection: this.level?.map === 'missing' ? 'the map could not be loaded' : this.tokenPolicy.objection,
       names: new Map([...roster.colouredNames].filter(([slot]) => slot !== ownSlot)),
       peers: this.peers(),
+      predictor: this.level?.publisher.facts,
       maxGainMs: (shotDelayMs) => (inserts ? renderer.maxGainFor(shotDelayMs) : 0),
     };
   }
@@ -117,6 +119,10 @@ export class Overlay {
     this.pollMesh(now);
   }
 
+  modLoaded(request: ModRequest, answer: ModAnswer): void {
+    this.level?.publisher.modLoaded(request, answer);
+  }
+
   setAddresses(addresses: readonly Endpoint[], now: number): void {
     this.mesh.setAddresses(addresses, now);
     this.updateToken(now);
@@ -147,7 +153,7 @@ export class Overlay {
 
   private startLevel(gamestate: Gamestate, now: number): void {
     const { server, userinfo, mesh, context } = this;
-    const publisher = new Publisher(gamestate, context.outbox);
+    const publisher = new Publisher(gamestate, server, context.outbox);
     const renderer = new Renderer({ server, userinfo, mesh, own: publisher }, context);
     // Asked again after each gamestate: one follows a download, which may have brought the map.
     this.level = { publisher, renderer, mapRequest: server.profile.map, map: 'loading' };

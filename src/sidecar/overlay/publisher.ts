@@ -1,9 +1,11 @@
 import type { Collision, GameMap } from '../../bsp';
 import type { Pose } from '../../mesh';
-import { Prediction } from '../../movement';
+import { type MovementName, Prediction } from '../../movement';
 import type { Vec3 } from '../../common';
-import type { Gamestate, ServerMessage, Snapshot, Usercmd } from '../../q3proto';
-import type { Outbox } from '../outbox';
+import { type Gamestate, printable, type ServerMessage, type Snapshot, type Usercmd } from '../../q3proto';
+import type { ModAnswer, ModRequest, Outbox } from '../outbox';
+import { describePredictor, type ModCode, type PredictorFacts } from '../predictor-facts';
+import type { ServerFacts } from '../server-state';
 import { eyeOf } from '../snapshots';
 import { poseOf } from './sightings';
 
@@ -18,13 +20,23 @@ export class Publisher {
   collision: Collision | undefined;
   private readonly prediction: Prediction;
   private basis: Snapshot | undefined;
-  private agreed = true;
+  private readonly modRequest: ModRequest;
+  private modCode: ModCode = { state: 'loading' };
+  /** What the player was last told is in use. */
+  private told: MovementName | 'neither' = 'built-in';
 
   constructor(
     gamestate: Gamestate,
+    private readonly server: ServerFacts,
     private readonly outbox: Outbox,
   ) {
-    this.prediction = new Prediction(gamestate);
+    this.prediction = new Prediction(gamestate, server.profile.physics);
+    this.modRequest = { server: server.profile.map, joining: gamestate };
+  }
+
+  get facts(): PredictorFacts | undefined {
+    const { movement: inUse, quality } = this.prediction;
+    return this.collision && { inUse, quality, modCode: this.modCode };
   }
 
   /** Our own unacknowledged path. */
@@ -35,6 +47,21 @@ export class Publisher {
   setMap({ collision }: GameMap): void {
     this.collision = collision;
     this.prediction.setMap(collision);
+    // Now, while the game is still loading, and not at the first doubt, when peers would be waiting for it.
+    this.outbox.add({ kind: 'need-mod', request: this.modRequest });
+  }
+
+  modLoaded(request: ModRequest, answer: ModAnswer): void {
+    if (request !== this.modRequest) return;
+    if (!answer) this.modCode = { state: 'none' };
+    else if ('failure' in answer) this.dropMod(printable(answer.failure));
+    else {
+      // The server names the files that it has the game download.
+      const source = printable(answer.source);
+      this.prediction.setMod(answer.cgame);
+      this.modCode = { state: 'ready', source };
+      this.outbox.report({ level: 'info', code: 'mod', message: `Loaded the game's movement from ${source}` });
+    }
   }
 
   noteCommands(commands: ServerMessage['commands']): void {
@@ -42,19 +69,12 @@ export class Publisher {
   }
 
   noteSnapshot(snapshot: Snapshot): void {
+    const { prediction, modCode } = this;
     this.basis = snapshot;
-    this.prediction.setSnapshot(snapshot);
-    const agrees = this.prediction.quality === 'exact';
-    if (agrees === this.agreed) return;
-    this.agreed = agrees;
-    this.outbox.report({
-      level: agrees ? 'info' : 'warn',
-      code: 'physics',
-      message: agrees
-        ? 'Our prediction agrees with the server again, and peers get our position.'
-        : 'Our prediction disagrees with the server: it has other physics, or another version of the map. ' +
-          'Peers see us through the server.',
-    });
+    prediction.setPhysics(this.server.profile.physics);
+    prediction.setSnapshot(snapshot);
+    if (modCode.state === 'ready' && prediction.modFailure) this.dropMod(`${modCode.source}: ${prediction.modFailure}`);
+    this.tellOfChange();
   }
 
   /** Undefined until there is a map and a snapshot to predict from. */
@@ -62,7 +82,23 @@ export class Publisher {
     const { prediction, basis } = this;
     prediction.addUsercmds(usercmds);
     if (!this.collision || !basis || usercmds.length === 0) return undefined;
-    const state = prediction.quality === 'exact' ? prediction.state : undefined;
+    const state = prediction.quality === 'wrong' ? undefined : prediction.state;
     return { pose: state && poseOf(state, basis), eye: eyeOf(state ?? basis.ps) };
+  }
+
+  private dropMod(cause: string): void {
+    this.modCode = { state: 'failed', cause };
+    const message = `Only the built-in physics predict on this map. The game's own code failed: ${cause}.`;
+    this.outbox.report({ level: 'warn', code: 'mod', message });
+  }
+
+  /** Nearly right and wrong can alternate for a whole match, so they count as one. */
+  private tellOfChange(): void {
+    const { movement, quality } = this.prediction;
+    const agreeing = quality === 'exact' ? movement : 'neither';
+    if (agreeing === this.told) return;
+    this.told = agreeing;
+    const level = agreeing === 'neither' ? 'warn' : 'info';
+    this.outbox.report({ level, code: 'physics', message: describePredictor(this.facts!) });
   }
 }

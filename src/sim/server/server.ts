@@ -1,5 +1,6 @@
 import type { GameMap } from '../../bsp';
-import { type Physics, physicsOf } from '../../movement';
+import type { Physics } from '../../movement';
+import { profileOf, ServerSettings } from '../../profile';
 import { Configstring, type Gamestate, infoGet, isConnectionless, SnapFlag } from '../../q3proto';
 import type { Script } from '../../player';
 import type { Endpoint, Random } from '../../common';
@@ -174,8 +175,7 @@ export class Server {
   }
 
   private get physics(): Physics {
-    const lookUp = (index: number) => (key: string) => infoGet(this.configstring(index), key);
-    return { ...physicsOf(lookUp(Configstring.SERVERINFO), lookUp(Configstring.SYSTEMINFO)), ...this.options.physics };
+    return { ...profileOf(ServerSettings.ofConfigstrings(this.configstrings)).physics, ...this.options.physics };
   }
 
   private setInfo(index: number, settings: Settings): void {
