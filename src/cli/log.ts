@@ -13,12 +13,12 @@ export interface LogFlags {
 
 interface LogDetails {
   /** Stable, for programs. Only JSON shows it. */
-  readonly code?: string;
+  readonly code: string;
   /** Of a bug that was caught. */
   readonly stack?: string;
 }
 
-export type Log = (level: LogFlags['logLevel'], message: string, details?: LogDetails) => void;
+export type Log = (level: LogFlags['logLevel'], message: string, details: LogDetails) => void;
 
 export const logOptions = (): Option[] => [
   new Option('--log-level <level>', 'the least that is logged').choices(LEVELS).default('info'),

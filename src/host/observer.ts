@@ -8,7 +8,7 @@ export interface LogDetails {
 }
 
 export interface HostObserver {
-  log(level: SidecarEvent['level'], message: string, details?: LogDetails): void;
+  log(level: SidecarEvent['level'], message: string, details: LogDetails): void;
   /** Each datagram to or from a server or a peer. */
   datagram?(payload: Buffer, from: Endpoint, to: Endpoint): void;
 }

@@ -168,12 +168,7 @@ export class Connection {
     try {
       return act(this.overlay);
     } catch (error) {
-      this.context.outbox.report({
-        level: 'error',
-        code: 'fault',
-        message: `A bug in q3mesh (${printable(String(error))}). The match goes on through the server.`,
-        stack: (error as Error).stack,
-      });
+      this.reportBug(error);
       this.leaveMesh(now);
       return undefined;
     }
@@ -185,8 +180,9 @@ export class Connection {
     this.overlay = undefined;
     try {
       overlay?.close(now);
-    } catch {
+    } catch (error) {
       // Peers notice our silence soon enough.
+      this.reportBug(error);
     }
   }
 
@@ -195,6 +191,15 @@ export class Connection {
     if (!this.open || !this.legs) return;
     this.legs.upstream.disconnect(now);
     this.legs.downstream.disconnect('q3mesh was closed');
+  }
+
+  private reportBug(error: unknown): void {
+    this.context.outbox.report({
+      level: 'error',
+      code: 'fault',
+      message: `A bug in q3mesh (${printable(String(error))}). The match goes on through the server.`,
+      stack: (error as Error).stack,
+    });
   }
 
   private makeLegs(firstDatagram: Buffer): Legs {

@@ -86,6 +86,12 @@ const DEFINITIONS: readonly Definition[] = [
     labelNames: ['from'],
     samples: late([{ from: 'mesh' }, 'peerFramesFromMesh'], [{ from: 'server' }, 'peerFramesFromServer']),
   },
+  {
+    name: 'q3mesh_dropped_datagrams_total',
+    help: 'Datagrams that were of no use, 30 s late.',
+    labelNames: ['from', 'reason'],
+    samples: ({ delayed }) => delayed?.dropped.map(({ from, reason, count }) => [{ from, reason }, count]) ?? [],
+  },
 ];
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;

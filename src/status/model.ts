@@ -1,5 +1,5 @@
 import { Limit, printable } from '../q3proto';
-import type { MeshVitals, Sidecar, Vitals } from '../sidecar';
+import type { Counters, MeshVitals, Sidecar, Vitals } from '../sidecar';
 import { LateMeasurement } from './delay-line';
 import { estimateLag } from './estimate';
 import { readName } from './name';
@@ -26,7 +26,8 @@ export class StatusModel {
 
   constructor(private readonly serverAddress: string) {}
 
-  sample(sidecar: Sidecar | undefined, now: number): Status {
+  /** `counters` are all that count towards the totals. */
+  sample(sidecar: Sidecar | undefined, counters: readonly Counters[], now: number): Status {
     const vitals = this.withSafePing(sidecar?.vitals(now), now);
     const mesh = vitals?.mesh;
     const connected = sidecar?.connected ?? false;
@@ -45,7 +46,7 @@ export class StatusModel {
       peers,
       others: others.map(([, name]) => readName(name)),
       lag: vitals ? estimateLag(vitals, peers) : null,
-      delayed: this.totals.pass(sidecar?.counters, now),
+      delayed: this.totals.pass(counters, now),
     };
   }
 

@@ -1,5 +1,5 @@
 import { type Endpoint, formatEndpoint } from '../common';
-import type { Sidecar } from '../sidecar';
+import type { Counters, Sidecar } from '../sidecar';
 import type { Host } from '../host';
 import { SAMPLE_MS, StatusModel } from './model';
 import type { Status } from './types';
@@ -16,7 +16,7 @@ export class Monitor implements StatusSource {
 
   constructor(host: Host, server: Endpoint) {
     const model = new StatusModel(formatEndpoint(server));
-    const sample = (): Status => model.sample(sidecarInUse(host), performance.now());
+    const sample = (): Status => model.sample(sidecarInUse(host), countersOf(host), performance.now());
     this.status = sample();
     setInterval(() => {
       this.status = sample();
@@ -29,6 +29,11 @@ export class Monitor implements StatusSource {
     listener(this.status);
   }
 }
+
+const countersOf = ({ counters, drivers }: Host): Counters[] => [
+  counters,
+  ...drivers.map(({ sidecar }) => sidecar.counters),
+];
 
 /** A game that has crashed is still connected, so this takes the one that spoke last. */
 function sidecarInUse({ drivers }: Host): Sidecar | undefined {

@@ -41,8 +41,11 @@ export async function listen(at: HostAndPort, source: StatusSource): Promise<Sta
         response.writeHead(code, { ...HEADERS, 'Content-Type': type, 'Content-Length': Buffer.byteLength(body) });
         response.end(body);
       })
-      // A fault here must not end the match.
-      .catch(() => response.destroy());
+      .catch((bug: unknown) => {
+        response.destroy();
+        // The session logs what nobody handles, and goes on.
+        throw bug;
+      });
   });
   server.maxConnections = MAX_CONNECTIONS;
   await once(server.listen(port, address), 'listening').catch((error: NodeJS.ErrnoException) => {

@@ -38,6 +38,14 @@ export interface Totals {
   readonly peerFramesFromServer: number;
 }
 
+/** Datagrams that were of no use, since the start. */
+export interface Dropped {
+  /** `game`, `server` or `mesh`. */
+  readonly from: string;
+  readonly reason: string;
+  readonly count: number;
+}
+
 export interface Status {
   /** A game is connected through us. */
   readonly connected: boolean;
@@ -56,5 +64,10 @@ export interface Status {
   readonly others: readonly Name[];
   readonly lag: Lag | null;
   /** All that follows who sees whom, as it was `delayMs` ago. */
-  readonly delayed: { readonly delayMs: number; readonly totals: Totals; readonly perSecond: Totals } | null;
+  readonly delayed: {
+    readonly delayMs: number;
+    readonly totals: Totals;
+    readonly perSecond: Totals;
+    readonly dropped: readonly Dropped[];
+  } | null;
 }

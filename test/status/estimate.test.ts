@@ -2,7 +2,7 @@ import { type DriverOptions, type ServerOptions, simulate } from '../../src/sim'
 import { lagOver, joinDuel, WARM_UP_MS } from '../sim/duel';
 import { watch } from './watch';
 
-const TOLERANCE_MS = 5;
+const TOLERANCE_MS = 3;
 
 interface Setting {
   readonly toServerMs?: number;
@@ -18,6 +18,7 @@ const SETTINGS: Record<string, Setting> = {
   'the aim view': { sidecar: { view: 'aim' } },
   'lag compensation': { server: { serverinfo: { g_delagHitscan: '1' } } },
   'a link slower than the server': { toServerMs: 10, toPeerMs: 140 },
+  '30 packets a second': { sidecar: { mesh: false, maxPackets: 30 } },
   'no mesh, in baseq3': { server: { game: 'baseq3' }, sidecar: { mesh: false } },
 };
 

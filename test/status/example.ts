@@ -35,5 +35,5 @@ export const EXAMPLE: Status = {
   peers: [peer(1, '^2Sarge'), peer(2, 'a"} 1\\', 'it does not answer')],
   others: [],
   lag: { serverMs: 111, meshMs: 7, gainMs: 104 },
-  delayed: { delayMs: 30_000, totals: perSecond, perSecond },
+  delayed: { delayMs: 30_000, totals: perSecond, perSecond, dropped: [{ from: 'mesh', reason: 'replayed', count: 2 }] },
 };

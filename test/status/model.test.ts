@@ -8,7 +8,7 @@ import { watch } from './watch';
 const fps = 30;
 
 test('without a game only the address is known', () => {
-  expect(new StatusModel('192.0.2.1:27960').sample(undefined, 0)).toEqual({
+  expect(new StatusModel('192.0.2.1:27960').sample(undefined, [], 0)).toEqual({
     connected: false,
     server: { address: '192.0.2.1:27960', name: null, map: null, pingMs: null, snapshotIntervalMs: null },
     noMesh: null,
@@ -58,11 +58,13 @@ test('totals come 30 s late, and go on from one sidecar to the next', () => {
   const shown = Array.from({ length: 41 }, (_, s) => {
     const counters = s < 5 ? first : second;
     counters.meshPacketsSent += 10;
-    return totals.pass(counters, 1000 * s);
+    counters.drop('mesh', 'forged');
+    return totals.pass([counters], 1000 * s);
   });
   expect(shown[30]).toBeNull();
   expect(shown.slice(31).map((it) => it?.totals.meshPacketsSent)).toEqual([20, 30, 40, 50, 60, 70, 80, 90, 100, 110]);
   expect(shown.slice(31).map((it) => it?.perSecond.meshPacketsSent)).toEqual(Array(10).fill(10));
+  expect(shown[40]?.dropped).toEqual([{ from: 'mesh', reason: 'forged', count: 11 }]);
 });
 
 test.each([

@@ -46,9 +46,10 @@ test('the metrics are ours alone, with names escaped, and without what is unknow
       'q3mesh_peer_round_trip_seconds{slot="1",name="Sarge"} 0.006',
       String.raw`q3mesh_peer_meshed{slot="2",name="a\"} 1\\"} 0`,
       'q3mesh_mesh_packets_saved_total 375',
+      'q3mesh_dropped_datagrams_total{from="mesh",reason="replayed"} 2',
     ]),
   );
-  feed.push(new StatusModel('192.0.2.1:27960').sample(undefined, 0));
+  feed.push(new StatusModel('192.0.2.1:27960').sample(undefined, [], 0));
   expect(await samples()).toEqual(['q3mesh_connected 0']);
 });
 

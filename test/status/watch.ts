@@ -6,7 +6,7 @@ export function watch(sim: Simulation, player: Participant): Status[] {
   const model = new StatusModel('203.0.113.1:27960');
   const statuses: Status[] = [];
   const sample = () => {
-    statuses.push(model.sample(player.sidecar, player['sidecarClock'].now));
+    statuses.push(model.sample(player.sidecar, [player.sidecar!.counters], player['sidecarClock'].now));
     sim.after(SAMPLE_MS, sample);
   };
   sample();

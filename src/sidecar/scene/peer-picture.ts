@@ -29,7 +29,18 @@ const MAXS: Vec3 = [15, 15, 16];
  * The least gain for which a peer is drawn from the mesh. The plain game heads for a snapshot as soon as it has passed
  * the one before, so on average a turn shows half an interval before its time. With less, we would show it later.
  */
-export const leastGainMs = (snapshotIntervalMs: number): number => snapshotIntervalMs / 2;
+const leastGainMs = (snapshotIntervalMs: number): number => snapshotIntervalMs / 2;
+
+/** Whether a peer is drawn from a mesh that has it `offeredMs` sooner. `fromMesh`: it was in the last frame. */
+export function isWorthDrawing(
+  offeredMs: number,
+  maxGainMs: number,
+  snapshotIntervalMs: number,
+  fromMesh: boolean,
+): boolean {
+  const { offerMs, viewMs } = fromMesh ? { offerMs: 0, viewMs: 0 } : HYSTERESIS;
+  return Math.min(offeredMs - offerMs, maxGainMs - viewMs) >= leastGainMs(snapshotIntervalMs);
+}
 
 export interface Moment {
   /** The time on the snapshot. */
@@ -130,8 +141,7 @@ export class PeerPicture {
     const { last, history } = this;
     const serverTime = stamp - history.serverDelay;
     const offeredMs = history.freshTime(drawnAt) - serverTime;
-    const { offerMs, viewMs } = this.fromMesh ? { offerMs: 0, viewMs: 0 } : HYSTERESIS;
-    if (Math.min(offeredMs - offerMs, maxGainMs - viewMs) < leastGainMs(snapshotIntervalMs)) return undefined;
+    if (!isWorthDrawing(offeredMs, maxGainMs, snapshotIntervalMs, this.fromMesh)) return undefined;
     const wanted = serverTime + Math.min(offeredMs, maxGainMs);
     if (last?.time === undefined) return wanted;
     const elapsed = stamp - last.stamp;

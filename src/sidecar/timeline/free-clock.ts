@@ -6,6 +6,8 @@ const HALVE_MS = 100;
 const NUDGE_MS = { back: -2, on: 1 };
 /** A frame that draws this close to the newest snapshot has run out of them. */
 const MARGIN_MS = 5;
+/** At rest the clock draws this far behind its snapshots, beyond one interval. */
+export const TRAIL_MS = MARGIN_MS + NUDGE_MS.back;
 /** More than can arrive between two packets of a game that is drawing. */
 const MAX_WAITING = 32;
 /** The mean time by which the clock overruns a snapshot. Jitter of 30 ms makes about 1, and of 80 ms about 7. */

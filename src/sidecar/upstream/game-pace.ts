@@ -1,8 +1,11 @@
 import type { Usercmd } from '../../q3proto';
 import { clamp } from '../../common';
 
+/** At 125 frames a second, which most games are set to. */
+export const USUAL_FRAME_MS = 8;
 /** At the stock `cl_maxpackets` of 30, a packet leaves with the first frame that comes more than this after the last. */
 const STOCK_WAIT_MS = 32;
+export const USUAL_PLAIN_PACKET_MS = STOCK_WAIT_MS + USUAL_FRAME_MS;
 const MAX_PACKETDUP = 5;
 /** Each packet moves an estimate by this share, and a stall counts as no more than one doubled frame. */
 const GAIN = 0.1;
@@ -12,9 +15,9 @@ const follow = (estimate: number, sample: number): number =>
 
 /** How the game sends, as its packets show it, and how it would send to a distant server. */
 export class GamePace {
-  frameMs = 8;
+  frameMs = USUAL_FRAME_MS;
   /** Between two of its packets to us. */
-  packetMs = 8;
+  packetMs = USUAL_FRAME_MS;
   nextPacketAt = -Infinity;
   /** `cl_packetdup`: how many later packets repeat a usercmd. */
   repeats = 1;

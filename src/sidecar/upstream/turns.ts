@@ -1,4 +1,4 @@
-import type { GamePace } from './game-pace';
+import { type GamePace, USUAL_FRAME_MS, USUAL_PLAIN_PACKET_MS } from './game-pace';
 import type { Bounds } from '../round-trips';
 import { ServerFrames, type Tail } from './server-frames';
 
@@ -10,6 +10,16 @@ const OVERDUE_MS = 6;
 const PATIENCE_MS = 3;
 /** The plain game's packets fall on only four or five moments of a server frame, and luck may spare it one of them. */
 const PLAIN_LUCK = 0.25;
+
+/** A borrowed turn must leave no longer gap than the plain game's, and each frame needs a turn to borrow. */
+const keepsInStep = (intervalMs: number, plainPacketMs: number, snapshotMs: number): boolean =>
+  2 * intervalMs <= plainPacketMs && intervalMs < snapshotMs;
+
+/** The mean age of the newest usercmd that has left by a frame's cutoff, in the usual game. */
+export function usualWaitMs(maxPackets: number, snapshotMs: number): number {
+  const intervalMs = 1000 / maxPackets;
+  return (keepsInStep(intervalMs, USUAL_PLAIN_PACKET_MS, snapshotMs) ? USUAL_FRAME_MS : intervalMs) / 2;
+}
 
 /**
  * When a packet that is not urgent may leave for the server: at a set rate, and in step with the server's frames.
@@ -57,8 +67,7 @@ export class Turns {
     const { frames, intervalMs } = this;
     const { plainPacketMs } = this.pace;
     const tail = frames.noteSnapshot(serverTime, trip, now);
-    // A borrowed turn must leave no longer gap than the plain game's, and each frame needs a turn to borrow.
-    this.tail = 2 * intervalMs <= plainPacketMs && intervalMs < frames.snapshotMs ? tail : undefined;
+    this.tail = keepsInStep(intervalMs, plainPacketMs, frames.snapshotMs) ? tail : undefined;
     this.quietInTail = false;
     const tailMs = this.tail ? this.tail.until - this.tail.from : Infinity;
     if (tailMs >= plainPacketMs) return;
