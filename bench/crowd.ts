@@ -1,12 +1,13 @@
 // A full mesh of scripted players and one real client on the real server, and what `--offload` saves and costs there.
 
+import { mean } from '../src/common';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { runExperiment } from '../src/lab/match';
 import { count } from './arguments';
 import { KINDS } from './crowd/event-log';
 import { type FightOptions, type Mode, type Outcome, play } from './crowd/fight';
-import { mean, percentile } from './statistics';
+import { percentile } from './statistics';
 import { align } from './table';
 import { conclude, fail, type Verdict } from './verdicts';
 

@@ -7,11 +7,11 @@ import { withLab } from '../src/lab/engines';
 import { count } from './arguments';
 import { type Case, select } from './lag/cases';
 import { combine, type Figures } from './lag/figures';
-import { startMatch } from './lag/match';
+import { startPair } from './lag/pair';
 import { plotLag } from './lag/plot';
 import { oneLine, tables, verdicts } from './lag/report';
 import { stealMeter } from './lag/steal';
-import { Traffic } from './lag/traffic';
+import { PairCapture } from './lag/traffic';
 
 const MAX_STOLEN_PERCENT = 2;
 
@@ -29,14 +29,14 @@ function runOnce(each: Case, seed: number, { seconds, keep }: Options): Promise<
   return withLab(
     async (lab) => {
       const capture = await lab.capture();
-      const match = await startMatch(lab, each, seed);
-      const traffic = async (): Promise<Traffic> => {
+      const pair = await startPair(lab, each, seed);
+      const traffic = async (): Promise<PairCapture> => {
         const file = await capture.finish();
-        await Promise.all([match.mover, match.watcher].map(({ client }) => client.stop('SIGKILL')));
-        return Traffic.read(file, match);
+        await Promise.all([pair.mover, pair.watcher].map(({ client }) => client.stop('SIGKILL')));
+        return PairCapture.read(file, pair);
       };
       const stolen = stealMeter();
-      const figures = await each.trial({ lab, match, random: new Random(seed), measureMs: 1000 * seconds, traffic });
+      const figures = await each.trial({ lab, pair, random: new Random(seed), measureMs: 1000 * seconds, traffic });
       return { ...figures, stolenPercent: stolen() };
     },
     keep && join(keep, `${each.name}-${seed}`),

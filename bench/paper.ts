@@ -1,9 +1,9 @@
 // Steed and Zhu's experiment of 2008, with the real engines and no added delay. docs/performance.md tells the method.
 
+import { mean } from '../src/common';
 import { Command } from 'commander';
 import { count } from './arguments';
-import { mean } from './statistics';
-import type { Setup } from './lag/match';
+import type { Setup } from './lag/pair';
 import { sampleLatency, type Samples } from './paper/latency';
 import { countPackets } from './paper/packets';
 import { align } from './table';

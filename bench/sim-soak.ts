@@ -1,8 +1,7 @@
 // Plays seeded minutes with random faults in the simulator. docs/simulator.md says what counts as a failure.
 
 import { Command, InvalidArgumentError } from 'commander';
-import { soak } from '../src/sim';
-import type { SoakResult } from '../src/sim';
+import { soak, type SoakResult } from '../src/sim';
 
 const PROBLEMS_SHOWN = 3;
 const SEEDS_PER_PROGRESS_LINE = 50;

@@ -1,6 +1,4 @@
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
-
-export const mean = (values: readonly number[]): number => sum(values) / values.length;
+import { mean } from '../src/common';
 
 /** How many in a hundred are true. */
 export const percent = (flags: readonly boolean[]): number => mean(flags.map((flag) => (flag ? 100 : 0)));

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Random } from '../../src/common';
+import { Random, sum } from '../../src/common';
 import { FLOOD_GAP_MS, type Lab, type Program, sleep } from '../../src/lab/engines';
 import { type Experiment, type ScriptedClient, timed, Traffic } from '../../src/lab/match';
 import { fighter } from '../../src/lab/plays';
@@ -7,7 +7,6 @@ import { measureLag, type Recording, type Window } from '../../src/lag';
 import type { Script } from '../../src/player';
 import { PmFlag, PmType } from '../../src/q3proto';
 import { HEADER_BYTES } from '../../src/sim';
-import { sum } from '../statistics';
 import { EventLog, type Kind, KINDS } from './event-log';
 
 export type Mode = 'plain' | 'mesh' | 'offload';

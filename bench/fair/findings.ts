@@ -1,4 +1,4 @@
-import { mean } from '../statistics';
+import { mean } from '../../src/common';
 import { align } from '../table';
 import { type Both, mapBoth } from './both';
 

@@ -1,5 +1,5 @@
 import type { Figure } from './figures';
-import type { Setup } from './match';
+import type { Setup } from './pair';
 import { cut, killAndRestart, steady, type Trial } from './trials';
 
 /** A figure meets its target if it keeps to any of the limits that are given. */

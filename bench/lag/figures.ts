@@ -1,4 +1,4 @@
-import { mean } from '../statistics';
+import { mean } from '../../src/common';
 
 function worst(values: readonly number[]): number {
   return Math.max(...values);

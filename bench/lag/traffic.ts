@@ -1,22 +1,22 @@
+import { mean } from '../../src/common';
 import { type Datagram, Observer, readDatagrams } from '../../src/capture';
 import { type Level, type Recording, Recordings, type Window } from '../../src/lag';
-import { mean } from '../statistics';
 import type { Figures } from './figures';
-import type { Match, Player } from './match';
+import type { Pair, Player } from './pair';
 
 const FRAME_MS = 8;
 /** IPv4 and UDP. */
 const HEADER_BYTES = 28;
 
 /** The capture of a match. It is all that the lag figures rest on. */
-export class Traffic {
+export class PairCapture {
   private readonly datagrams: Datagram[] = [];
   private readonly recordings = new Recordings();
 
-  private constructor(private readonly match: Match) {}
+  private constructor(private readonly pair: Pair) {}
 
-  static async read(file: string, match: Match): Promise<Traffic> {
-    const traffic = new Traffic(match);
+  static async read(file: string, pair: Pair): Promise<PairCapture> {
+    const traffic = new PairCapture(pair);
     const observer = new Observer();
     for await (const datagram of readDatagrams(file)) {
       traffic.datagrams.push(datagram);
@@ -32,14 +32,14 @@ export class Traffic {
 
   /** The server's own snapshots for a player, as they come out of the delay relay. */
   fromServer({ client }: Player): Level {
-    const { port } = this.match.serverRoute;
+    const { port } = this.pair.serverRoute;
     const [recording] = this.recordings.filter((each) => each.server.port === port && each.clientNum === client.slot);
     return recording.levels[0];
   }
 
   /** What passes between a player and the server. */
   upstream({ client }: Player, { fromMs, toMs }: Window): Figures {
-    const { port } = this.match.server;
+    const { port } = this.pair.server;
     const [connection, recording] = [...this.recordings.byConnection].find(
       ([each]) => each.server.port === port && each.clientNum === client.slot,
     )!;
@@ -65,7 +65,7 @@ export class Traffic {
 
   /** The delays that the relay really gave. */
   delays(window: Window): Figures {
-    const { server, serverRoute, mover, watcher } = this.match;
+    const { server, serverRoute, mover, watcher } = this.pair;
     const meshPorts = [mover.meshRoute?.port, watcher.meshRoute?.port];
     return {
       serverDelayMs: this.meanDelay(

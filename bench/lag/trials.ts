@@ -1,18 +1,27 @@
-import { badFrames, bestShift, drawnFrames, measureLag, reportedTrack, settlingTime, trueTrack } from '../../src/lag';
-import type { Recording, Window } from '../../src/lag';
+import {
+  badFrames,
+  bestShift,
+  drawnFrames,
+  measureLag,
+  type Recording,
+  reportedTrack,
+  settlingTime,
+  trueTrack,
+  type Window,
+} from '../../src/lag';
 import type { Random } from '../../src/common';
 import { FACE_TO_FACE, type Lab, type Program, sleep, strafeScript } from '../../src/lab/engines';
 import type { Figures } from './figures';
-import type { Match } from './match';
-import type { Traffic } from './traffic';
+import type { Pair } from './pair';
+import type { PairCapture } from './traffic';
 
 export interface Run {
   readonly lab: Lab;
-  readonly match: Match;
+  readonly pair: Pair;
   readonly random: Random;
   readonly measureMs: number;
   /** Ends the capture. */
-  traffic(): Promise<Traffic>;
+  traffic(): Promise<PairCapture>;
 }
 
 /** What happens in a match, and which figures come of it. */
@@ -22,7 +31,7 @@ export type Trial = (run: Run) => Promise<Figures>;
 const MARGIN_MS = 500;
 
 /** Has the mover strafe for about `ms`, and gives the time that `meanwhile` took. */
-async function strafing({ match, random }: Run, ms: number, meanwhile = () => sleep(ms)): Promise<Window> {
+async function strafing({ pair, random }: Run, ms: number, meanwhile = () => sleep(ms)): Promise<Window> {
   const measured = async (): Promise<Window> => {
     await sleep(MARGIN_MS);
     const fromMs = Date.now();
@@ -30,7 +39,7 @@ async function strafing({ match, random }: Run, ms: number, meanwhile = () => sl
     return { fromMs, toMs: Date.now() };
   };
   const script = strafeScript(random, ms + 2 * MARGIN_MS);
-  const [window] = await Promise.all([measured(), match.mover.client.script(script, 2 * ms + 30_000)]);
+  const [window] = await Promise.all([measured(), pair.mover.client.script(script, 2 * ms + 30_000)]);
   return window;
 }
 
@@ -52,7 +61,7 @@ function cpuMeter(program: Program): () => number {
 
 /** The mover strafes and the watcher watches. The costs are the watcher's, and the traffic is the mover's. */
 export const steady: Trial = async (run) => {
-  const { mover, watcher } = run.match;
+  const { mover, watcher } = run.pair;
   const proxy = watcher.sidecar ?? watcher.forwarder;
   const [clientCpu, proxyCpu] = [cpuMeter(watcher.client), proxy && cpuMeter(proxy)];
   const window = await strafing(run, run.measureMs);
@@ -79,7 +88,7 @@ const SETTLED_MS = 1200;
  */
 export function cut(ways: 'one' | 'both'): Trial {
   return async (run) => {
-    const { mover, watcher, setup } = run.match;
+    const { mover, watcher, setup } = run.pair;
     const setCut = async (cut: boolean): Promise<number> => {
       const timeMs = Date.now();
       const players = ways === 'both' ? [watcher, mover] : [watcher];
@@ -122,7 +131,7 @@ const AFTER_RESTART_MS = 3000;
 
 /** The mover's sidecar is killed in mid-stride and started again, and the mover reconnects. The lag is that afterwards. */
 export const killAndRestart: Trial = async (run) => {
-  const { mover, watcher, server, serverRoute } = run.match;
+  const { mover, watcher, server, serverRoute } = run.pair;
   const { port, meshPort } = mover.sidecar!;
   const { fromMs } = await strafing(run, 1000, () => sleep(300).then(() => mover.sidecar!.stop('SIGKILL')));
 

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import { Random } from '../../src/common';
+import { mean, Random, sum } from '../../src/common';
 import { type Lab, type Program, sleep } from '../../src/lab/engines';
 import { DELAY_MS, type Experiment, local } from '../../src/lab/match';
 import { fighter } from '../../src/lab/plays';
 import type { Script } from '../../src/player';
 import { isPlayer } from '../../src/sidecar/snapshots';
-import { mean, sum } from '../statistics';
 import { Brawl } from './brawl';
 import { freeCores, shareCores } from './cores';
 import { type Delays, readDelays, tagOf } from './delays';

@@ -1,7 +1,7 @@
 import { framesOf, handovers } from '../../src/lag';
 import { sleep, withLab } from '../../src/lab/engines';
-import { type Setup, startMatch } from '../lag/match';
-import { Traffic } from '../lag/traffic';
+import { type Setup, startPair } from '../lag/pair';
+import { PairCapture } from '../lag/traffic';
 
 /** Degrees a second: 4 in each frame, and half a turn in 360 ms. */
 const YAW_SPEED = 500;
@@ -19,13 +19,13 @@ export function sampleLatency(setup: Setup, measureMs: number): Promise<Samples>
   return withLab(async (lab) => {
     const capture = await lab.capture();
     const clientCvars = { cl_yawspeed: YAW_SPEED, ...setup.clientCvars };
-    const match = await startMatch(lab, { ...setup, clientCvars });
-    const players = [match.mover, match.watcher];
+    const pair = await startPair(lab, { ...setup, clientCvars });
+    const players = [pair.mover, pair.watcher];
     for (const { client } of players) client.tell('+left');
     const fromMs = Date.now() + MARGIN_MS;
     await sleep(measureMs + 2 * MARGIN_MS);
 
-    const traffic = await Traffic.read(await capture.finish(), match);
+    const traffic = await PairCapture.read(await capture.finish(), pair);
     const [mover, watcher] = players.map((player) => traffic.atClient(player)[0]);
     const [there, back] = [handovers(mover, watcher), handovers(watcher, mover)];
     const frames = framesOf(mover.levels[0])

@@ -77,5 +77,3 @@ export function withCrowd<T>(options: CrowdOptions, scenario: (crowd: Crowd) => 
     return outcome;
   });
 }
-
-export const mean = (values: readonly number[]): number => values.reduce((sum, it) => sum + it, 0) / values.length;

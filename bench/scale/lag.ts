@@ -1,9 +1,9 @@
 import { bestShift, Recording, type Track, trueTrack } from '../../src/lag';
 import type { Frame } from '../../src/player';
 import type { Participant, Simulation } from '../../src/sim';
-import type { Vec3 } from '../../src/common';
+import { mean, type Vec3 } from '../../src/common';
 import { EntityType } from '../../src/q3proto';
-import { DRAWS_FROM_MESH, mean, meshedPeers, type TracedMap, withCrowd } from './crowd';
+import { DRAWS_FROM_MESH, meshedPeers, type TracedMap, withCrowd } from './crowd';
 import { bitsOf, BusiestSecond, UplinkTaps } from './uplinks';
 
 /** Half of the 106° that the default `cg_fov` spans on a 16:9 screen. */

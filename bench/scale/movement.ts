@@ -1,7 +1,7 @@
-import { type Script, randomInput } from '../../src/player';
+import { distance, type Vec3 } from '../../src/common';
+import { randomInput, type Script } from '../../src/player';
 import type { Participant, Simulation } from '../../src/sim';
 import type { TraceSample } from '../../src/survey';
-import type { Vec3 } from '../../src/common';
 
 const SAMPLE_MS = 50;
 /** A follower runs at the point that the trace reaches this much later. */
@@ -17,8 +17,6 @@ const LOST = 300;
 const CLEARANCE = 48;
 /** The first seconds of a trace, in which the bots are still joining. */
 const SKIPPED_SAMPLES = 200;
-
-const distance = (a: Vec3, b: Vec3): number => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2);
 
 /**
  * Moves players as in a trace. They do so with keys, since a sidecar believes no movement that its physics cannot repeat.

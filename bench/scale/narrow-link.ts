@@ -1,6 +1,7 @@
+import { mean } from '../../src/common';
 import type { Participant, Simulation } from '../../src/sim';
 import { UPLOAD_KBIT } from '../../src/mesh';
-import { mean, meshedPeers, SERVER_DELAY_MS, uncheckedCore, type TracedMap, withCrowd } from './crowd';
+import { meshedPeers, SERVER_DELAY_MS, type TracedMap, uncheckedCore, withCrowd } from './crowd';
 import { bitsOf, UplinkTaps } from './uplinks';
 
 export const LINK_KBIT = UPLOAD_KBIT.default / 2;

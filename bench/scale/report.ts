@@ -1,7 +1,8 @@
+import { mean } from '../../src/common';
 import { UPLOAD_KBIT } from '../../src/mesh';
 import { drawPlot } from '../plot';
 import { align } from '../table';
-import { FPS, mean } from './crowd';
+import { FPS } from './crowd';
 import { compare, type CrowdLag } from './lag';
 import { LINK_KBIT, type NarrowLink } from './narrow-link';
 import { type Group, growth, type Rate, type Traffic } from './traffic';

@@ -1,5 +1,6 @@
-import { HEADER_BYTES, type Participant, type DriverOptions, type Simulation } from '../../src/sim';
-import { DRAWS_FROM_MESH, FPS, mean, meshedPeers, type TracedMap, withCrowd } from './crowd';
+import { mean } from '../../src/common';
+import { type DriverOptions, HEADER_BYTES, type Participant, type Simulation } from '../../src/sim';
+import { DRAWS_FROM_MESH, FPS, meshedPeers, type TracedMap, withCrowd } from './crowd';
 import { TimedSidecar } from './timed-sidecar';
 
 /** A pose with nothing riding on it, which is all that a broadcast or the ideal would have to send. */

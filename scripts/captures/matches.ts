@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import { Arena, ARENA_NAME } from '../../src/arena';
 import { Random } from '../../src/common';
 import { type Client, FACE_TO_FACE, type Lab, type SidecarProcess, sleep, strafeScript } from '../../src/lab/engines';
-import { buildPk3 } from '../../test/support/pk3';
+import { buildPk3 } from '../../src/lab/engines/pk3';
 import { faceOff, hold, pause, walk } from './moves';
-import { arenaFiles, Stage, USUAL_PATH } from './stage';
+import { arenaFiles, TappedServer, USUAL_PATH } from './tapped-server';
 
 /** Plays a match, and gives the paths of its captures by the names that they are kept under. */
-type Match = (lab: Lab) => Promise<Record<string, string>>;
+type Recipe = (lab: Lab) => Promise<Record<string, string>>;
 
 const ROCKET_LAUNCHER = 5;
 const onArena = () => ({ map: ARENA_NAME, files: arenaFiles() });
@@ -21,56 +21,56 @@ async function arm(player: Client): Promise<void> {
   await player.script([pause(40), `weapon ${ROCKET_LAUNCHER}`, pause(60)]);
 }
 
-const demo: Match = async (lab) => {
-  const stage = await Stage.open(lab, onArena());
-  const [alice, bob] = await stage.joinBoth();
+const demo: Recipe = async (lab) => {
+  const tapped = await TappedServer.open(lab, onArena());
+  const [alice, bob] = await tapped.joinBoth();
   await faceOff([alice, bob]);
   await strafe([alice, bob], 6000);
   await Promise.all([walk(alice, Arena.rooms.east), walk(bob, Arena.rooms.north)]);
   await strafe([alice, bob], 1000);
   await Promise.all([walk(alice, Arena.duel[0].origin), walk(bob, Arena.duel[1].origin)]);
   await strafe([alice, bob], 3000);
-  return { 'arena-demo': await stage.atClients.finish() };
+  return { 'arena-demo': await tapped.atClients.finish() };
 };
 
-const baseq3: Match = async (lab) => {
-  const stage = await Stage.open(lab, { ...onArena(), game: 'baseq3', framing: 'checksum' });
-  const atServer = await lab.capture(`udp port ${stage.server.port}`);
-  const players = await stage.joinBoth();
+const baseq3: Recipe = async (lab) => {
+  const tapped = await TappedServer.open(lab, { ...onArena(), game: 'baseq3', framing: 'checksum' });
+  const atServer = await lab.capture(`udp port ${tapped.server.port}`);
+  const players = await tapped.joinBoth();
   await faceOff(players);
   await strafe(players, 7000);
-  return { 'arena-baseq3': await stage.atClients.finish(), 'arena-baseq3-at-server': await atServer.finish() };
+  return { 'arena-baseq3': await tapped.atClients.finish(), 'arena-baseq3-at-server': await atServer.finish() };
 };
 
 /** The plain case of `npm run bench:lag`. */
-const duel: Match = async (lab) => {
-  const stage = await Stage.open(lab, {});
-  const players = await stage.joinBoth();
+const duel: Recipe = async (lab) => {
+  const tapped = await TappedServer.open(lab, {});
+  const players = await tapped.joinBoth();
   await Promise.all(players.map((player, i) => player.place(...FACE_TO_FACE[i])));
   await strafe([players[0]], 12_000);
-  return { 'bases3-duel': await stage.atClients.finish() };
+  return { 'bases3-duel': await tapped.atClients.finish() };
 };
 
-const lossy: Match = async (lab) => {
-  const stage = await Stage.open(lab, onArena());
-  const [alice, bob] = await stage.joinBoth();
+const lossy: Recipe = async (lab) => {
+  const tapped = await TappedServer.open(lab, onArena());
+  const [alice, bob] = await tapped.joinBoth();
   await faceOff([alice, bob]);
   // More jitter than half the time between two snapshots, so that some swap.
-  await stage.route.set({ delayMs: 40, jitterMs: 35, loss: 0.05 });
+  await tapped.route.set({ delayMs: 40, jitterMs: 35, loss: 0.05 });
   await strafe([alice, bob], 5000);
-  await stage.route.set({ ...USUAL_PATH, jitterMs: 5, loss: 0.03 });
+  await tapped.route.set({ ...USUAL_PATH, jitterMs: 5, loss: 0.03 });
   await strafe([alice, bob], 7000);
-  return { 'arena-lossy': await stage.atClients.finish() };
+  return { 'arena-lossy': await tapped.atClients.finish() };
 };
 
-const fight: Match = async (lab) => {
-  const stage = await Stage.open(lab, onArena());
-  const [alice, bob] = await stage.joinBoth();
+const fight: Recipe = async (lab) => {
+  const tapped = await TappedServer.open(lab, onArena());
+  const [alice, bob] = await tapped.joinBoth();
   await faceOff([alice, bob]);
   await arm(alice);
-  const since = stage.server.mark();
+  const since = tapped.server.mark();
   alice.tell('+attack');
-  await stage.server.waitFor('alice killed bob', since);
+  await tapped.server.waitFor('alice killed bob', since);
   alice.tell('-attack');
   await bob.script([pause(250), ...hold('attack', 10)]);
   await alice.gameCommand('say good game');
@@ -81,12 +81,12 @@ const fight: Match = async (lab) => {
   await sleep(4000);
   await alice.gameCommand('disconnect');
   await sleep(1000);
-  return { 'arena-fight': await stage.atClients.finish() };
+  return { 'arena-fight': await tapped.atClients.finish() };
 };
 
-const bots: Match = async (lab) => {
-  const stage = await Stage.open(lab, { map: 'oa_dm1', bots: 5 });
-  const players = await stage.joinBoth();
+const bots: Recipe = async (lab) => {
+  const tapped = await TappedServer.open(lab, { map: 'oa_dm1', bots: 5 });
+  const players = await tapped.joinBoth();
   // The two need each other in sight for the mesh to have anything to do, and so they must stay alive.
   await Promise.all(players.map((player) => player.gameCommand('god')));
   const { eye, yaw } = await players[0].viewpos();
@@ -95,17 +95,17 @@ const bots: Match = async (lab) => {
   await Promise.all(players.map(arm));
   for (const player of players) player.tell('+attack');
   await strafe(players, 12_000);
-  await stage.server.waitFor(' killed ');
-  return { 'dm1-bots': await stage.atClients.finish() };
+  await tapped.server.waitFor(' killed ');
+  return { 'dm1-bots': await tapped.atClients.finish() };
 };
 
-const mapChange: Match = async (lab) => {
-  const stage = await Stage.open(lab, onArena());
-  const players = await stage.joinBoth();
+const mapChange: Recipe = async (lab) => {
+  const tapped = await TappedServer.open(lab, onArena());
+  const players = await tapped.joinBoth();
   const command = async (text: string): Promise<void> => {
-    const since = stage.server.mark();
-    stage.server.tell(text);
-    await Promise.all(players.map(({ name }) => stage.server.entered(name, since)));
+    const since = tapped.server.mark();
+    tapped.server.tell(text);
+    await Promise.all(players.map(({ name }) => tapped.server.entered(name, since)));
   };
   await faceOff(players);
   await strafe(players, 3000);
@@ -115,18 +115,18 @@ const mapChange: Match = async (lab) => {
   await command('devmap oa_bases3');
   await Promise.all(players.map((player, i) => player.place(...FACE_TO_FACE[i])));
   await strafe(players, 3000);
-  return { 'map-change': await stage.atClients.finish() };
+  return { 'map-change': await tapped.atClients.finish() };
 };
 
-const download: Match = async (lab) => {
+const download: Recipe = async (lab) => {
   const files = { 'arena.pk3': buildPk3(arenaFiles()) };
-  const stage = await Stage.open(lab, { map: ARENA_NAME, files, pure: true, cvars: { sv_allowDownload: 1 } });
-  const alice = await stage.join('alice', { cl_allowDownload: 1 }, {});
+  const tapped = await TappedServer.open(lab, { map: ARENA_NAME, files, pure: true, cvars: { sv_allowDownload: 1 } });
+  const alice = await tapped.join('alice', { cl_allowDownload: 1 }, {});
   await strafe([alice], 2000);
-  return { download: await stage.atClients.finish() };
+  return { download: await tapped.atClients.finish() };
 };
 
-const meshed: Match = async (lab) => {
+const meshed: Recipe = async (lab) => {
   const files = arenaFiles();
   const server = await lab.server({ map: ARENA_NAME, files });
   const route = await lab.relay().route(server.port, USUAL_PATH);
@@ -150,4 +150,4 @@ const meshed: Match = async (lab) => {
   return { 'arena-meshed': await capture.finish(), 'arena-recording': recording };
 };
 
-export const MATCHES: Record<string, Match> = { demo, baseq3, duel, lossy, fight, bots, mapChange, download, meshed };
+export const MATCHES: Record<string, Recipe> = { demo, baseq3, duel, lossy, fight, bots, mapChange, download, meshed };

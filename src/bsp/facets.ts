@@ -5,8 +5,7 @@ import type { Steps } from './steps';
 import type { Vec3 } from '../common';
 import type { Bounds } from './types';
 import { add, cross, dot, length, scale, subtract, unit } from './float32';
-import { AXIAL_NORMALS, boundsOf, heightAbove, reversed } from './geometry';
-import type { Plane } from './geometry';
+import { AXIAL_NORMALS, boundsOf, heightAbove, type Plane, reversed } from './geometry';
 
 /** A flat piece of a patch, as a hull without thickness: its surface, borders, bevels and last its back. */
 export interface Facet {

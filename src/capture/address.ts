@@ -1,5 +1,4 @@
-import { isIPv4, SocketAddress } from 'node:net';
-import { BoundedMap } from '../common';
+import { addressBytes, addressText, BoundedMap } from '../common';
 
 const ipv4Texts = new BoundedMap<number, string>(1024);
 const ipv6Texts = new BoundedMap<string, string>(1024);
@@ -19,7 +18,7 @@ export function ipv6Text(address: Buffer): string {
   const hex = address.toString('hex');
   let text = ipv6Texts.get(hex);
   if (text === undefined) {
-    text = new SocketAddress({ family: 'ipv6', address: hex.replace(/.{4}(?!$)/g, '$&:') }).address;
+    text = addressText(address);
     ipv6Texts.set(hex, text);
   }
   return text;
@@ -28,17 +27,9 @@ export function ipv6Text(address: Buffer): string {
 const IPV4_MAPPED = Buffer.from('00000000000000000000ffff', 'hex');
 
 /** 16 bytes. An IPv4 address is mapped, as in `::ffff:192.0.2.1`. */
-export function addressBytes(address: string): Buffer {
-  if (isIPv4(address)) return Buffer.concat([IPV4_MAPPED, groupBytes(address)]);
-  const [head, tail = Buffer.alloc(0)] = address
-    .replace(/%.*/, '')
-    .split('::')
-    .map((half) => Buffer.concat(half === '' ? [] : half.split(':').map(groupBytes)));
-  return Buffer.concat([head, Buffer.alloc(16 - head.length - tail.length), tail]);
-}
-
-function groupBytes(group: string): Buffer {
-  return group.includes('.') ? Buffer.from(group.split('.').map(Number)) : Buffer.from(group.padStart(4, '0'), 'hex');
+export function ipv6Bytes(address: string): Buffer {
+  const bytes = addressBytes(address);
+  return bytes.length === 4 ? Buffer.concat([IPV4_MAPPED, bytes]) : bytes;
 }
 
 /** The IPv4 address within a mapped one. A dual-stack socket bound to `::` also speaks IPv4, from 0.0.0.0. */

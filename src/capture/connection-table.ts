@@ -27,16 +27,16 @@ interface Handshake {
   stage: 'asked' | 'accepted' | 'opened';
 }
 
-interface Entry<Connection> {
-  readonly connection: Connection;
+interface Entry<DecodedConnection> {
+  readonly connection: DecodedConnection;
   /** How many sweeps had been made when its last datagram came. */
   seenAtSweep: number;
   /** The server has accepted a new handshake between the same endpoints. */
   superseded: boolean;
 }
 
-export interface Flow<Connection> {
-  readonly entry: Entry<Connection>;
+export interface Flow<DecodedConnection> {
+  readonly entry: Entry<DecodedConnection>;
   readonly direction: Direction;
 }
 
@@ -44,22 +44,25 @@ export interface Flow<Connection> {
  * Sorts datagrams into connections by following their handshakes. `open` makes the caller's state for each, and
  * `expire` hears of one that has long been silent.
  */
-export class ConnectionTable<Connection> {
+export class ConnectionTable<DecodedConnection> {
   /** By the flow from client to server. */
   private readonly handshakes = new BoundedMap<string, Handshake>(MAX_HANDSHAKES);
-  private readonly flows = new FlowMap<Flow<Connection>>();
+  private readonly flows = new FlowMap<Flow<DecodedConnection>>();
   /** A server knows a client by its address and qport, and follows it when a NAT changes its port. */
-  private readonly byQport = new FlowMap<Entry<Connection>>();
+  private readonly byQport = new FlowMap<Entry<DecodedConnection>>();
   private sweeps = 0;
   private sweptMs = 0;
 
   constructor(
-    private readonly open: (opening: Opening, replaced: Connection | undefined) => Connection,
-    private readonly expire?: (connection: Connection) => void,
+    private readonly open: (opening: Opening, replaced: DecodedConnection | undefined) => DecodedConnection,
+    private readonly expire?: (connection: DecodedConnection) => void,
   ) {}
 
   /** Takes each connectionless packet, and tells the connection that it belongs to, if any. */
-  seeConnectionless({ from, to, timeMs }: Datagram, { command, args }: Connectionless): Flow<Connection> | undefined {
+  seeConnectionless(
+    { from, to, timeMs }: Datagram,
+    { command, args }: Connectionless,
+  ): Flow<DecodedConnection> | undefined {
     if (command === 'connect' && args.length > 0) {
       const key = flowKey(from, to);
       const known = this.handshakes.get(key);
@@ -78,7 +81,7 @@ export class ConnectionTable<Connection> {
   }
 
   /** Takes each other datagram. */
-  seeSequenced(datagram: Datagram): Flow<Connection> | undefined {
+  seeSequenced(datagram: Datagram): Flow<DecodedConnection> | undefined {
     const { from, to, timeMs } = datagram;
     if (timeMs - this.sweptMs > IDLE_MS) this.forgetIdle(timeMs);
     const known = this.flows.get(from, to);
@@ -89,7 +92,7 @@ export class ConnectionTable<Connection> {
   }
 
   /** Does not insist on the `connectResponse`, which the first sequenced datagram can overtake. */
-  private start({ from, to, payload }: Datagram, old?: Flow<Connection>): Flow<Connection> | undefined {
+  private start({ from, to, payload }: Datagram, old?: Flow<DecodedConnection>): Flow<DecodedConnection> | undefined {
     if (payload.length < 4 || (payload.readInt32LE(0) & 0x7fffffff) > MAX_FIRST_SEQUENCE) return undefined;
     const handshake = this.handshakes.get(flowKey(from, to)) ?? this.handshakes.get(flowKey(to, from));
     if (!handshake || handshake.stage === 'opened') return undefined;
@@ -106,7 +109,7 @@ export class ConnectionTable<Connection> {
     return this.flows.get(from, to);
   }
 
-  private followPortChange({ from, to, payload }: Datagram): Flow<Connection> | undefined {
+  private followPortChange({ from, to, payload }: Datagram): Flow<DecodedConnection> | undefined {
     if (payload.length < 6) return undefined;
     const entry = this.byQport.get({ address: from.address, port: payload.readUInt16LE(4) }, to);
     if (!entry) return undefined;
@@ -114,14 +117,14 @@ export class ConnectionTable<Connection> {
     return this.flows.get(from, to);
   }
 
-  private route(client: Endpoint, server: Endpoint, entry: Entry<Connection>): void {
+  private route(client: Endpoint, server: Endpoint, entry: Entry<DecodedConnection>): void {
     this.flows.set(client, server, { entry, direction: 'to-server' });
     this.flows.set(server, client, { entry, direction: 'to-client' });
   }
 
   /** Idle means silent from one sweep to the next, so that a jump of the capture's clock ends no connection. */
   private forgetIdle(timeMs: number): void {
-    const isIdle = ({ seenAtSweep }: Entry<Connection>): boolean => seenAtSweep < this.sweeps;
+    const isIdle = ({ seenAtSweep }: Entry<DecodedConnection>): boolean => seenAtSweep < this.sweeps;
     this.byQport.deleteWhere(isIdle);
     this.flows.deleteWhere(({ entry }) => {
       if (isIdle(entry)) this.expire?.(entry.connection);

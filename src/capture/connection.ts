@@ -40,7 +40,7 @@ export type Observation = { readonly connection: ObservedConnection; readonly ti
 );
 
 /** Decodes both directions of one connection. */
-export class Connection implements ObservedConnection {
+export class DecodedConnection implements ObservedConnection {
   readonly client: Endpoint;
   readonly server: Endpoint;
   readonly framing: Framing;

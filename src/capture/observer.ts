@@ -1,5 +1,5 @@
 import { isConnectionless, readConnectionless } from '../q3proto';
-import { Connection, type Observation } from './connection';
+import { DecodedConnection, type Observation } from './connection';
 import { ConnectionTable } from './connection-table';
 import { formatEndpoint } from '../common';
 import type { Datagram } from './datagram';
@@ -9,12 +9,12 @@ import { UnopenedFlows } from './unopened-flows';
 export class Observer {
   private opened = 0;
   private readonly unopened = new UnopenedFlows();
-  private readonly table = new ConnectionTable<Connection>(
+  private readonly table = new ConnectionTable<DecodedConnection>(
     (opening, replaced) => {
       // A client that missed its `connectResponse` asks again, and the server starts the same connection afresh.
       const isRetry = replaced?.userinfo === opening.userinfo && replaced.traffic.toServer.messages === 0;
       if (replaced && !isRetry) replaced.ended = true;
-      return new Connection(isRetry ? replaced.id : this.opened++, opening);
+      return new DecodedConnection(isRetry ? replaced.id : this.opened++, opening);
     },
     (connection) => (connection.ended = true),
   );

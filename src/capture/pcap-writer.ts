@@ -1,5 +1,5 @@
 import { struct, u16, u32 } from 'buffer-layout';
-import { addressBytes, asIpv4 } from './address';
+import { ipv6Bytes, asIpv4 } from './address';
 import type { Datagram } from './datagram';
 import { IPV4, IPV6, PROTOCOL_UDP, UDP } from './headers';
 import { LINKTYPE_RAW } from './link';
@@ -30,7 +30,7 @@ export class PcapWriter {
 
   write({ timeMs, from, to, payload }: Datagram): void {
     const udpLength = UDP.span + payload.length;
-    const { ip, addressSum } = ipHeader(addressBytes(from.address), addressBytes(to.address), udpLength);
+    const { ip, addressSum } = ipHeader(ipv6Bytes(from.address), ipv6Bytes(to.address), udpLength);
     const length = ip.length + udpLength;
     const record = Buffer.allocUnsafe(RECORD_HEADER_BYTES + length);
 

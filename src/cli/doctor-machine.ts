@@ -1,4 +1,4 @@
-// What `doctor` checks on the player's own machine.
+// What `doctor` checks on the player's own computer.
 
 import { realpathSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
@@ -8,12 +8,12 @@ import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
 import {
   findGames,
   foldersOf,
-  type Machine,
+  type Computer,
   namedGame,
   NO_GAME,
   NO_GAME_ADVICE,
   searchRoots,
-  thisMachine,
+  thisComputer,
 } from '../games';
 import { portTrouble } from './ports';
 
@@ -29,23 +29,23 @@ export function checkNode(version: string): Finding {
 export function examineInstallation(
   name: string | undefined,
   gamePaths: readonly string[],
-  machine = thisMachine,
+  computer = thisComputer,
 ): { games: string[]; roots: string[]; findings: Finding[] } {
   let games: string[] = [];
   let game: Finding | undefined;
   try {
-    games = name === undefined ? findGames(machine, gamePaths) : [namedGame(machine, name)];
+    games = name === undefined ? findGames(computer, gamePaths) : [namedGame(computer, name)];
   } catch (error) {
     game = failure('game', (error as Error).message, "Give --game the path of the game's program.");
   }
-  const beside = games.flatMap((path) => foldersOf(machine, realpathSync(path), []));
+  const beside = games.flatMap((path) => foldersOf(computer, realpathSync(path), []));
   const roots = [...new Set(searchRoots([...gamePaths, ...beside]).map((root) => resolve(root)))];
   const withMaps = roots
-    .flatMap((root) => [root, ...machine.namesIn(root).map((child) => join(root, child))])
-    .filter((folder) => machine.namesIn(folder).some((child) => /\.(pk3|pk3dir|bsp)$|^maps$/i.test(child)));
+    .flatMap((root) => [root, ...computer.namesIn(root).map((child) => join(root, child))])
+    .filter((folder) => computer.namesIn(folder).some((child) => /\.(pk3|pk3dir|bsp)$|^maps$/i.test(child)));
 
   game ??= checkGame(games, withMaps.length > 0);
-  return { games, roots, findings: [game, checkMaps([...new Set(withMaps)]), checkKey(games, roots, machine)] };
+  return { games, roots, findings: [game, checkMaps([...new Set(withMaps)]), checkKey(games, roots, computer)] };
 }
 
 function checkGame(games: readonly string[], hasFiles: boolean): Finding {
@@ -65,12 +65,12 @@ function checkMaps(folders: readonly string[]): Finding {
       );
 }
 
-function checkKey(games: readonly string[], roots: readonly string[], machine: Machine): Finding {
+function checkKey(games: readonly string[], roots: readonly string[], computer: Computer): Finding {
   if (games.length > 0 && games.every((game) => /^quake3e/i.test(basename(game)))) {
     const cdKey = findCdKeys(roots).at(0) ?? 'a blank CD key, as there is no q3key file';
     return ok('qkey', `Quake3e has none. Its cl_guid comes from ${cdKey}.`);
   }
-  const qkey = findQkeys(roots, machine).at(0);
+  const qkey = findQkeys(roots, computer).at(0);
   return qkey !== undefined
     ? ok('qkey', qkey)
     : warning(

@@ -7,7 +7,7 @@ import { JsonReport, MessageLines } from './inspect-json';
 import { MessageSource, Summarizer } from '../inspect';
 import { TextReport } from './inspect-text';
 import { tellingOfWait } from './pipes';
-import { Progress } from './progress';
+import { ProgressBar } from './progress';
 
 interface Options {
   json?: boolean;
@@ -42,7 +42,7 @@ export async function inspect(path: string, options: Options, stdout: Writable, 
   const lines = options.messages ? new MessageLines() : undefined;
   const report = options.json ? new JsonReport() : new TextReport();
   // A bar would tangle with lines that go to the same terminal.
-  const progress = new Progress('Reading', lines && process.stdout.isTTY ? 0 : (await stat(path)).size);
+  const progress = new ProgressBar('Reading', lines && process.stdout.isTTY ? 0 : (await stat(path)).size);
 
   async function* output(): AsyncGenerator<string> {
     const pending: string[] = [];

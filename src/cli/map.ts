@@ -1,10 +1,18 @@
 import { stat, writeFile } from 'node:fs/promises';
 import { parse } from 'node:path';
-import { InvalidArgumentError, type Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import type { Vec3 } from '../common';
-import { loadMapFile, type LoadedMap, type Visibility } from '../bsp';
-import { drawPlan, measureMap, MessageCounter, readTrace, reasonOf } from '../survey';
-import type { CellPair, MapFigures, MessageCounts } from '../survey';
+import { type LoadedMap, loadMapFile, type Visibility } from '../bsp';
+import {
+  type CellPair,
+  drawPlan,
+  type MapFigures,
+  measureMap,
+  MessageCounter,
+  type MessageCounts,
+  readTrace,
+  reasonOf,
+} from '../survey';
 import { loadInstalledMap } from '../games';
 import { gamePathOption } from './options';
 import { tellingOfWait } from './pipes';

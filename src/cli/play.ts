@@ -9,7 +9,7 @@ import {
   namedGame,
   NO_GAME,
   NO_GAME_ADVICE,
-  thisMachine,
+  thisComputer,
   workingFolder,
 } from '../games';
 import { gameOption, serverArgument } from './options';
@@ -32,10 +32,10 @@ export function register(program: Command): void {
 
 async function play(server: HostAndPort, args: string[], flags: PlayFlags, command: Command): Promise<void> {
   const { game: name, gamePath = [] } = flags;
-  const games = name === undefined ? findGames(thisMachine, gamePath) : [namedGame(thisMachine, name)];
+  const games = name === undefined ? findGames(thisComputer, gamePath) : [namedGame(thisComputer, name)];
   if (games.length === 0) throw new Error(`${NO_GAME} ${NO_GAME_ADVICE}`);
 
-  const folders = games.flatMap((game) => foldersOf(thisMachine, realpathSync(game), args));
+  const folders = games.flatMap((game) => foldersOf(thisComputer, realpathSync(game), args));
   const mayMove = command.getOptionValueSource('listen') === 'default';
   const listen = mayMove ? await orFreePort(flags.listen, server) : flags.listen;
   const session = await Session.open(server, { ...flags, listen }, folders);
@@ -50,7 +50,7 @@ async function play(server: HostAndPort, args: string[], flags: PlayFlags, comma
       code: 'ready',
     });
     // Nothing is `+set`, since the game would save it among the player's settings.
-    running = new GameProcess(game, [...args, '+connect', session.address], workingFolder(thisMachine, game));
+    running = new GameProcess(game, [...args, '+connect', session.address], workingFolder(thisComputer, game));
     await Promise.race([session.over, running.ended]);
   } finally {
     await Promise.all([session.close(), running?.stop()]);

@@ -4,7 +4,7 @@ import { Presets, SingleBar } from 'cli-progress';
 const QUIET_MS = 300;
 
 /** A progress bar on standard error. cli-progress draws nothing unless that is a terminal. */
-export class Progress {
+export class ProgressBar {
   private readonly showAt = performance.now() + QUIET_MS;
   private bar: SingleBar | undefined;
 

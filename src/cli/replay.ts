@@ -41,8 +41,11 @@ async function replay(path: string, { json, peerDelay, view, out, gamePath }: Op
 
 /** Also prints the warnings. */
 export async function replayShowingProgress(path: string, options: ReplayOptions): Promise<ReplayResult> {
-  const [{ replayCapture }, { Progress }] = await Promise.all([import('../replay/index.js'), import('./progress.js')]);
-  const bar = new Progress('Replaying', PROGRESS_STEPS);
+  const [{ replayCapture }, { ProgressBar }] = await Promise.all([
+    import('../replay/index.js'),
+    import('./progress.js'),
+  ]);
+  const bar = new ProgressBar('Replaying', PROGRESS_STEPS);
   const progress = (share: number): void => bar.update(Math.floor(share * PROGRESS_STEPS));
   const result = await replayCapture(path, { ...options, progress }).finally(() => bar.stop());
   for (const warning of result.warnings) process.stderr.write(`warning: ${warning}\n`);

@@ -1,5 +1,5 @@
 export { loadInstalledMap, searchRoots } from './files';
-export { type Machine, thisMachine } from './machine';
+export { type Computer, thisComputer } from './computer';
 export {
   findGames,
   foldersOf,

@@ -2,8 +2,8 @@
 
 import { posix, win32 } from 'node:path';
 import { defaultRoots, homeParents } from '../bsp';
-import { infoGet } from '../q3proto';
-import type { Machine } from './machine';
+import { profileOf, ServerSettings } from '../profile';
+import type { Computer } from './computer';
 
 /** Best first. The last is Debian's launcher, and id's own program. */
 const ENGINES = ['quake3e', 'quake3e-vulkan', 'ioquake3', 'openarena', 'quake3'];
@@ -18,22 +18,22 @@ export const NO_GAME_ADVICE = 'Install one, or name its program or folder with -
 /** Node declares these as methods, though none needs its object. */
 type Paths = { [Name in keyof typeof posix]: (typeof posix)[Name] };
 
-const pathsOn = ({ platform }: Machine): Paths => (platform === 'win32' ? win32 : posix);
+const pathsOn = ({ platform }: Computer): Paths => (platform === 'win32' ? win32 : posix);
 
 /** The programs of all games, the best first. `gamePaths` are searched before the usual places. */
-export function findGames(machine: Machine, gamePaths: readonly string[]): string[] {
-  const { resolve } = pathsOn(machine);
-  const folders = [...gamePaths.map((folder) => resolve(folder)), ...usualFolders(machine)];
-  return [...new Set(folders.flatMap((folder) => gamesIn(machine, folder)))];
+export function findGames(computer: Computer, gamePaths: readonly string[]): string[] {
+  const { resolve } = pathsOn(computer);
+  const folders = [...gamePaths.map((folder) => resolve(folder)), ...usualFolders(computer)];
+  return [...new Set(folders.flatMap((folder) => gamesIn(computer, folder)))];
 }
 
 /** The program that the user means by a path, a folder, or a name on the PATH. Throws if there is none. */
-export function namedGame(machine: Machine, name: string): string {
-  const { basename, resolve } = pathsOn(machine);
-  const places = basename(name) === name ? [...usualFolders(machine), '.'] : ['.'];
-  const spellings = machine.platform === 'win32' ? [`${name}.exe`, name] : [name];
+export function namedGame(computer: Computer, name: string): string {
+  const { basename, resolve } = pathsOn(computer);
+  const places = basename(name) === name ? [...usualFolders(computer), '.'] : ['.'];
+  const spellings = computer.platform === 'win32' ? [`${name}.exe`, name] : [name];
   const paths = places.flatMap((folder) => spellings.map((spelling) => resolve(folder, spelling)));
-  const game = paths.find((path) => machine.isProgram(path)) ?? paths.flatMap((path) => gamesIn(machine, path)).at(0);
+  const game = paths.find((path) => computer.isProgram(path)) ?? paths.flatMap((path) => gamesIn(computer, path)).at(0);
   if (game === undefined) throw new Error(`--game ${name} is neither a program nor a folder with a game in it.`);
   return game;
 }
@@ -45,20 +45,17 @@ export function gameFor(games: readonly string[], serverinfo: string): string | 
 
 const isOpenArena = (game: string): boolean => /openarena/i.test(game);
 
-/** Its mods change `gamename`, but keep its settings. */
-export function runsOpenArena(serverinfo: string): boolean {
-  const names = ['gamename', 'com_gamename', 'version'].map((key) => infoGet(serverinfo, key));
-  return /baseoa|openarena|\+oa\b/i.test(names.join(' ')) || infoGet(serverinfo, 'g_instantgib') !== '';
-}
+export const runsOpenArena = (serverinfo: string): boolean =>
+  profileOf(ServerSettings.ofStatus(serverinfo)).family === 'openarena';
 
 /** Where a game keeps its files, beyond the usual places: where its arguments say, and beside its program. */
-export function foldersOf(machine: Machine, game: string, args: readonly string[]): string[] {
-  const { dirname, join, resolve } = pathsOn(machine);
-  const homes = homeParents(machine.platform, machine.env, machine.home);
+export function foldersOf(computer: Computer, game: string, args: readonly string[]): string[] {
+  const { dirname, join, resolve } = pathsOn(computer);
+  const homes = homeParents(computer.platform, computer.env, computer.home);
   const named = args.flatMap((word, at) => {
     const [cvar, value] = args.slice(at + 1);
     if (word !== '+set' || !value) return [];
-    if (FOLDER_CVARS.test(cvar)) return [resolve(workingFolder(machine, game), value)];
+    if (FOLDER_CVARS.test(cvar)) return [resolve(workingFolder(computer, game), value)];
     return cvar.toLowerCase() === 'com_homepath' ? homes.map((folder) => join(folder, value)) : [];
   });
   const aroundBundle = /^(.*)\/[^/]+\.app\/Contents\/MacOS\//.exec(game)?.[1];
@@ -66,12 +63,12 @@ export function foldersOf(machine: Machine, game: string, args: readonly string[
 }
 
 /** On Windows a game starts in its own folder, as from its shortcut: older ones look for their files there. */
-export const workingFolder = (machine: Machine, game: string): string =>
-  machine.platform === 'win32' ? win32.dirname(game) : '.';
+export const workingFolder = (computer: Computer, game: string): string =>
+  computer.platform === 'win32' ? win32.dirname(game) : '.';
 
-function usualFolders(machine: Machine): string[] {
-  const { platform, env, home } = machine;
-  const { delimiter, isAbsolute, join } = pathsOn(machine);
+function usualFolders(computer: Computer): string[] {
+  const { platform, env, home } = computer;
+  const { delimiter, isAbsolute, join } = pathsOn(computer);
   const onPath = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
   const flatpaks = ['/var/lib', join(home, '.local/share')].map((folder) => join(folder, 'flatpak/exports/bin'));
   const launchers: Partial<Record<string, string[]>> = {
@@ -85,10 +82,10 @@ function usualFolders(machine: Machine): string[] {
   ];
 }
 
-function gamesIn(machine: Machine, folder: string): string[] {
-  const { join } = pathsOn(machine);
-  if (/\.app$/i.test(folder)) return gamesIn(machine, join(folder, 'Contents/MacOS'));
-  const names = machine.namesIn(folder);
+function gamesIn(computer: Computer, folder: string): string[] {
+  const { join } = pathsOn(computer);
+  if (/\.app$/i.test(folder)) return gamesIn(computer, join(folder, 'Contents/MacOS'));
+  const names = computer.namesIn(folder);
   const engineOf = (name: string): string | undefined => PROGRAM.exec(name.toLowerCase().replace(/\.app$/, ''))?.[1];
   // A game that is unzipped holds the programs of every system. In reverse, x86_64 comes before x86 and i386.
   return ENGINES.flatMap((engine) =>
@@ -97,8 +94,8 @@ function gamesIn(machine: Machine, folder: string): string[] {
       .sort()
       .reverse(),
   )
-    .filter((name) => /\.exe$/i.test(name) === (machine.platform === 'win32'))
-    .filter((name) => !/\.app$/i.test(name) || machine.platform === 'darwin')
+    .filter((name) => /\.exe$/i.test(name) === (computer.platform === 'win32'))
+    .filter((name) => !/\.app$/i.test(name) || computer.platform === 'darwin')
     .map((name) => join(folder, name))
-    .flatMap((path) => (/\.app$/i.test(path) ? gamesIn(machine, path) : machine.isProgram(path) ? [path] : []));
+    .flatMap((path) => (/\.app$/i.test(path) ? gamesIn(computer, path) : computer.isProgram(path) ? [path] : []));
 }

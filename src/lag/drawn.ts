@@ -1,5 +1,4 @@
-import { EntityFlag, EntityType, SnapFlag } from '../q3proto';
-import type { EntityState, Snapshot } from '../q3proto';
+import { EntityFlag, type EntityState, EntityType, SnapFlag, type Snapshot } from '../q3proto';
 import { lerp, travel } from '../common';
 import { framesOf } from './frames';
 import type { Level, Recording } from './recording';

@@ -2,7 +2,7 @@ import type { Usercmd } from '../q3proto';
 import type { Level } from './recording';
 
 /** One frame of a client. It makes a usercmd, sends a packet if one is due, sets its clock, and draws. */
-export interface Frame {
+export interface ClientFrame {
   /** When it began. */
   readonly timeMs: number;
   readonly usercmd: Usercmd;
@@ -11,9 +11,9 @@ export interface Frame {
 }
 
 /** A frame that sent a packet began when that left. The frames between two such are placed by the client's clock. */
-export function framesOf({ usercmds }: Level): Frame[] {
-  const frames: Frame[] = [];
-  let silent: Omit<Frame, 'timeMs'>[] = [];
+export function framesOf({ usercmds }: Level): ClientFrame[] {
+  const frames: ClientFrame[] = [];
+  let silent: Omit<ClientFrame, 'timeMs'>[] = [];
   for (let i = 0; i + 1 < usercmds.length; i++) {
     const { usercmd, sentMs } = usercmds[i];
     const renderTime = usercmds[i + 1].usercmd.serverTime;

@@ -2,7 +2,7 @@ export { badFrames, bestShift, settlingTime } from './alignment';
 export { drawnFrames } from './drawn';
 export type { DrawnFrame } from './drawn';
 export { framesOf } from './frames';
-export type { Frame } from './frames';
+export type { ClientFrame } from './frames';
 export { handovers } from './handover';
 export { measureLag } from './measure';
 export type { Lag, Window } from './measure';

@@ -1,6 +1,5 @@
-import type { Vec3 } from '../common';
+import { dot, length, scale, subtract, type Vec3 } from '../common';
 import type { PlayerState, Usercmd } from '../q3proto';
-import { dot, length, scale, subtract } from '../common';
 import type { DrawnFrame } from './drawn';
 import { framesOf } from './frames';
 import type { Level } from './recording';

@@ -1,8 +1,13 @@
 import type { Observation, ObservedConnection } from '../capture';
-import { atoi, Configstring, infoGet, SnapFlag } from '../q3proto';
-import type { ClientMessage, Gamestate, ServerMessage, Snapshot, Usercmd } from '../q3proto';
-
-const DEFAULT_SERVER_FPS = 20;
+import { profileOf, ServerSettings } from '../profile';
+import {
+  type ClientMessage,
+  type Gamestate,
+  type ServerMessage,
+  SnapFlag,
+  type Snapshot,
+  type Usercmd,
+} from '../q3proto';
 
 /** What passed from one gamestate to the next. Server time rises within it. */
 export interface Level {
@@ -66,8 +71,6 @@ export class Recordings {
 
 /** OpenArena extrapolates for one server frame. In baseq3 players stand still. */
 function extrapolationOf({ configstrings }: Gamestate): number {
-  const serverinfo = configstrings.get(Configstring.SERVERINFO) ?? '';
-  const systeminfo = configstrings.get(Configstring.SYSTEMINFO) ?? '';
-  if (infoGet(serverinfo, 'gamename') !== 'baseoa') return 0;
-  return Math.floor(1000 / (atoi(infoGet(systeminfo, 'sv_fps')) || DEFAULT_SERVER_FPS));
+  const { family, serverFrameMs } = profileOf(ServerSettings.ofConfigstrings(configstrings));
+  return family === 'openarena' ? serverFrameMs : 0;
 }

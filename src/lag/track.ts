@@ -1,5 +1,4 @@
-import type { Vec3 } from '../common';
-import { lerp } from '../common';
+import { lerp, type Vec3 } from '../common';
 
 export interface Point {
   readonly timeMs: number;

@@ -1,7 +1,5 @@
-import { PmFlag, PmType } from '../q3proto';
-import type { Vec3 } from '../common';
-import type { EntityState, PlayerState, Snapshot } from '../q3proto';
-import { lerp, scale, subtract, travel } from '../common';
+import { type EntityState, type PlayerState, PmFlag, PmType, type Snapshot } from '../q3proto';
+import { lerp, scale, subtract, travel, type Vec3 } from '../common';
 import { livingPlayer, restarted, teleported } from './drawn';
 import { framesOf } from './frames';
 import type { Level, Recording } from './recording';

@@ -1,4 +1,4 @@
-import type { Vec3 } from '../common';
+import { distance, type Vec3 } from '../common';
 import type { Pose } from './types';
 
 /** Poses further apart than this say nothing of the time between them. */
@@ -12,10 +12,6 @@ export interface Claim {
   readonly origin: Vec3;
   /** How far the true path may bend away from the line between two poses. */
   readonly blur: number;
-}
-
-export function distance(a: Vec3, b: Vec3): number {
-  return Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2);
 }
 
 export function advance(origin: Vec3, to: Vec3, from: Vec3, share: number): Vec3 {

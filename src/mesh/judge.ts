@@ -1,4 +1,6 @@
-import { advance, distance, Claims, type Claim } from './claims';
+import { ServerRule } from '../q3proto';
+import { distance } from '../common';
+import { advance, type Claim, Claims } from './claims';
 import type { Pose, Sighting } from './types';
 
 /** Distances are in units and times in milliseconds. */
@@ -31,9 +33,8 @@ const Tuning = {
   memory: 1500,
 } as const;
 
-const FRAME_MS = 50;
 /** OpenArena's server moves a player whose usercmds have stopped along its velocity, for two frames at most. */
-const MAX_GUESS_MS = 2 * FRAME_MS;
+const MAX_GUESS_MS = 2 * ServerRule.frameMs;
 const GUESS_STEP_MS = 25;
 
 export type Verdict = 'strayed' | 'late';
@@ -81,7 +82,7 @@ export class Judge {
     const { newest } = this.claims;
     if (newest && pose.commandTime > newest.commandTime && pose.basis.serverTime < newest.basis.serverTime) {
       // No honest peer forgets a snapshot, and an older basis would widen every excuse.
-      this.charge(Math.min(pose.commandTime - newest.commandTime, FRAME_MS), 'late');
+      this.charge(Math.min(pose.commandTime - newest.commandTime, ServerRule.frameMs), 'late');
       this.claims.add({ ...pose, basis: newest.basis }, now);
       return 'stale-pose';
     }
@@ -94,8 +95,8 @@ export class Judge {
     const last = this.evidence.at(-1);
     const gap = serverTime - (last?.serverTime ?? -Infinity);
     if (gap <= 0) return;
-    const unbroken = gap <= 3 * FRAME_MS && last?.sighting.teleportBit === sighting.teleportBit;
-    const weight = Math.min(gap, FRAME_MS);
+    const unbroken = gap <= 3 * ServerRule.frameMs && last?.sighting.teleportBit === sighting.teleportBit;
+    const weight = Math.min(gap, ServerRule.frameMs);
     const disturbed = sighting.disturbed || !sighting.alive || !unbroken;
     const peerClock = this.clockOffset === undefined ? undefined : this.clockOffset + now;
     this.clockOffset = undefined;
@@ -132,7 +133,7 @@ export class Judge {
     const commandTime = toldTime ?? claimedTime;
     const slack = toldTime === undefined ? Math.min(Tuning.basisSlack + missed, Tuning.wideBasisSlack) : 0;
     if (!this.claims.reaches(commandTime + slack)) return false;
-    if (!seen.sighting.alive || (toldTime === undefined && missed > 2 * FRAME_MS)) return true;
+    if (!seen.sighting.alive || (toldTime === undefined && missed > 2 * ServerRule.frameMs)) return true;
 
     seen.commandTime = commandTime;
     const late = commandTime - (seen.peerClock ?? Infinity);
@@ -162,7 +163,10 @@ export class Judge {
     if (!before) return true;
     const named = after.serverTime === serverTime;
     const ran = after.commandTime > before.commandTime;
-    const longestGuess = Math.min(MAX_GUESS_MS, named && ran ? serverTime - before.serverTime - FRAME_MS : Infinity);
+    const longestGuess = Math.min(
+      MAX_GUESS_MS,
+      named && ran ? serverTime - before.serverTime - ServerRule.frameMs : Infinity,
+    );
     const reach = named ? 0 : (after.commandTime - before.commandTime) / 2;
     for (let guess = 0; guess <= longestGuess; guess += GUESS_STEP_MS) {
       const origin = advance(sighting.origin, [0, 0, 0], sighting.velocity, guess / 1000);
@@ -181,7 +185,7 @@ export class Judge {
     const unforeseen = (test: (other: Evidence) => boolean, until: number): boolean =>
       this.evidence.some((it) => it.serverTime >= claim.pose.basis.serverTime && it.serverTime <= until && test(it));
 
-    if (error <= Tuning.tolerance || unforeseen((it) => it.disturbed, seen.serverTime + FRAME_MS)) {
+    if (error <= Tuning.tolerance || unforeseen((it) => it.disturbed, seen.serverTime + ServerRule.frameMs)) {
       this.doubt = Math.max(0, this.doubt - seen.weight);
     } else if (
       // Snapshots do not announce every hit. A true one shows in the velocity, and the track then jumps back in line.

@@ -2,8 +2,8 @@
 //
 //   type (2)  length of the attributes (2)  magic cookie (4)  transaction id (12)
 //   then attributes:  type (2)  length (2)  value, padded to a multiple of 4
-import { type Endpoint, sameEndpoint } from '../common';
-import { addressText, scopeOf } from './address';
+import { addressText, type Endpoint, sameEndpoint } from '../common';
+import { scopeOf } from './address';
 import { Budget } from './budget';
 
 const REQUEST_HEAD = Buffer.from('000100002112a442', 'hex');

@@ -5,9 +5,9 @@
 //
 // In a room the fingerprint's end gives way to a tag, and the addresses are encrypted: see room.ts.
 import { createHash } from 'node:crypto';
-import { addressBytes, addressText, scopeOf } from './address';
-import { ROOM_TAG_BYTES, type Room } from './room';
-import type { Endpoint } from '../common';
+import { addressBytes, addressText, type Endpoint } from '../common';
+import { scopeOf } from './address';
+import { type Room, ROOM_TAG_BYTES } from './room';
 
 export const FINGERPRINT_BYTES = 16;
 const PREFIX = 'q1';

@@ -1,11 +1,9 @@
-import { Surface } from '../bsp';
-import type { Trace } from '../bsp';
-import { copyPlayerState, type Draft, PmFlag, PmType, Stat } from '../q3proto';
+import { Surface, type Trace } from '../bsp';
+import { copyPlayerState, type Draft, type PlayerState, PmFlag, PmType, Stat, type Usercmd } from '../q3proto';
 import type { Vec3 } from '../common';
-import type { PlayerState, Usercmd } from '../q3proto';
 import { Mask, TIMER_FLAGS } from './constants';
 import type { Physics } from './physics';
-import { ZERO, f32 } from './vector';
+import { f32, ZERO } from './vector';
 import type { Box, World } from './world';
 
 export interface Stance extends Box {

@@ -1,8 +1,7 @@
 // What a player finds out about their place before moving: stance, depth in water and ground.
 
 import { ENTITYNUM_NONE, PmFlag, PmType } from '../q3proto';
-import type { Body, Stance } from './body';
-import { Stances } from './body';
+import { type Body, type Stance, Stances } from './body';
 import { Mask, Powerup, WALKABLE } from './constants';
 import { add, dot, raise } from './vector';
 

@@ -5,10 +5,19 @@ import { ENTITYNUM_NONE, PmFlag } from '../q3proto';
 import type { Vec3 } from '../common';
 import type { Body } from './body';
 import { JUMP_INPUT, Mask, Powerup } from './constants';
-import type { Wish } from './forces';
-import { STOP_SPEED, accelerate, applyFriction, atMost, freeWish, redirect, slowDown, wishAlong } from './forces';
+import {
+  accelerate,
+  applyFriction,
+  atMost,
+  freeWish,
+  redirect,
+  slowDown,
+  STOP_SPEED,
+  type Wish,
+  wishAlong,
+} from './forces';
 import { slide, stepSlide } from './slide';
-import { ZERO, advance, clip, dot, f32, length, raise, scale, subtract, unit, withZ } from './vector';
+import { advance, clip, dot, f32, length, raise, scale, subtract, unit, withZ, ZERO } from './vector';
 
 const Acceleration = { GROUND: 10, AIR: 1, WATER: 4, FLIGHT: 8 } as const;
 const JUMP_SPEED = 270;

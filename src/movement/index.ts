@@ -1,7 +1,7 @@
 export { move } from './move';
 export type { MovementName } from './movement';
 export { outsideForce } from './outside-force';
-export type { OutsideForce, Scene } from './outside-force';
+export type { OutsideForce, SolidSnapshot } from './outside-force';
 export type { Physics } from './physics';
 export { Prediction, type Quality } from './prediction';
 export { Predictor } from './predictor';

@@ -4,7 +4,7 @@ import { type Cgame, QvmError } from '../qvm';
 import { Stances } from './body';
 import { endTimeOf, type Outcome, touchTriggers } from './move';
 import type { Movement } from './movement';
-import type { Scene } from './outside-force';
+import type { SolidSnapshot } from './outside-force';
 import type { Physics } from './physics';
 import type { ServerNews } from './server-news';
 import type { World } from './world';
@@ -32,7 +32,7 @@ export class ModMovement implements Movement {
     private readonly collision: Collision,
   ) {}
 
-  prepare({ snapshot }: Scene): boolean {
+  prepare({ snapshot }: SolidSnapshot): boolean {
     if (snapshot !== this.prepared) this.guarded((cgame) => this.refresh(cgame, snapshot));
     this.prepared = snapshot;
     return this.cgame?.hasPmove ?? false;

@@ -1,14 +1,12 @@
-import { Button, EntityType, PmFlag, PmType } from '../q3proto';
+import { Button, type Draft, EntityType, type PlayerState, PmFlag, PmType, type Usercmd } from '../q3proto';
 import type { Vec3 } from '../common';
-import type { Draft, PlayerState, Usercmd } from '../q3proto';
 import { Body, Stances } from './body';
 import { JUMP_INPUT, Powerup } from './constants';
 import { findGround, soundWater, takeStance } from './footing';
 import { fly, noclip, travel } from './gaits';
 import type { Physics } from './physics';
 import { f32, length, scale, snap, unit, viewAxes } from './vector';
-import type { Box, Surroundings } from './world';
-import { World } from './world';
+import { type Box, type Surroundings, World } from './world';
 
 const MAX_SLICE_MS = 66;
 const MAX_USERCMD_MS = 1000;

@@ -1,6 +1,6 @@
 import type { PlayerState, Usercmd } from '../q3proto';
 import { type Outcome, runUsercmd } from './move';
-import type { Scene } from './outside-force';
+import type { SolidSnapshot } from './outside-force';
 import type { Physics } from './physics';
 import type { World } from './world';
 
@@ -9,8 +9,8 @@ export type MovementName = 'built-in' | 'mod';
 /** One way to tell where a usercmd takes a player. A `Predictor` holds each against the server, and uses the best. */
 export interface Movement {
   readonly name: MovementName;
-  /** Comes before any `run` from this scene, whose player is alive. False if there is nothing to run, yet or any more. */
-  prepare(scene: Scene): boolean;
+  /** Comes before any `run` from this solids, whose player is alive. False if there is nothing to run, yet or any more. */
+  prepare(solids: SolidSnapshot): boolean;
   /** Undefined if it has broken down, or has had its share of time for this snapshot. */
   run(ps: PlayerState, usercmd: Usercmd, world: World, physics: Physics): Outcome | undefined;
 }

@@ -1,9 +1,17 @@
 // What the server does to a player besides running their usercmds, as far as two snapshots bear witness to it.
 // No prediction enters into this, so a wrong one cannot excuse itself.
 
-import { EntityFlag, EntityType, PmFlag, SnapFlag, Stat } from '../q3proto';
+import {
+  EntityFlag,
+  EntityType,
+  type PlayerState,
+  PmFlag,
+  ServerRule,
+  SnapFlag,
+  type Snapshot,
+  Stat,
+} from '../q3proto';
 import type { Vec3 } from '../common';
-import type { PlayerState, Snapshot } from '../q3proto';
 import { Stances } from './body';
 import { Impact, PERS_SPAWN_COUNT, Powerup } from './constants';
 import { add, distance, length, subtract } from './vector';
@@ -12,13 +20,10 @@ import type { Box, Model, Obstacle, World } from './world';
 export type OutsideForce = 'teleport' | 'knockback' | 'change of state' | 'clock' | 'mover' | 'contact';
 
 /** A snapshot and its solid entities. */
-export interface Scene {
+export interface SolidSnapshot {
   readonly snapshot: Snapshot;
   readonly world: World;
 }
-
-/** The server moves a usercmd's time to within these bounds of its own. */
-const Clamp = { AHEAD_MS: 200, BEHIND_MS: 1000 } as const;
 
 /** Covers the truncated origins of others, and a step. */
 const MARGIN = 20;
@@ -28,13 +33,13 @@ const SHORTEST_KNOCKBACK_MS = 50;
 const SPLASH_REACH = 190;
 const IMPACTS: readonly number[] = Object.values(Impact);
 
-export function outsideForce(before: Scene, after: Scene): OutsideForce | undefined {
+export function outsideForce(before: SolidSnapshot, after: SolidSnapshot): OutsideForce | undefined {
   const [from, to] = [before.snapshot.ps, after.snapshot.ps];
   if (wasPlaced(before.snapshot, after.snapshot)) return 'teleport';
   if (wasHit(from, to) || mayBeHitUnseen(before.snapshot, after.snapshot)) return 'knockback';
   if (rulesChanged(from, to)) return 'change of state';
-  if (to.commandTime >= before.snapshot.serverTime + Clamp.AHEAD_MS) return 'clock';
-  if (from.commandTime <= after.snapshot.serverTime - Clamp.BEHIND_MS) return 'clock';
+  if (to.commandTime >= before.snapshot.serverTime + ServerRule.usercmdAheadMs) return 'clock';
+  if (from.commandTime <= after.snapshot.serverTime - ServerRule.usercmdBehindMs) return 'clock';
 
   const seconds = (after.snapshot.serverTime - before.snapshot.serverTime) / 1000;
   const reach = reachOf(from, to);

@@ -1,13 +1,11 @@
 import type { Collision } from '../bsp';
-import { PmFlag, PmType, Stat } from '../q3proto';
+import { type PlayerState, PmFlag, PmType, type Snapshot, Stat, type Usercmd } from '../q3proto';
 import type { Vec3 } from '../common';
-import type { PlayerState, Snapshot, Usercmd } from '../q3proto';
 import { Accuracy } from './accuracy';
 import { BUILT_IN, type Movement, type MovementName } from './movement';
-import type { Scene } from './outside-force';
+import type { SolidSnapshot } from './outside-force';
 import type { Physics } from './physics';
-import type { Check, Replay } from './self-check';
-import { SelfCheck } from './self-check';
+import { type Check, type Replay, SelfCheck } from './self-check';
 import { World } from './world';
 
 /** A second's worth at 500 frames a second. The game itself stops predicting at 64. */
@@ -35,7 +33,7 @@ export class Predictor {
 
   private inUse: Candidate = { movement: BUILT_IN, selfCheck: new SelfCheck() };
   private standby: Candidate | undefined;
-  private scene: Scene | undefined;
+  private solids: SolidSnapshot | undefined;
   private pending: Usercmd[] = [];
   private newestTime = -Infinity;
   /** The snapshot's playerstate, then the one after each pending usercmd. It ends early at a teleporter. */
@@ -84,17 +82,17 @@ export class Predictor {
         this.blind = true;
       }
       const predicted = this.extend(usercmd);
-      if (predicted) this.accuracy.expect(predicted, this.scene!.snapshot);
+      if (predicted) this.accuracy.expect(predicted, this.solids!.snapshot);
     }
   }
 
   /** Takes the real, active snapshots in order. */
   setSnapshot(snapshot: Snapshot): void {
     const { ps, entities, serverTime } = snapshot;
-    const scene = { snapshot, world: new World({ collision: this.collision, entities, time: serverTime }) };
-    this.lastCheck = this.check(scene);
+    const solids = { snapshot, world: new World({ collision: this.collision, entities, time: serverTime }) };
+    this.lastCheck = this.check(solids);
     this.measureAccuracy(snapshot);
-    this.scene = scene;
+    this.solids = solids;
 
     if (this.newestTime > serverTime + STRAY_MS) {
       this.pending = [];
@@ -104,22 +102,22 @@ export class Predictor {
     this.pending = this.pending.filter((usercmd) => usercmd.serverTime > ps.commandTime);
     this.states = [ps];
     this.blind = !this.canPredict(ps);
-    if (!this.blind) this.prepare(scene);
+    if (!this.blind) this.prepare(solids);
     for (const usercmd of this.pending) this.extend(usercmd);
   }
 
   /** Returns the new state, if there is one. */
   private extend(usercmd: Usercmd): PlayerState | undefined {
-    const { state, scene } = this;
-    if (!state || !scene) return undefined;
-    const outcome = this.inUse.movement.run(state, usercmd, scene.world, this.physics);
+    const { state, solids } = this;
+    if (!state || !solids) return undefined;
+    const outcome = this.inUse.movement.run(state, usercmd, solids.world, this.physics);
     if (outcome) this.states.push(outcome.ps);
     this.blind = outcome?.teleported ?? true;
     return this.state;
   }
 
-  private check(after: Scene): Check | undefined {
-    const { scene: before, states, inUse } = this;
+  private check(after: SolidSnapshot): Check | undefined {
+    const { solids: before, states, inUse } = this;
     const { ps } = after.snapshot;
     const usercmds = this.pending.filter((usercmd) => usercmd.serverTime <= ps.commandTime);
     const predicted = usercmds.length > 0 && usercmds.length < states.length;
@@ -131,7 +129,7 @@ export class Predictor {
     return check;
   }
 
-  private tryStandby(before: Scene, after: Scene, usercmds: readonly Usercmd[]): void {
+  private tryStandby(before: SolidSnapshot, after: SolidSnapshot, usercmds: readonly Usercmd[]): void {
     const { inUse, standby } = this;
     if (!standby?.movement.prepare(before)) return;
     const states = this.replay(standby.movement, before, before.snapshot.ps, usercmds);
@@ -143,8 +141,8 @@ export class Predictor {
 
   private judge(
     { movement, selfCheck }: Candidate,
-    before: Scene,
-    after: Scene,
+    before: SolidSnapshot,
+    after: SolidSnapshot,
     usercmds: readonly Usercmd[],
     states: readonly PlayerState[],
   ): Check {
@@ -155,7 +153,7 @@ export class Predictor {
   /** `start`, then the state after each usercmd. */
   private replay(
     movement: Movement,
-    { world }: Scene,
+    { world }: SolidSnapshot,
     start: PlayerState,
     usercmds: readonly Usercmd[],
   ): PlayerState[] | undefined {
@@ -169,13 +167,13 @@ export class Predictor {
   }
 
   /** One that has broken down makes way for good. */
-  private prepare(scene: Scene): void {
-    if (this.inUse.movement.prepare(scene) || !this.standby) return;
+  private prepare(solids: SolidSnapshot): void {
+    if (this.inUse.movement.prepare(solids) || !this.standby) return;
     [this.inUse, this.standby] = [this.standby, undefined];
   }
 
   private measureAccuracy({ ps }: Snapshot): void {
-    const ranUsercmds = ps.commandTime !== this.scene?.snapshot.ps.commandTime;
+    const ranUsercmds = ps.commandTime !== this.solids?.snapshot.ps.commandTime;
     if (this.lastCheck?.outsideForce ?? ranUsercmds) this.accuracy.excuse();
     this.accuracy.compare(ps);
   }

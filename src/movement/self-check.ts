@@ -1,7 +1,6 @@
 import type { Vec3 } from '../common';
 import type { PlayerState, Usercmd } from '../q3proto';
-import type { Scene } from './outside-force';
-import { outsideForce } from './outside-force';
+import { outsideForce, type SolidSnapshot } from './outside-force';
 import { add, distance } from './vector';
 
 // With the right physics and map, prediction is exact but for rounding, so the tolerances can be tight.
@@ -54,7 +53,7 @@ export class SelfCheck {
   /** The last check found the player on the move, and just where predicted. */
   confirmed = false;
 
-  judge(before: Scene, after: Scene, replay: Replay): Check {
+  judge(before: SolidSnapshot, after: SolidSnapshot, replay: Replay): Check {
     const [from, to] = [before.snapshot.ps, after.snapshot.ps];
     const predicted = replay.states[replay.usercmds.length];
     const error = distance(predicted.origin, to.origin);

@@ -1,8 +1,14 @@
-import { Contents, traceBox } from '../bsp';
-import type { Collision, Placement, Trace } from '../bsp';
-import { ENTITYNUM_NONE, ENTITYNUM_WORLD, EntityType, SOLID_BMODEL, TrType } from '../q3proto';
+import { type Collision, Contents, type Placement, type Trace, traceBox } from '../bsp';
+import {
+  ENTITYNUM_NONE,
+  ENTITYNUM_WORLD,
+  type EntityState,
+  EntityType,
+  SOLID_BMODEL,
+  type Trajectory,
+  TrType,
+} from '../q3proto';
 import type { Vec3 } from '../common';
-import type { EntityState, Trajectory } from '../q3proto';
 import { Mask } from './constants';
 import { advance, f32, raise } from './vector';
 

@@ -1,10 +1,5 @@
+import { ClientRule, ClockRule } from '../q3proto';
 import { Drop } from './types';
-
-const RESET_MS = 500;
-const HALVE_MS = 100;
-/** The client counts itself as out of snapshots this long before it is. */
-const MARGIN_MS = 5;
-const MAX_NUDGE_MS = 30;
 
 /** The client's render time: its own clock plus an offset that it steers by the snapshots' times. */
 export class RenderClock {
@@ -19,7 +14,7 @@ export class RenderClock {
   constructor(snapshotTime: number, localTime: number, timeNudge = 0) {
     this.time = this.newestSeen = snapshotTime;
     this.offset = snapshotTime - localTime;
-    this.timeNudge = Math.min(Math.max(timeNudge, -MAX_NUDGE_MS), MAX_NUDGE_MS);
+    this.timeNudge = Math.min(Math.max(timeNudge, -ClientRule.maxTimeNudgeMs), ClientRule.maxTimeNudgeMs);
   }
 
   /**
@@ -30,15 +25,15 @@ export class RenderClock {
     if (newest < this.newestSeen) throw new Drop(`snapshot time went back from ${this.newestSeen} to ${newest}`);
     this.newestSeen = newest;
     this.time = Math.max(this.time, localTime + this.offset - nudge);
-    if (localTime + this.offset >= newest - MARGIN_MS) this.ranOut = true;
+    if (localTime + this.offset >= newest - ClockRule.marginMs) this.ranOut = true;
     if (!arrived) return this.time;
 
     const target = newest - localTime;
     const error = Math.abs(target - this.offset);
-    if (error > RESET_MS) {
+    if (error > ClockRule.resetMs) {
       this.offset = target;
       this.time = newest;
-    } else if (error > HALVE_MS) {
+    } else if (error > ClockRule.halveMs) {
       this.offset = Math.floor((this.offset + target) / 2);
     } else if (timescale === 0 || timescale === 1) {
       this.offset += this.ranOut ? -2 : 1;

@@ -1,8 +1,16 @@
 // Where the client game module draws each entity, given the two snapshots around the render time.
 
-import { EntityFlag, EntityType, Limit, TrType, evaluateTrajectory } from '../q3proto';
+import {
+  EntityFlag,
+  type EntityState,
+  EntityType,
+  evaluateTrajectory,
+  Limit,
+  type Snapshot,
+  type Trajectory,
+  TrType,
+} from '../q3proto';
 import type { Vec3 } from '../common';
-import type { EntityState, Snapshot, Trajectory } from '../q3proto';
 import type { DrawnEntity, Game } from './types';
 
 const WP_GRENADE_LAUNCHER = 4;

@@ -1,7 +1,6 @@
 // Which sounds and effects the client game module plays. Snapshots repeat an event, so it goes by what has changed.
 
-import { EntityType, Limit, evaluateTrajectory } from '../q3proto';
-import type { EntityState, PlayerState, Snapshot } from '../q3proto';
+import { type EntityState, EntityType, evaluateTrajectory, Limit, type PlayerState, type Snapshot } from '../q3proto';
 import { isContinuous } from './drawing';
 import type { GameEvent } from './types';
 

@@ -1,5 +1,13 @@
-import { atoi, infoSet, printable, readConnectionless, writeConnect, writeConnectionless } from '../q3proto';
-import type { ChannelKeys, Framing } from '../q3proto';
+import {
+  atoi,
+  type ChannelKeys,
+  type Framing,
+  infoSet,
+  printable,
+  readConnectionless,
+  writeConnect,
+  writeConnectionless,
+} from '../q3proto';
 
 const RETRY_MS = 3000;
 

@@ -1,6 +1,5 @@
 import type { Collision } from '../bsp';
-import { infoSet } from '../q3proto';
-import type { Framing } from '../q3proto';
+import { type Framing, infoSet } from '../q3proto';
 import type { Random } from '../common';
 import type { Script } from './types';
 

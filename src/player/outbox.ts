@@ -1,8 +1,6 @@
-import { EMPTY_USERCMD, Limit } from '../q3proto';
-import type { PlayerState, Usercmd } from '../q3proto';
+import { clamp } from '../common';
+import { EMPTY_USERCMD, Limit, type PlayerState, type Usercmd } from '../q3proto';
 import type { Input } from './types';
-
-const clamp = (value: number, low: number, high: number): number => Math.min(Math.max(value, low), high);
 
 const key = (value = 0): number => clamp(Math.trunc(value), -127, 127);
 

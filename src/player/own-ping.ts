@@ -1,5 +1,5 @@
-/** Of packets sent, and of snapshots. */
-const KEPT = 32;
+import { ClientRule } from '../q3proto';
+
 const UNKNOWN = 999;
 
 /** The ping that the client works out for each snapshot. Times are those of its frames. */
@@ -15,11 +15,11 @@ export class OwnPing {
   }
 
   noteSent(commandTime: number, at: number): void {
-    if (this.sent.push({ commandTime, at }) > KEPT) this.sent.shift();
+    if (this.sent.push({ commandTime, at }) > ClientRule.pingSamples) this.sent.shift();
   }
 
   noteSnapshot(commandTime: number, at: number): void {
     const answered = this.sent.findLast((packet) => packet.commandTime <= commandTime);
-    if (this.recent.push(answered ? at - answered.at : UNKNOWN) > KEPT) this.recent.shift();
+    if (this.recent.push(answered ? at - answered.at : UNKNOWN) > ClientRule.pingSamples) this.recent.shift();
   }
 }

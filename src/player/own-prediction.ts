@@ -1,11 +1,18 @@
+import { distance, type Vec3 } from '../common';
 import type { Collision } from '../bsp';
-import { move } from '../movement';
-import type { Physics } from '../movement';
-import { EntityFlag, Limit, PmFlag, SOLID_BMODEL, SnapFlag } from '../q3proto';
-import type { Vec3 } from '../common';
-import type { EntityState, PlayerState, Snapshot, Usercmd } from '../q3proto';
-import type { DrawState } from './drawing';
-import { mix, mixAngles, ride, shareBetween } from './drawing';
+import { move, type Physics } from '../movement';
+import {
+  EntityFlag,
+  type EntityState,
+  Limit,
+  type PlayerState,
+  PmFlag,
+  SnapFlag,
+  type Snapshot,
+  SOLID_BMODEL,
+  type Usercmd,
+} from '../q3proto';
+import { type DrawState, mix, mixAngles, ride, shareBetween } from './drawing';
 import type { DrawnEntity, Frame } from './types';
 
 type Own = Pick<Frame, 'ps' | 'predictionError'>;
@@ -56,8 +63,6 @@ export class OwnPrediction {
     return { ps, predictionError };
   }
 }
-
-const distance = (a: Vec3, b: Vec3): number => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
 
 function solidsOf(drawn: readonly DrawnEntity[]): EntityState[] {
   return drawn

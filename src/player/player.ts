@@ -1,21 +1,26 @@
-import { ClientEnd, Limit, infoSet, isConnectionless } from '../q3proto';
-import type { Configstrings, Download, Gamestate } from '../q3proto';
+import {
+  ClientEnd,
+  ClientRule,
+  type Configstrings,
+  type Download,
+  type Gamestate,
+  infoSet,
+  isConnectionless,
+  Limit,
+} from '../q3proto';
 import type { Physics } from '../movement';
 import { FileDownload } from './download';
 import { FrameTimer } from './frame-timer';
 import { Handshake } from './handshake';
-import type { PlayerOptions } from './options';
-import { userinfoOf, withDefaults } from './options';
+import { type PlayerOptions, userinfoOf, withDefaults } from './options';
 import { Outbox } from './outbox';
 import { OwnPing } from './own-ping';
 import { Screen } from './screen';
 import { ServerCommands } from './server-commands';
-import type { Frame, Input, PlayerOutput, PlayerStatus, Script } from './types';
-import { Drop } from './types';
+import { Drop, type Frame, type Input, type PlayerOutput, type PlayerStatus, type Script } from './types';
 
 const IDLE_PACKET_MS = 1000;
 const DOWNLOAD_PACKET_MS = 50;
-const TIMEOUT_MS = 200_000;
 /** About as many small datagrams as Linux holds for a socket that nobody reads. */
 const SOCKET_BACKLOG = 256;
 
@@ -210,7 +215,7 @@ export class ScriptedPlayer {
       if (question) this.out.send(question);
       return;
     }
-    if (localTime - this.heardAt > TIMEOUT_MS) throw new Drop('the server timed out');
+    if (localTime - this.heardAt > ClientRule.timeoutMs) throw new Drop('the server timed out');
     if (this.commandsQueued - this.commandsAcknowledged > Limit.reliableRing)
       throw new Drop('client commands overflowed');
 

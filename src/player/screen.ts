@@ -1,14 +1,11 @@
 import type { Collision } from '../bsp';
-import { Limit, SnapFlag } from '../q3proto';
-import type { PlayerState, Snapshot, Usercmd } from '../q3proto';
+import { Limit, type PlayerState, SnapFlag, type Snapshot, type Usercmd } from '../q3proto';
 import { RenderClock } from './clock';
-import type { DrawState } from './drawing';
-import { drawEntities, showsEarly } from './drawing';
+import { drawEntities, type DrawState, showsEarly } from './drawing';
 import { EntityEvents, ownEvents } from './events';
-import { OwnPrediction, basisOf } from './own-prediction';
+import { basisOf, OwnPrediction } from './own-prediction';
 import type { ServerCommands } from './server-commands';
-import type { DrawnEntity, Frame, GameEvent } from './types';
-import { Drop } from './types';
+import { type DrawnEntity, Drop, type Frame, type GameEvent } from './types';
 import { checkEntity, checkEvent } from './validity';
 
 interface Held {

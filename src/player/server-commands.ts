@@ -1,11 +1,18 @@
+import {
+  atoi,
+  CommandRing,
+  Configstring,
+  Configstrings,
+  type Gamestate,
+  infoGet,
+  Limit,
+  type ReliableCommand,
+  ServerRule,
+  tokenize,
+} from '../q3proto';
 import type { Physics } from '../movement';
 import { profileOf, ServerSettings } from '../profile';
-import { CommandRing, Configstring, Configstrings, Limit, atoi, infoGet, tokenize } from '../q3proto';
-import type { Gamestate, ReliableCommand } from '../q3proto';
-import type { Game } from './types';
-import { Drop } from './types';
-
-const DEFAULT_SV_FPS = 20;
+import { Drop, type Game } from './types';
 
 /** The server's commands, and the settings that follow from them. A command waits until a snapshot after it is drawn. */
 export class ServerCommands {
@@ -15,7 +22,7 @@ export class ServerCommands {
   serverId = 0;
   timescale = 1;
   game: Game = 'baseq3';
-  serverFrameMs = 1000 / DEFAULT_SV_FPS;
+  serverFrameMs: number = ServerRule.frameMs;
   physics: Physics = profileOf(new ServerSettings('', '', '')).physics;
 
   private readonly ring = new CommandRing();
@@ -70,12 +77,13 @@ export class ServerCommands {
 
   private adopt(newSysteminfo: boolean): void {
     if (this.configstrings.usedChars > Limit.gamestateChars) throw new Drop('the configstrings overflowed');
-    this.physics = profileOf(ServerSettings.ofConfigstrings(this.configstrings)).physics;
+    const { physics, family, serverFrameMs } = profileOf(ServerSettings.ofConfigstrings(this.configstrings));
+    this.physics = physics;
+    this.game = family === 'openarena' ? 'openarena' : 'baseq3';
+    this.serverFrameMs = serverFrameMs;
     if (!newSysteminfo) return;
 
     this.serverId = atoi(this.systeminfo('sv_serverid'));
-    this.game = this.systeminfo('pmove_float') === '' ? 'baseq3' : 'openarena';
-    this.serverFrameMs = Math.trunc(1000 / (atoi(this.systeminfo('sv_fps')) || DEFAULT_SV_FPS));
     const timescale = this.systeminfo('timescale');
     if (timescale !== '') this.timescale = Number.parseFloat(timescale) || 0;
     else if (!this.cheats) this.timescale = 1;

@@ -1,9 +1,7 @@
 // Values that the client game module uses as indexes, and ends the game over if they are out of range.
 
-import { EntityType, Limit, TrType } from '../q3proto';
-import type { EntityState } from '../q3proto';
-import type { Game, GameEvent } from './types';
-import { Drop } from './types';
+import { type EntityState, EntityType, Limit, TrType } from '../q3proto';
+import { Drop, type Game, type GameEvent } from './types';
 
 const ANIMATION_NUMBER = 0x7f;
 

@@ -1,5 +1,6 @@
+import { clamp } from '../common';
+import { atoi, ServerRule } from '../q3proto';
 import type { Physics } from '../movement';
-import { atoi } from '../q3proto';
 import type { Game } from './games';
 import type { ServerSettings } from './settings';
 
@@ -7,7 +8,7 @@ const DMFLAG_NO_STRAFE_JUMPS = 128;
 
 export function physicsOf(family: Game['family'], { serverinfo, systeminfo }: ServerSettings): Physics {
   const openArena = family === 'openarena';
-  const sliceMs = Math.min(Math.max(atoi(systeminfo('pmove_msec')), 8), 33);
+  const sliceMs = clamp(atoi(systeminfo('pmove_msec')), ServerRule.fixedSliceMs.least, ServerRule.fixedSliceMs.most);
   return {
     snapVelocity: !openArena || atoi(systeminfo('pmove_float')) === 0,
     fixedMs: atoi(systeminfo('pmove_fixed')) === 0 ? undefined : sliceMs,

@@ -1,12 +1,11 @@
+import { atoi, ServerRule } from '../q3proto';
 import type { MapRequest } from '../bsp';
 import type { Physics } from '../movement';
-import { atoi } from '../q3proto';
 import { type Answer, type Game, gameOf, type TokenRoute } from './games';
 import { type Ban, banOf } from './permission';
 import { physicsOf } from './physics';
 import type { ServerSettings } from './settings';
 
-const STOCK_FRAME_MS = 50;
 /** OpenArena's game types from 3 up have teams, but for these. */
 const TEAMLESS_GAME_TYPES = [10, 13];
 
@@ -46,7 +45,7 @@ export function profileOf(settings: ServerSettings): GameProfile {
     physics: physicsOf(family, settings),
     rewinding: { hitscan: rewindsHitscan(settings), missiles: rewindsMissiles, unrewound, obeys },
     statedFrameMs,
-    serverFrameMs: statedFrameMs ?? STOCK_FRAME_MS,
+    serverFrameMs: statedFrameMs ?? ServerRule.frameMs,
     tokenRoutes: overwritesColours(settings) ? ['g_redteam'] : tokenRoutes,
     earlyMissiles: family === 'openarena',
     floodProtection: serverinfo('sv_floodProtect') !== '0',

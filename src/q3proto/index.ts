@@ -37,3 +37,4 @@ export { evaluateTrajectory } from './trajectory';
 export type * from './types';
 export { ClientEnd, type ClientPacket } from './client-end';
 export { ServerEnd, type ServerContent } from './server-end';
+export { ClientRule, ClockRule, ServerRule } from './engine-rules';

@@ -1,6 +1,6 @@
 import { Limit } from '../q3proto';
 import { compile, type Compiled } from './compile';
-import { type CgameState, Entry, Host } from './host/host';
+import { type CgameState, Entry, EngineStandIn } from './engine/stand-in';
 import { checkLimit, Fuel, QvmLimit } from './limits';
 import { Machine } from './machine';
 import { type Joining, QvmError } from './types';
@@ -25,10 +25,10 @@ export async function boot(qvm: Buffer, joining: Joining, read: ReadGameFile): P
   const files = new Map<string, Uint8Array | undefined>();
   for (let attempt = 1; ; attempt++) {
     const state = { process: compiled.spawn(), cvars: [], configstrings, files };
-    const host = new Host(state);
-    host.machine.memory.fuel = Fuel.initialisation;
-    const failure = failureOf(() => host.machine.call(Entry.ADDRESS, Entry.INIT, 0, 0, joining.clientNum));
-    const missed = attempt < MAX_ATTEMPTS ? [...host.files.missed] : [];
+    const engine = new EngineStandIn(state);
+    engine.machine.memory.fuel = Fuel.initialisation;
+    const failure = failureOf(() => engine.machine.call(Entry.ADDRESS, Entry.INIT, 0, 0, joining.clientNum));
+    const missed = attempt < MAX_ATTEMPTS ? [...engine.files.missed] : [];
     const settings = missed.filter((name) => !MEDIA.test(name));
     if (await readMore(settings, files, read)) continue;
     if (failure && (await readMore(missed, files, read))) continue;

@@ -1,7 +1,7 @@
 import { Configstring, type PlayerState, type Usercmd } from '../q3proto';
-import { Call } from './host/calls';
-import { isInWorld } from './host/collision';
-import { type CgameState, Entry, Host } from './host/host';
+import { Call } from './engine/calls';
+import { isInWorld } from './engine/collision';
+import { type CgameState, Entry, EngineStandIn } from './engine/stand-in';
 import { Fuel } from './limits';
 import { PMOVE_BYTES, PmoveAt, type PmoveCall, PmoveSearch } from './pmove-search';
 import { readPlayerState, writePlayerState, writeUsercmd } from './structs';
@@ -9,7 +9,7 @@ import { type Cgame, type Clipper, type FrameInput, QvmError } from './types';
 
 /** Calls the mod's Pmove on a copy of its pmove_t, in which the playerstate and the two callbacks are ours. */
 export class HostedCgame implements Cgame {
-  private readonly host: Host;
+  private readonly engine: EngineStandIn;
   private readonly struct: number;
   private readonly ps: number;
   private readonly search: PmoveSearch;
@@ -17,10 +17,10 @@ export class HostedCgame implements Cgame {
 
   /** `state` is that after CG_INIT. */
   constructor(state: CgameState) {
-    this.host = new Host(state);
-    this.search = new PmoveSearch(this.host.machine);
-    this.host.watch = (call) => this.search.note(call);
-    this.struct = this.host.machine.hostArea;
+    this.engine = new EngineStandIn(state);
+    this.search = new PmoveSearch(this.engine.machine);
+    this.engine.watch = (call) => this.search.note(call);
+    this.struct = this.engine.machine.hostArea;
     this.ps = this.struct + PMOVE_BYTES;
   }
 
@@ -37,20 +37,20 @@ export class HostedCgame implements Cgame {
   }
 
   runFrame(input: FrameInput): void {
-    const { host, search } = this;
-    host.collision.map = input.collision;
-    host.cvars.setSysteminfo(input.configstrings.get(Configstring.SYSTEMINFO));
-    host.client.beginFrame(input);
-    search.expect(input.snapshot.ps, host.client.time);
-    this.call(Fuel.frame, Entry.ADDRESS, Entry.DRAW_ACTIVE_FRAME, host.client.time);
+    const { engine, search } = this;
+    engine.collision.map = input.collision;
+    engine.cvars.setSysteminfo(input.configstrings.get(Configstring.SYSTEMINFO));
+    engine.client.beginFrame(input);
+    search.expect(input.snapshot.ps, engine.client.time);
+    this.call(Fuel.frame, Entry.ADDRESS, Entry.DRAW_ACTIVE_FRAME, engine.client.time);
     if (search.found) this.adopt(search.found);
   }
 
   pmove(before: PlayerState, usercmd: Usercmd, clipper: Clipper): PlayerState {
-    const { memory } = this.host.machine;
+    const { memory } = this.engine.machine;
     writePlayerState(memory, this.ps, before);
     writeUsercmd(memory, this.struct + PmoveAt.usercmd, usercmd);
-    this.host.collision.clipper = clipper;
+    this.engine.collision.clipper = clipper;
     this.call(Fuel.pmove, this.search.found!.procedure, this.struct);
     const after = readPlayerState(memory, this.ps);
     const inTime = after.commandTime >= before.commandTime && after.commandTime <= usercmd.serverTime;
@@ -61,14 +61,14 @@ export class HostedCgame implements Cgame {
   }
 
   private call(fuel: number, procedure: number, ...args: number[]): void {
-    const { machine } = this.host;
+    const { machine } = this.engine;
     machine.memory.fuel = fuel;
     machine.call(procedure, ...args);
     this.allowance -= fuel - machine.memory.fuel;
   }
 
   private adopt({ struct, traceSlot, contentsSlot }: PmoveCall): void {
-    const { memory } = this.host.machine;
+    const { memory } = this.engine.machine;
     struct.copy(memory.bytes(this.struct, PMOVE_BYTES));
     memory.setInt(this.struct + PmoveAt.ps, this.ps);
     // To call a negative address is a system call.

@@ -36,7 +36,7 @@ export class Machine {
       this.memory.burn(Cost.systemCall);
       return systemCall(number);
     };
-    this.run = new WebAssembly.Instance(module, { host: { call, memory } }).exports.call as Machine['run'];
+    this.run = new WebAssembly.Instance(module, { engine: { call, memory } }).exports.call as Machine['run'];
   }
 
   /** Burns `memory.fuel`. Not for use within a system call. */

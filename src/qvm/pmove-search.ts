@@ -2,7 +2,7 @@
 // is that pmove_t begins with a pointer to the playerstate and the usercmd, and holds the two callbacks further on.
 
 import type { PlayerState } from '../q3proto';
-import { Call } from './host/calls';
+import { Call } from './engine/calls';
 import { Cost } from './limits';
 import type { Machine } from './machine';
 import { PLAYERSTATE_BYTES, PlayerStateAt } from './structs';

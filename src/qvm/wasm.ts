@@ -87,14 +87,14 @@ export function functionOf(parameters: number, locals: number, { bytes }: Code):
 
 /** It imports `host.memory`, and as function 0 `host.call` with two parameters. It exports function 1 as `call`. */
 export function moduleOf(functions: readonly WasmFunction[], pages: number): Buffer {
-  const [host, call, memory] = ['host', 'call', 'memory'].map((name) => sized(Buffer.from(name)));
+  const [engine, call, memory] = ['engine', 'call', 'memory'].map((name) => sized(Buffer.from(name)));
   // A type's index is its number of parameters.
   const types = Array.from({ length: MAX_PARAMETERS + 1 }, (_, count) =>
     bytesOf([FUNCTION_TYPE], sized(Buffer.alloc(count, Wasm.i32)), [1, Wasm.i32]),
   );
   const imports = [
-    bytesOf(host, call, [Kind.function, 2]),
-    bytesOf(host, memory, [Kind.memory, SHARED_WITH_MAXIMUM], unsigned(pages), unsigned(pages)),
+    bytesOf(engine, call, [Kind.function, 2]),
+    bytesOf(engine, memory, [Kind.memory, SHARED_WITH_MAXIMUM], unsigned(pages), unsigned(pages)),
   ];
   const signatures = functions.map(({ parameters }) => Buffer.of(parameters));
   const bodies = functions.map(({ body }) => body);

@@ -11,7 +11,7 @@ export const RULES = {
   'header-altered': "The area mask and flags are the server's.",
   'playerstate-skipped': 'Every real playerstate reaches the game.',
   'playerstate-repeated': 'The playerstate never goes back to an earlier one.',
-  'playerstate-altered': "Only the origin of a lift's rider differs.",
+  'playerstate-altered': 'Only the origin of a player on a lift differs.',
   'event-repeated': 'No event fires more often than it would in the plain game.',
   'gamestate-altered': 'Every gamestate reaches the game as it is.',
   'download-altered': 'Every block of a download reaches the game as it is.',

@@ -1,8 +1,7 @@
-import { earliest, type Endpoint } from '../common';
-import type { PeerStatus } from '../mesh';
 import {
   ClientEnd,
   type ClientMessage,
+  ClientRule,
   Configstring,
   detectFraming,
   infoGet,
@@ -10,6 +9,8 @@ import {
   ServerEnd,
   tokenize,
 } from '../q3proto';
+import { earliest, type Endpoint } from '../common';
+import type { PeerStatus } from '../mesh';
 import type { Context } from './context';
 import { Downstream } from './downstream/downstream';
 import type { Admission } from './handshake';
@@ -21,8 +22,6 @@ import { ServerMeter, type Vitals } from './vitals';
 
 /** Before the first gamestate we have renumbered nothing, and can still step aside. */
 const UNREADABLE_BEFORE_STEPPING_ASIDE = 3;
-/** The game's own `cl_timeout`. A server that times a crashed game out sends no goodbye. */
-const SERVER_TIMEOUT_MS = 200_000;
 
 const REFERER_ADVICE =
   "The game may be fetching files from this server's web site, and names q3mesh's address as its Referer. If the site " +
@@ -54,6 +53,7 @@ export class Connection {
   private sawGamestate = false;
   /** From a gamestate until the game has loaded its map. */
   private loading = false;
+  /** A server that times a crashed game out sends no goodbye. */
   private timeoutAt: number | undefined;
 
   constructor(
@@ -118,7 +118,7 @@ export class Connection {
     if (arrival.kind === 'fragment') return;
 
     const { sequence, message } = arrival;
-    this.timeoutAt = now + SERVER_TIMEOUT_MS;
+    this.timeoutAt = now + ClientRule.timeoutMs;
     if (message.gamestate) this.sawGamestate = this.loading = true;
     if (message.snapshot) this.context.counters.realSnapshots++;
     const factsChanged = this.server.note(message);

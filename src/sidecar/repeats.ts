@@ -1,5 +1,4 @@
-/** Quake3e sends no datagram more than three times. */
-const MAX_REPEATS = 2;
+import { ClientRule } from '../q3proto';
 
 /**
  * Quake3e guards what it will not say again, such as `disconnect`, by sending one datagram several times. The channel
@@ -14,7 +13,7 @@ export class Repeats {
   note(datagram: Buffer, sent: readonly Buffer[]): void {
     this.original = datagram;
     this.sent = sent;
-    this.left = MAX_REPEATS;
+    this.left = ClientRule.maxRepeats;
   }
 
   /** What to send again, if the datagram is a copy. */

@@ -1,7 +1,5 @@
-import { PmFlag, type PlayerState } from '../q3proto';
+import { type PlayerState, PmFlag, ServerRule } from '../q3proto';
 
-/** With `pmove_fixed` the server rounds a usercmd's time up by less than this. */
-const MAX_ROUNDING_MS = 33;
 const MAX_UNANSWERED = 256;
 
 /** A round trip ends with a snapshot, so it includes a wait for the server's frame of unknown length. */
@@ -26,7 +24,8 @@ export class RoundTrips {
     if (ps.pm_flags & PmFlag.FOLLOW) return undefined;
     const answered = this.unanswered.findLastIndex(({ commandTime }) => commandTime <= ps.commandTime);
     const last = this.unanswered.splice(0, answered + 1).at(-1);
-    if (!last || ps.commandTime - last.commandTime >= MAX_ROUNDING_MS) return undefined;
+    // With `pmove_fixed` the server rounds a usercmd's time up.
+    if (!last || ps.commandTime - last.commandTime >= ServerRule.fixedSliceMs.most) return undefined;
     return { atMostMs: now - last.at, atLeastMs: now - (this.unanswered.at(0)?.at ?? now) };
   }
 

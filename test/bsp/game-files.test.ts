@@ -4,7 +4,7 @@ import { open, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { GameFiles, type ServerFiles } from '../../src/bsp';
 import { listPk3 } from '../../src/bsp/pk3';
-import { buildPk3 } from '../support/pk3';
+import { buildPk3 } from '../../src/lab/engines/pk3';
 import { sampleMap, useFolders } from './support';
 
 jest.mock('node:fs/promises', () => {

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { loadMapFile, MapError, parseMap, type GameMap } from '../../src/bsp';
-import { buildPk3 } from '../support/pk3';
+import { buildPk3 } from '../../src/lab/engines/pk3';
 import { PLAYER, sampleMap, useFolders } from './support';
 
 const folderOf = useFolders();

@@ -5,7 +5,7 @@ import { md4 } from '../../src/bsp/md4';
 import { listPk3 } from '../../src/bsp/pk3';
 import { runAtOnce } from '../../src/bsp/steps';
 import { oddPk3s } from '../support/odd-pk3s';
-import { buildPk3 } from '../support/pk3';
+import { buildPk3 } from '../../src/lab/engines/pk3';
 import { sampleMap, useFolders } from './support';
 
 const folderOf = useFolders();

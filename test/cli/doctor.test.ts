@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Finding } from '../../src/cli/doctor-finding';
 import { checkNode, examineInstallation } from '../../src/cli/doctor-machine';
-import { thisMachine } from '../../src/games';
+import { thisComputer } from '../../src/games';
 import { ARENA_NAME, buildArena } from '../../src/arena';
 import { stunAnswer } from '../support/stun';
 import { at, bound, folderWith, mockServer, startCli, takeDefaultPort } from './fixtures';
@@ -78,8 +78,8 @@ test('asks the STUN server that it is given, and prints for people', async () =>
 
 test('without a game, its files decide whether a match could start', () => {
   const statuses = (folder: string) => {
-    const namesIn = (path: string) => (path.startsWith(folder) ? thisMachine.namesIn(path) : []);
-    return examineInstallation(undefined, [folder], { ...thisMachine, namesIn }).findings.map(({ status }) => status);
+    const namesIn = (path: string) => (path.startsWith(folder) ? thisComputer.namesIn(path) : []);
+    return examineInstallation(undefined, [folder], { ...thisComputer, namesIn }).findings.map(({ status }) => status);
   };
   expect(statuses(folderWith())).toEqual(['failure', 'warning', 'warning']);
   expect(statuses(folderWith({ 'baseq3/pak0.pk3': '', qkey: '' }))).toEqual(['warning', 'ok', 'ok']);

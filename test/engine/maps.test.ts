@@ -8,7 +8,7 @@ import { Arena, ARENA_NAME, buildArena } from '../../src/arena';
 import { PLAYER } from '../bsp/support';
 import { QUAKE3E, withLab, type Client, type Lab, type Server } from '../../src/lab/engines';
 import { oddPk3s } from '../support/odd-pk3s';
-import { buildPk3 } from '../support/pk3';
+import { buildPk3 } from '../../src/lab/engines/pk3';
 
 const INSTALLED = '/usr/lib/openarena/baseoa';
 const ARENA_PATH = `maps/${ARENA_NAME}.bsp`;

@@ -28,7 +28,7 @@ describe.each(INSTALLS)('installed by %s', (cwd) => {
       statSync(join(folder, path)).isFile(),
     );
     expect(files).toContain('LICENSE');
-    expect(files.filter((path) => !needed.test(path) || /^dist\/lab\/(sim|lan)\//.test(path))).toEqual([]);
+    expect(files.filter((path) => !needed.test(path) || /^dist\/(lab|player|sim)\//.test(path))).toEqual([]);
   });
 
   test('the demo runs', () => expect(output(q3mesh, 'demo')).toMatch(/\d+ snapshots, 0 violations/));

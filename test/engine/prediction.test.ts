@@ -1,18 +1,12 @@
-import { Contents } from '../../src/bsp';
-import type { Collision } from '../../src/bsp';
-import { lookAt, randomInput, respawning } from '../../src/player';
-import type { PlayerObserver, Script } from '../../src/player';
+import { type Collision, Contents } from '../../src/bsp';
+import { lookAt, type PlayerObserver, randomInput, respawning, type Script } from '../../src/player';
 import { Random } from '../../src/common';
-import { Predictor } from '../../src/movement';
-import type { Physics } from '../../src/movement';
+import { type Physics, Predictor } from '../../src/movement';
 import { distance } from '../../src/movement/vector';
-import { Button, ENTITYNUM_WORLD, EntityFlag, EntityType, Limit, SnapFlag } from '../../src/q3proto';
-import type { Snapshot } from '../../src/q3proto';
-import { Log, errorOver, featuresOf, goesOff, shareMisplaced } from '../movement/log';
-import type { Stretch } from '../movement/log';
-import { FEATURES, loadTerrain, lowered, placeBy } from '../movement/terrain';
-import type { Feature, Terrain } from '../movement/terrain';
-import { VISIT_MS, tour, withPlayers } from '../movement/tours';
+import { Button, EntityFlag, ENTITYNUM_WORLD, EntityType, Limit, SnapFlag, type Snapshot } from '../../src/q3proto';
+import { errorOver, featuresOf, goesOff, Log, shareMisplaced, type Stretch } from '../movement/log';
+import { type Feature, FEATURES, loadTerrain, lowered, placeBy, type Terrain } from '../movement/terrain';
+import { tour, VISIT_MS, withPlayers } from '../movement/tours';
 
 const GAMES = ['openarena', 'baseq3'] as const;
 const FEATURES_OF: Record<string, readonly Feature[]> = {

@@ -3,9 +3,17 @@ import { join } from 'node:path';
 import { listPk3, unpack } from '../../src/bsp/pk3';
 import { Observer, readDatagrams } from '../../src/capture';
 import { ServerPayloadDecoder, type Snapshot } from '../../src/q3proto';
-import { type Capture, type Client, FACE_TO_FACE, Lab, sleep } from '../../src/lab/engines';
-import type { Server, ServerOptions, SidecarProcess } from '../../src/lab/engines';
-import { buildPk3 } from '../support/pk3';
+import {
+  type Capture,
+  type Client,
+  FACE_TO_FACE,
+  Lab,
+  type Server,
+  type ServerOptions,
+  type SidecarProcess,
+  sleep,
+} from '../../src/lab/engines';
+import { buildPk3 } from '../../src/lab/engines/pk3';
 
 const RCON_PASSWORD = 'rcon-swordfish';
 const GAME_PASSWORD = 'game-swordfish';

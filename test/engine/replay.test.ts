@@ -1,10 +1,9 @@
-import { startMatch } from '../../bench/lag/match';
-import { Traffic } from '../../bench/lag/traffic';
-import { steady } from '../../bench/lag/trials';
 import { Random } from '../../src/common';
 import { replayCapture } from '../../src/replay';
 import { capturePath } from '../support/captures';
-import { withLab } from '../../src/lab/engines';
+import { FACE_TO_FACE, strafeScript, withLab } from '../../src/lab/engines';
+import { timed, Traffic } from '../../src/lab/match';
+import { measureLag } from '../../src/lag';
 
 const roots = ['/usr/lib/openarena'];
 
@@ -33,12 +32,16 @@ test.each([80, 95, 105])('peers %d ms apart are seen no later, and seen to turn 
 });
 
 // One match serves both, so that a busy machine cannot come between them.
-test("the plain lag of a replay is within 5% of the lag benchmark's", () =>
+test('the plain lag of a replay is within 5% of that measured at the games', () =>
   withLab(async (lab) => {
     const capture = await lab.capture();
-    const match = await startMatch(lab, { through: 'nothing', toServer: { delayMs: 25 } }, 1);
-    const traffic = async (): Promise<Traffic> => Traffic.read(await capture.finish(), match);
-    const measured = await steady({ lab, match, random: new Random(1), measureMs: 14_000, traffic });
+    const server = await lab.server();
+    const via = await lab.relay().route(server.port, { delayMs: 25 });
+    const [mover, watcher] = await Promise.all(['mover', 'watcher'].map((name) => lab.client({ name, server, via })));
+    await Promise.all([mover.place(...FACE_TO_FACE[0]), watcher.place(...FACE_TO_FACE[1])]);
+    const window = await timed(() => mover.script(strafeScript(new Random(1), 15_000)));
+    const traffic = await Traffic.of(capture);
+    const measured = measureLag(traffic.atClient(watcher), traffic.atClient(mover), window)!;
 
     const { pairs } = await replayCapture(capture.file, { roots });
     const replayed = pairs.filter(({ mover }) => mover.name === 'mover').map(({ plain }) => plain);

@@ -1,8 +1,8 @@
 import { posix, win32 } from 'node:path';
-import { findGames, foldersOf, gameFor, type Machine, namedGame, workingFolder } from '../../src/games';
+import { findGames, foldersOf, gameFor, type Computer, namedGame, workingFolder } from '../../src/games';
 
 /** A made-up computer on which every file is a program. */
-function machine(platform: string, home: string, env: Machine['env'], files: string[]): Machine {
+function computer(platform: string, home: string, env: Computer['env'], files: string[]): Computer {
   const { sep, join } = platform === 'win32' ? win32 : posix;
   return {
     platform,
@@ -21,7 +21,7 @@ describe('Windows', () => {
   const IOQ3 = 'C:\\Program Files (x86)\\ioquake3\\ioquake3.x86_64.exe';
   const STEAM = 'C:\\Program Files (x86)\\Steam\\steamapps\\common\\Quake 3 Arena\\';
   const ZIP = 'D:\\Spiele\\openarena-0.8.8\\';
-  const windows = machine('win32', 'C:\\Users\\Zoë', { PATH: 'C:\\Windows;;.;D:\\bin' }, [
+  const windows = computer('win32', 'C:\\Users\\Zoë', { PATH: 'C:\\Windows;;.;D:\\bin' }, [
     IOQ3,
     IOQ3.replace('ioquake3.x', 'ioq3ded.x'),
     ...['quake3.exe', 'Quake3e.x64.exe', 'quake3e.ded.x64.exe'].map((name) => STEAM + name),
@@ -52,7 +52,7 @@ describe('Windows', () => {
 describe('macOS', () => {
   const IOQ3 = '/Applications/ioquake3/ioquake3.app/Contents/MacOS/ioquake3';
   const OA = '/Users/zoe/Applications/OpenArena.app/Contents/MacOS/openarena.ub';
-  const mac = machine('darwin', '/Users/zoe', { PATH: '/usr/bin' }, [IOQ3, IOQ3.replace(/uake3$/, '3ded'), OA]);
+  const mac = computer('darwin', '/Users/zoe', { PATH: '/usr/bin' }, [IOQ3, IOQ3.replace(/uake3$/, '3ded'), OA]);
 
   test('starts the program inside a bundle, so that its end is seen', () => {
     expect(findGames(mac, [])).toEqual([OA, IOQ3]);
@@ -71,7 +71,7 @@ describe('Linux', () => {
     '/var/lib/flatpak/exports/bin/org.ioquake3.ioquake3',
   ];
   const others = ['/usr/games/openarena-server', '/home/zoe/bin/ioquake3.exe', 'bin/ioquake3'];
-  const linux = machine('linux', '/home/zoe', { PATH: 'bin:/home/zoe/bin' }, [...games, ...others]);
+  const linux = computer('linux', '/home/zoe', { PATH: 'bin:/home/zoe/bin' }, [...games, ...others]);
 
   test('looks on the PATH, but not in its relative folders, and where packages put games', () => {
     expect(findGames(linux, [])).toEqual(games);

@@ -1,7 +1,16 @@
 import { badFrames, drawnFrames, framesOf, measureLag, Recording, settlingTime, trueTrack } from '../../src/lag';
 import { Random, type Vec3 } from '../../src/common';
-import { EMPTY_ENTITY, EMPTY_PLAYERSTATE, EMPTY_USERCMD, EntityFlag, EntityType, PmType } from '../../src/q3proto';
-import type { EntityState, PlayerState, Snapshot } from '../../src/q3proto';
+import {
+  EMPTY_ENTITY,
+  EMPTY_PLAYERSTATE,
+  EMPTY_USERCMD,
+  EntityFlag,
+  type EntityState,
+  EntityType,
+  type PlayerState,
+  PmType,
+  type Snapshot,
+} from '../../src/q3proto';
 
 const DURATION_MS = 30_000;
 const MOVER = 1;

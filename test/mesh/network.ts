@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Visibility } from '../../src/frontier';
 import type { Endpoint, Vec3 } from '../../src/common';
 import { Mesh, type PeerStatus, type Pose, type Room, type Sighting, type UploadLimit } from '../../src/mesh';
+import { EventLoop, Timer } from '../../src/virtual';
 
 export const SERVER: Endpoint = { address: '198.51.100.1', port: 27960 };
 export const CELL_WIDTH = 1000;
@@ -39,34 +40,6 @@ export interface Datagram {
   hops?: number;
 }
 
-/** Runs actions in the order of their virtual times. */
-export class Clock {
-  now = 0;
-  private readonly queue: { at: number; action: () => void }[] = [];
-
-  after(delay: number, action: () => void): void {
-    const at = this.now + delay;
-    this.queue.splice(this.queue.findLastIndex((event) => event.at > at) + 1, 0, { at, action });
-  }
-
-  every(interval: number, action: () => void): void {
-    this.after(interval, () => {
-      action();
-      this.every(interval, action);
-    });
-  }
-
-  run(duration: number): void {
-    const end = this.now + duration;
-    while (this.queue.length > 0 && this.queue[this.queue.length - 1].at <= end) {
-      const { at, action } = this.queue.pop()!;
-      this.now = at;
-      action();
-    }
-    this.now = end;
-  }
-}
-
 export interface JoinOptions {
   endpoint?: Endpoint;
   advertise?: Endpoint[];
@@ -83,7 +56,7 @@ export class Player {
   origin: Vec3 = [500, 0, 0];
   teleportBit = false;
   onSuspicion = () => {};
-  private wakeAt = Infinity;
+  private readonly timer: Timer;
 
   constructor(
     private readonly network: Network,
@@ -97,6 +70,10 @@ export class Player {
       room: options.room,
       upload: options.upload,
       random: seededBytes(options.seed),
+    });
+    this.timer = new Timer(network, () => {
+      this.do((mesh, now) => mesh.tick(now));
+      if ((this.mesh.deadline ?? Infinity) <= network.now) throw new Error('the deadline does not advance');
     });
     options.upload?.advance(network.now);
     this.mesh.setMap(MAP, network.now);
@@ -114,15 +91,7 @@ export class Player {
       else this.onSuspicion();
     }
     const deadline = this.mesh.deadline ?? Infinity;
-    if (deadline < this.wakeAt) {
-      this.wakeAt = deadline;
-      network.after(Math.max(0, deadline - network.now) + 0.001, () => {
-        if (this.wakeAt !== deadline) return;
-        this.wakeAt = Infinity;
-        this.do((mesh, now) => mesh.tick(now));
-        if ((this.mesh.deadline ?? Infinity) <= network.now) throw new Error('the deadline does not advance');
-      });
-    }
+    this.timer.set(deadline === Infinity ? undefined : Math.max(deadline, network.now) + 0.001);
     return result;
   }
 
@@ -151,7 +120,7 @@ export function poseAt(origin: Vec3, time: number, rest: Partial<Pose> = {}): Po
 }
 
 /** Meshes joined in memory. Nothing here touches a socket. */
-export class Network extends Clock {
+export class Network extends EventLoop {
   players: Player[] = [];
   readonly sent: Datagram[] = [];
   readonly spectators = new Set<number>();

@@ -1,18 +1,21 @@
 // Made-up surroundings: a map of axis-aligned boxes, and a player in it.
 
-import { Contents, traceBox } from '../../src/bsp';
-import type { Collision, Trace } from '../../src/bsp';
+import { type Collision, Contents, type Trace, traceBox } from '../../src/bsp';
 import type { Physics } from '../../src/movement';
 import {
   EMPTY_ENTITY,
   EMPTY_PLAYERSTATE,
   EMPTY_USERCMD,
   ENTITYNUM_WORLD,
+  type EntityState,
   EntityType,
+  type Gamestate,
+  type PlayerState,
+  type Snapshot,
   SOLID_BMODEL,
+  type Usercmd,
 } from '../../src/q3proto';
 import type { Vec3 } from '../../src/common';
-import type { EntityState, Gamestate, PlayerState, Snapshot, Usercmd } from '../../src/q3proto';
 
 export interface Block {
   mins: Vec3;

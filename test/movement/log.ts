@@ -1,12 +1,9 @@
 // What a player sent and received, kept so that it can be predicted again under any physics and map.
 
-import { Contents } from '../../src/bsp';
-import type { Collision } from '../../src/bsp';
+import { type Collision, Contents } from '../../src/bsp';
 import type { PlayerObserver } from '../../src/player';
-import { Predictor, World, outsideForce } from '../../src/movement';
-import type { OutsideForce, Physics } from '../../src/movement';
-import { PmType, SnapFlag } from '../../src/q3proto';
-import type { PlayerState, Snapshot, Usercmd } from '../../src/q3proto';
+import { outsideForce, type OutsideForce, type Physics, Predictor, World } from '../../src/movement';
+import { type PlayerState, PmType, SnapFlag, type Snapshot, type Usercmd } from '../../src/q3proto';
 import type { Feature, Terrain } from './terrain';
 
 const STEP_EVENTS = [6, 7, 8, 9];

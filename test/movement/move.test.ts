@@ -1,31 +1,32 @@
 import fc from 'fast-check';
 import { Contents, Surface } from '../../src/bsp';
-import { move } from '../../src/movement';
+import { move, type Physics } from '../../src/movement';
 import { profileOf, ServerSettings } from '../../src/profile';
-import type { Physics } from '../../src/movement';
 import { snap } from '../../src/movement/vector';
 import {
   Button,
   EMPTY_ENTITY,
   EMPTY_PLAYERSTATE,
   ENTITYNUM_NONE,
+  type EntityState,
   EntityType,
+  infoGet,
+  type PlayerState,
   PmFlag,
   PmType,
   TrType,
-  infoGet,
+  type Usercmd,
 } from '../../src/q3proto';
-import type { EntityState, PlayerState, Usercmd } from '../../src/q3proto';
-import type { Block } from './boxes';
 import {
   BASEQ3,
+  type Block,
   FLOOR,
-  OPENARENA,
-  STANDING,
   mapOf,
   modelEntity,
+  OPENARENA,
   otherPlayer,
   player,
+  STANDING,
   usercmd,
   withElement,
 } from './boxes';

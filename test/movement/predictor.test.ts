@@ -1,20 +1,28 @@
-import { Contents } from '../../src/bsp';
-import type { Collision } from '../../src/bsp';
+import { type Collision, Contents } from '../../src/bsp';
 import { Random } from '../../src/common';
-import { Predictor, move } from '../../src/movement';
-import type { Physics } from '../../src/movement';
-import { EMPTY_ENTITY, EMPTY_PLAYERSTATE, EntityFlag, EntityType, PmFlag, PmType, TrType } from '../../src/q3proto';
-import type { EntityState, PlayerState, Usercmd } from '../../src/q3proto';
+import { move, type Physics, Predictor } from '../../src/movement';
+import {
+  EMPTY_ENTITY,
+  EMPTY_PLAYERSTATE,
+  EntityFlag,
+  type EntityState,
+  EntityType,
+  type PlayerState,
+  PmFlag,
+  PmType,
+  TrType,
+  type Usercmd,
+} from '../../src/q3proto';
 import {
   BASEQ3,
   FLOOR,
-  OPENARENA,
-  STANDING,
   mapOf,
   modelEntity,
+  OPENARENA,
   otherPlayer,
   player,
   snapshotOf,
+  STANDING,
   usercmd,
   withElement,
 } from './boxes';

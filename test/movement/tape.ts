@@ -3,9 +3,8 @@
 import type { PlayerObserver } from '../../src/player';
 import type { MovementName, Prediction } from '../../src/movement';
 import { distance } from '../../src/movement/vector';
-import { SnapFlag } from '../../src/q3proto';
+import { type Gamestate, SnapFlag, type Snapshot, type Usercmd } from '../../src/q3proto';
 import type { Vec3 } from '../../src/common';
-import type { Gamestate, Snapshot, Usercmd } from '../../src/q3proto';
 
 type Entry = { command: string } | { snapshot: Snapshot } | { usercmds: readonly Usercmd[] };
 

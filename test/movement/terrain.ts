@@ -1,7 +1,16 @@
 // One of OpenArena's maps, and places in it from which a player soon meets each kind of ground.
 
-import { Contents, Format, GameFiles, MapLimit, parseMap } from '../../src/bsp';
-import type { Bounds, Collision, GameMap, Trace } from '../../src/bsp';
+import {
+  type Bounds,
+  type Collision,
+  Contents,
+  Format,
+  GameFiles,
+  type GameMap,
+  MapLimit,
+  parseMap,
+  type Trace,
+} from '../../src/bsp';
 import { lookAt } from '../../src/player';
 import type { Random, Vec3 } from '../../src/common';
 

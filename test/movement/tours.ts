@@ -1,10 +1,8 @@
 // Scripted players on real servers.
 
-import { LivePlayer, randomInput } from '../../src/player';
-import type { PlayerObserver, PlayerOptions, Script } from '../../src/player';
+import { LivePlayer, type PlayerObserver, type PlayerOptions, randomInput, type Script } from '../../src/player';
 import type { Random } from '../../src/common';
-import { withLab } from '../../src/lab/engines';
-import type { Lab } from '../../src/lab/engines';
+import { type Lab, withLab } from '../../src/lab/engines';
 
 export const VISIT_MS = 1200;
 

@@ -1,21 +1,35 @@
-import { RenderClock, ScriptedPlayer, drawEntities, followWaypoints, randomInput, strafe } from '../../src/player';
-import type { Frame, Game, PlayerOptions } from '../../src/player';
+import {
+  drawEntities,
+  followWaypoints,
+  type Frame,
+  type Game,
+  type PlayerOptions,
+  randomInput,
+  RenderClock,
+  ScriptedPlayer,
+  strafe,
+} from '../../src/player';
 import { Random } from '../../src/common';
 import { move } from '../../src/movement';
 import {
+  type ClientMessage,
+  configstringCommands,
+  type Download,
   EMPTY_ENTITY,
   EntityFlag,
+  type EntityState,
   EntityType,
-  ServerEnd,
-  SnapFlag,
-  TrType,
-  configstringCommands,
+  type Framing,
   infoGet,
   isConnectionless,
   readConnectionless,
+  ServerEnd,
+  SnapFlag,
+  type Snapshot,
+  TrType,
+  type Usercmd,
   writeConnectionless,
 } from '../../src/q3proto';
-import type { ClientMessage, Download, EntityState, Framing, Snapshot, Usercmd } from '../../src/q3proto';
 import { BASEQ3, FLOOR, mapOf, otherPlayer, player as standingPlayer } from '../movement/boxes';
 
 const FLAT = mapOf([FLOOR]);

@@ -2,7 +2,7 @@
 // number, a label, a float such as `1.5f`, a "string" without spaces, or `$NAME` for that system call.
 
 import { STACK_BYTES } from '../../src/qvm/file';
-import { Call } from '../../src/qvm/host/calls';
+import { Call } from '../../src/qvm/engine/calls';
 import { Op, type OpName, SHAPES } from '../../src/qvm/opcodes';
 
 /** Strings are put from here up. */

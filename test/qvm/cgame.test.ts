@@ -5,8 +5,8 @@ import { Configstrings, EMPTY_PLAYERSTATE, type Gamestate, type PlayerState } fr
 import { boot, type ReadGameFile } from '../../src/qvm/boot';
 import { HostedCgame } from '../../src/qvm/cgame';
 import { compile } from '../../src/qvm/compile';
-import { Call } from '../../src/qvm/host/calls';
-import { Host } from '../../src/qvm/host/host';
+import { Call } from '../../src/qvm/engine/calls';
+import { EngineStandIn } from '../../src/qvm/engine/stand-in';
 import { Fuel } from '../../src/qvm/limits';
 import { QvmError } from '../../src/qvm/types';
 import { FLOOR, gamestateWith, mapOf, player, snapshotOf, usercmd } from '../movement/boxes';
@@ -142,11 +142,11 @@ describe('system calls', () => {
   const DATA = [0, 0, 0, 0, 0.5, 1.5, -2.5, 0, 0, 50, 300, 0, 50, 10, 0, 0].map((value) => String(bitsOf(value)));
   const [HALVES, START, END, SHIFT, OUT] = [16, 28, 40, 52, 4096];
 
-  function hostOf(code: string): Host {
+  function hostOf(code: string): EngineStandIn {
     const file = assemble(`ENTER 64 ${code} LEAVE 64`, { data: DATA, bssBytes: 0x10000 });
     const configstrings = Array.from({ length: 1024 }, (_, i) => ({ 1: '\\sv_fps\\40', 700: 'hello' })[i] ?? '');
     const files = new Map([['a.txt', Buffer.from('abcdef')]]);
-    const host = new Host({ process: compile(file).spawn(), cvars: [], configstrings, files });
+    const host = new EngineStandIn({ process: compile(file).spawn(), cvars: [], configstrings, files });
     host.collision.map = MAP;
     host.machine.memory.fuel = Fuel.frame;
     return host;

@@ -9,7 +9,7 @@ import { World } from '../../src/movement';
 import { Configstrings } from '../../src/q3proto';
 import type * as Shell from '../../src/qvm/shell';
 import { FLOOR, gamestateWith, mapOf, player, snapshotOf, usercmd } from '../movement/boxes';
-import { buildPk3 } from '../support/pk3';
+import { buildPk3 } from '../../src/lab/engines/pk3';
 import { callWith } from './assemble';
 import { toyCgame } from './toy-cgame';
 

@@ -10,8 +10,9 @@ import {
   isConnectionless,
   PmType,
   readConnectionless,
+  type ServerMessage,
+  type Snapshot,
 } from '../../src/q3proto';
-import type { ServerMessage, Snapshot } from '../../src/q3proto';
 import { CAPTURE_NAMES, capturePath, CAPTURES, datagramsOf, observe } from '../support/captures';
 
 interface Content {

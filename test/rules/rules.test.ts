@@ -133,7 +133,7 @@ const ALLOWED: Record<string, () => Bench> = {
   'a peer that is moved, turned and made passable': () =>
     shownAs(peer(), moved(peer({ solid: 0, angles2: [0, 3, 0] }))),
   'a missile that starts elsewhere': () => shownAs(missile, moved(missile)),
-  'a rider that moves with its lift': () =>
+  'a player who moves with its lift': () =>
     bench()
       .real(snapshot(50, [lift], { groundEntityNum: 90 }))
       .shown(snapshot(58, [lift], { groundEntityNum: 90, origin: ELSEWHERE })),

@@ -55,7 +55,7 @@ test('after a teleport the playerstate waits for its world', () => {
   expect(backlog.compose(50).ps.commandTime).toBe(50);
 });
 
-test("a rider's playerstate moves with the lift to the time of the stamp", () => {
+test('the playerstate moves with a lift to the time of the stamp', () => {
   const pos = { trType: TrType.LINEAR, trTime: 0, trDuration: 0, trBase: [0, 0, 0], trDelta: [0, 0, 200] } as const;
   const lift = { number: 80, eType: EntityType.MOVER, pos };
   const riding = (time: number) => snapshot(time, { groundEntityNum: 80, origin: [0, 0, 24 + time / 5] }, [lift]);

@@ -1,8 +1,9 @@
 // The game's clock decides where missiles and lifts are drawn and what lag compensation rewinds to. While the sidecar
 // holds it still, it has to follow the clock that the game would have had by itself.
 
+import { mean } from '../../src/common';
 import { bothWays, type Participant, type Simulation } from '../../src/sim';
-import { framesOver, mean, meshFrames, type Settings, startDuel } from './duel';
+import { framesOver, meshFrames, type Settings, startDuel } from './duel';
 
 /** About one frame. The plain game's own clock wanders by half of that. */
 const TOLERANCE_MS = 10;

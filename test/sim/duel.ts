@@ -67,8 +67,6 @@ export function framesOver(sim: Simulation, player: Participant, ms: number): Fr
   return frames;
 }
 
-export const mean = (values: readonly number[]): number => values.reduce((sum, it) => sum + it, 0) / values.length;
-
 export const carriesToken = (sim: Simulation, { game }: Participant): boolean =>
   infoGet(sim.server.configstring(Configstring.PLAYERS + game.clientNum!), 'c2') !== '5';
 

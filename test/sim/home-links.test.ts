@@ -1,20 +1,9 @@
 // Wi-Fi and shared lines hold packets back, and let them go in a burst.
 
 import { Arena } from '../../src/arena';
-import { bothWays, simulate, type Participant, type Route, type Simulation } from '../../src/sim';
-import { lerp } from '../../src/common';
-import {
-  type Duel,
-  expectMesh,
-  framesOver,
-  joinDuel,
-  lagOver,
-  mean,
-  meshFrames,
-  said,
-  startDuel,
-  WARM_UP_MS,
-} from './duel';
+import { bothWays, type Participant, type Route, simulate, type Simulation } from '../../src/sim';
+import { lerp, mean } from '../../src/common';
+import { type Duel, expectMesh, framesOver, joinDuel, lagOver, meshFrames, said, startDuel, WARM_UP_MS } from './duel';
 
 /** Holds the routes for 100 to 300 ms, every 0.7 to 2 s. */
 function stallOver(sim: Simulation, routes: readonly Route[], ms: number): void {

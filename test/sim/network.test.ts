@@ -1,3 +1,4 @@
+import { mean } from '../../src/common';
 import { badFrames, drawnFrames, trueTrack } from '../../src/lag';
 import { bothWays, simulate, type Simulation, type SimulationOptions } from '../../src/sim';
 import {
@@ -7,7 +8,6 @@ import {
   framesOver,
   joinDuel,
   lagOver,
-  mean,
   meshFrames,
   type Settings,
   startDuel,

@@ -1,5 +1,6 @@
-import { type Participant, type Simulation, simulate } from '../../src/sim';
-import { expectPlaying, mean, said, type Settings } from './duel';
+import { mean } from '../../src/common';
+import { type Participant, simulate, type Simulation } from '../../src/sim';
+import { expectPlaying, said, type Settings } from './duel';
 
 /** Lets the game's frames slide through those of the server, so that no figure rests on a lucky phase. */
 const DRIFT_PPM = 2000;

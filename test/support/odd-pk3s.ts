@@ -1,5 +1,5 @@
 import { constants, deflateRawSync } from 'node:zlib';
-import { buildPk3 } from './pk3';
+import { buildPk3 } from '../../src/lab/engines/pk3';
 
 /** Where a field is in an entry's header in the directory. In its local header, it is two bytes earlier. */
 const Field = { flags: 8, method: 10, crc: 16, packedSize: 20, size: 24 };

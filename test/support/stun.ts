@@ -1,5 +1,4 @@
-import type { Endpoint } from '../../src/common';
-import { addressBytes } from '../../src/mesh/address';
+import { addressBytes, type Endpoint } from '../../src/common';
 
 /** What a STUN server answers to a request that it sees coming from there. */
 export function stunAnswer(request: Buffer, { address, port }: Endpoint): Buffer {

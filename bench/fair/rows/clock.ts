@@ -1,9 +1,9 @@
+import { mean } from '../../../src/common';
 import { ARENA_NAME } from '../../../src/arena';
 import { sleep } from '../../../src/lab/engines';
 import { runExperiment, settle, timed, Traffic } from '../../../src/lab/match';
 import { dropsOf, type Duel, duelWithoutCheats, hold, missesDuring, reenter } from '../../../src/lab/plays';
 import type { Recording, Window } from '../../../src/lag';
-import { mean } from '../../statistics';
 import { bothWays, mapBoth } from '../both';
 import { type Finding, finding, noHigher, noLower } from '../findings';
 import { evenPercent, usercmdsIn } from '../usercmds';

@@ -1,8 +1,7 @@
 import { Arena, arenaRoute } from '../../../src/arena';
-import { Random, type Vec3 } from '../../../src/common';
+import { distance, Random, type Vec3 } from '../../../src/common';
 import { type Game, sleep } from '../../../src/lab/engines';
 import {
-  distance,
   drawnPlayer,
   type Experiment,
   eyeOf,

@@ -1,8 +1,7 @@
 import { Arena } from '../../../src/arena';
-import { Random } from '../../../src/common';
+import { distance, mean, Random } from '../../../src/common';
 import { type Game, sleep } from '../../../src/lab/engines';
 import {
-  distance,
   drawnPlayer,
   type Experiment,
   GameEventNumber,
@@ -15,7 +14,6 @@ import {
 } from '../../../src/lab/match';
 import { type Frame, type Script, strafe } from '../../../src/player';
 import { Button, EntityType } from '../../../src/q3proto';
-import { mean } from '../../statistics';
 import { bothWays, GAMES, mapBoth } from '../both';
 import { type Finding, meanNoHigher, untargeted } from '../findings';
 

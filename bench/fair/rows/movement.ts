@@ -1,9 +1,9 @@
+import { mean } from '../../../src/common';
 import { sleep } from '../../../src/lab/engines';
 import { GRAVITY, runExperiment, settle, timed, Traffic } from '../../../src/lab/match';
 import { type Duel, hold, missesDuring, startDuel } from '../../../src/lab/plays';
 import type { Recording, Window } from '../../../src/lag';
 import { ENTITYNUM_NONE } from '../../../src/q3proto';
-import { mean } from '../../statistics';
 import { bothWays, mapBoth } from '../both';
 import { type Finding, finding, noHigher, noLower } from '../findings';
 import { evenPercent } from '../usercmds';

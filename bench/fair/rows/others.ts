@@ -1,6 +1,6 @@
-import { Random, type Vec3 } from '../../../src/common';
+import { distance, Random, type Vec3 } from '../../../src/common';
 import { type Game, sleep } from '../../../src/lab/engines';
-import { distance, type Experiment, runExperiment, type ScriptedClient, settle, timed } from '../../../src/lab/match';
+import { type Experiment, runExperiment, type ScriptedClient, settle, timed } from '../../../src/lab/match';
 import { badFrames, bestShift, drawnFrames, type Level, reportedTrack, type Window } from '../../../src/lag';
 import { type Frame, randomInput } from '../../../src/player';
 import { Limit } from '../../../src/q3proto';

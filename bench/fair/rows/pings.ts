@@ -1,8 +1,8 @@
+import { mean } from '../../../src/common';
 import { type Client, QUAKE3E, sleep } from '../../../src/lab/engines';
 import { runExperiment, settle, timed, Traffic } from '../../../src/lab/match';
 import { startDuel } from '../../../src/lab/plays';
 import type { Recording, Window } from '../../../src/lag';
-import { mean } from '../../statistics';
 import { bothWays, mapBoth } from '../both';
 import { type Finding, finding, noHigher, untargeted } from '../findings';
 import { usercmdsIn } from '../usercmds';

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Vec3 } from '../../common';
-import { type Cvars, Engine, type EngineName, type Files } from './engine';
+import { Engine, type EngineName, type Files } from './engine';
+import { type Cvars, HEADLESS_CLIENT } from './launch';
 import type { Server } from './server';
 import { SidecarProcess } from './sidecar';
 import { sleep, type Workspace } from './workspace';
@@ -21,22 +22,6 @@ export interface ClientOptions {
   /** To take the place of a client that was stopped. */
   port?: number;
 }
-
-const CHEAP_TO_RUN: Cvars = {
-  cl_renderer: 'opengl1',
-  r_fullscreen: 0,
-  r_swapInterval: 0,
-  r_mode: -1,
-  r_customwidth: 320,
-  r_customheight: 240,
-  r_picmip: 4,
-  r_vertexLight: 1,
-  r_norefresh: 1,
-  s_initsound: 0,
-  in_mouse: 0,
-  cl_voip: 0,
-  com_introplayed: 1,
-};
 
 /** The server discards a game command that follows any other command within a second. */
 export const FLOOD_GAP_MS = 1200;
@@ -68,11 +53,10 @@ export class Client extends Engine {
       home: homeOf(workspace, name),
       startupCvars: { net_qport: port },
       cvars: {
-        ...CHEAP_TO_RUN,
+        ...HEADLESS_CLIENT,
         // Ratmod does not start without sound.
         ...(server.mod === 'ratmod' && { s_initsound: 1, s_useOpenAL: 0 }),
         name,
-        com_maxfps: 125,
         // Only a sidecar is really on the player's machine. All else stands for a server on the internet.
         ...(!(via instanceof SidecarProcess) && { cl_lanForcePackets: 0 }),
         ...options.cvars,

@@ -1,12 +1,20 @@
-import { constants, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { closeSync, openSync, writeSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type { Framing } from '../../q3proto/types';
+import {
+  type Cvars,
+  HEADLESS_ENV,
+  NO_MASTERS,
+  PIPE,
+  setArguments,
+  typeIntoPipe,
+  writeAutoexec,
+  writeInto,
+} from './launch';
 import { type Mod, MODS, QUAKE3E } from './optional';
 import { Program } from './program';
 import { HOST, type Workspace } from './workspace';
 
-export type Cvars = Readonly<Record<string, string | number>>;
 /** Contents by path inside the game folder, such as `maps/ours.bsp` or `extra.pk3`. */
 export type Files = Readonly<Record<string, string | Uint8Array>>;
 /** Whose game modules run. Both play on OpenArena's data. */
@@ -17,8 +25,6 @@ const ENGINES = '/usr/lib/ioquake3';
 export const OPENARENA = '/usr/lib/openarena';
 // Under the name baseq3 the engine would demand id's own pk3s.
 const BASE_GAME = { openarena: 'baseoa', baseq3: 'baset' };
-const NO_MASTERS = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`sv_master${n}`, '']));
-const HEADLESS = { SDL_VIDEODRIVER: 'offscreen', SDL_AUDIODRIVER: 'dummy', LP_NUM_THREADS: '0' };
 
 export interface EngineSetup {
   label: string;
@@ -55,11 +61,6 @@ function linkAll(from: string, extension: string, to: string): void {
   }
 }
 
-function writeInto(folder: string, path: string, content: string | Uint8Array): void {
-  mkdirSync(dirname(join(folder, path)), { recursive: true });
-  writeFileSync(join(folder, path), content);
-}
-
 /** The program, and the cvars that only it has. */
 function dialectOf({ engine, role, game, framing }: EngineSetup): { program: string; cvars: Cvars } {
   if (engine === 'quake3e') {
@@ -71,7 +72,7 @@ function dialectOf({ engine, role, game, framing }: EngineSetup): { program: str
   const protocols = { com_protocol: 71, com_legacyprotocol: framing === 'legacy' ? 71 : 0 };
   return {
     program: join(ENGINES, role === 'server' ? 'ioq3ded' : 'ioquake3'),
-    cvars: { com_basegame: BASE_GAME[game], com_pipefile: 'pipe', ...protocols },
+    cvars: { com_basegame: BASE_GAME[game], com_pipefile: PIPE, ...protocols },
   };
 }
 
@@ -90,8 +91,7 @@ function commandLine(workspace: Workspace, setup: EngineSetup): string[] {
     ...(setup.mod && { fs_game: setup.mod }),
     ...setup.startupCvars,
   };
-  const settings = Object.entries(cvars).flatMap(([name, value]) => ['+set', name, String(value)]);
-  const command = [program, ...settings, ...setup.commands.flatMap((line) => `+${line}`.split(' '))];
+  const command = [program, ...setArguments(cvars), ...setup.commands.flatMap((line) => `+${line}`.split(' '))];
   return setup.engine === 'quake3e' && setup.role === 'client' ? onTerminal(command) : command;
 }
 
@@ -116,15 +116,12 @@ export class Engine extends Program {
 
   constructor(workspace: Workspace, setup: EngineSetup) {
     const gameFolder = join(setup.home, setup.mod ?? BASE_GAME[setup.game]);
-    const cvars = Object.entries({ ...NO_MASTERS, cl_motd: 0, ...setup.cvars });
-    const autoexec = cvars.map(([name, value]) => `set ${name} "${value}"\n`).join('');
-    for (const [path, content] of Object.entries({ ...setup.files, 'autoexec.cfg': autoexec })) {
-      writeInto(gameFolder, path, content);
-    }
+    for (const [path, content] of Object.entries(setup.files)) writeInto(gameFolder, path, content);
+    writeAutoexec(gameFolder, setup.cvars);
     if (setup.mod) linkAll(MODS[setup.mod]!, '.pk3', gameFolder);
     // What an earlier engine in this home left: its pipe, and the mark of a crash, which would open a dialog.
-    for (const name of ['pipe', 'ioq3.pid']) rmSync(join(gameFolder, name), { force: true });
-    super(workspace, setup.label, commandLine(workspace, setup), HEADLESS);
+    for (const name of [PIPE, 'ioq3.pid']) rmSync(join(gameFolder, name), { force: true });
+    super(workspace, setup.label, commandLine(workspace, setup), HEADLESS_ENV);
     this.engine = setup.engine;
     this.game = setup.game;
     this.mod = setup.mod;
@@ -137,10 +134,8 @@ export class Engine extends Program {
 
   /** Types a line into the console. It queues behind a script that is running. */
   tell(command: string): void {
-    if (this.engine === 'quake3e') return void this.child.stdin!.write(`${command}\n`, 'latin1');
-    const pipe = openSync(join(this.gameFolder, 'pipe'), constants.O_WRONLY | constants.O_NONBLOCK);
-    writeSync(pipe, `${command}\n`, null, 'latin1');
-    closeSync(pipe);
+    if (this.engine === 'quake3e') this.child.stdin!.write(`${command}\n`, 'latin1');
+    else typeIntoPipe(this.gameFolder, command);
   }
 
   /** Types a line, and waits for an answer to appear in the log. */

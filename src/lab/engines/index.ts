@@ -1,6 +1,7 @@
 export { Client, FLOOD_GAP_MS, THROW } from './client';
 export type { ClientOptions } from './client';
-export { type Cvars, type Files, type Game, OPENARENA } from './engine';
+export type { Cvars } from './launch';
+export { type Files, type Game, OPENARENA } from './engine';
 export { Lab, withLab } from './lab';
 export { Capture, Relay } from './network';
 export type { RelayRoute } from './network';

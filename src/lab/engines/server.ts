@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Framing } from '../../q3proto/types';
-import { type Cvars, Engine, type EngineName, type Files, type Game } from './engine';
+import { Engine, type EngineName, type Files, type Game } from './engine';
+import { type Cvars, ENDLESS_SERVER } from './launch';
 import type { Mod } from './optional';
 import type { Workspace } from './workspace';
 
@@ -43,12 +44,10 @@ export class Server extends Engine {
       home: join(workspace.folder, workspace.uniqueName('server-home')),
       startupCvars: { dedicated: 1 },
       cvars: {
+        ...ENDLESS_SERVER,
         sv_pure: options.pure ? 1 : 0,
-        sv_lanForceRate: 0,
         sv_maxclients: 16,
         bot_enable: bots ? 1 : 0,
-        fraglimit: 0,
-        timelimit: 0,
         ...options.cvars,
       },
       files: options.files ?? {},

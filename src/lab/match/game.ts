@@ -1,7 +1,7 @@
 // Facts of the game modules that the scripts need. baseq3 and OpenArena agree on them.
 
 import type { DrawnEntity, Frame } from '../../player';
-import { length, subtract, type Vec3 } from '../../common';
+import type { Vec3 } from '../../common';
 import { EntityFlag, EntityType } from '../../q3proto';
 
 export { eyeOf } from '../../sidecar/snapshots';
@@ -14,7 +14,6 @@ export const GRAVITY = 800;
 export const VIEW_HEIGHT = 26;
 
 export const raised = ([x, y, z]: Vec3, by: number): Vec3 => [x, y, z + by];
-export const distance = (a: Vec3, b: Vec3): number => length(subtract(a, b));
 
 /** How often the frame's own player had that event. */
 export const ownEvents = ({ events }: Frame, number: number): number =>

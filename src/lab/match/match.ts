@@ -1,6 +1,5 @@
 import type { GameMap } from '../../bsp';
-import type { Client, ClientOptions, Files, Lab, RelayRoute, Server, SidecarProcess } from '../engines';
-import type { Experiment } from './experiment';
+import type { Client, ClientOptions, Files, Lab, Relay, RelayRoute, Server, SidecarProcess } from '../engines';
 import { DELAY_MS, type LiveNetwork } from './network';
 import { ScriptedClient, type ScriptedClientOptions } from './scripted-client';
 
@@ -22,7 +21,7 @@ export class Match {
   readonly scriptedClients: ScriptedClient[] = [];
 
   constructor(
-    private readonly experiment: Experiment,
+    private readonly experiment: { readonly lab: Lab; readonly network: LiveNetwork; readonly relay: Relay },
     readonly server: Server,
     readonly map: GameMap,
     private readonly files: Files,

@@ -5,9 +5,9 @@ import type { Frame, PlayerOptions, Script, ScriptedPlayer } from '../../player'
 import { type Snapshot, Stat } from '../../q3proto';
 import { Sidecar, type SidecarEvent } from '../../sidecar';
 import { type Conditions, type DriverOptions, ProcessClock, VirtualDriver } from '../../virtual';
-import { THROW } from '../engines';
-import type { Match } from './match';
-import { DELAY_MS, type LiveSocket, local } from './network';
+import type { GameMap } from '../../bsp';
+import { type Lab, type Server, THROW } from '../engines';
+import { DELAY_MS, type LiveNetwork, type LiveSocket, local } from './network';
 
 export interface ScriptedClientOptions extends Pick<PlayerOptions, 'script' | 'fps' | 'userinfo'> {
   /** Without this it is the plain game, at stock settings. */
@@ -43,7 +43,12 @@ export class ScriptedClient {
 
   /** Starts to connect. */
   constructor(
-    private readonly match: Match,
+    private readonly match: {
+      readonly lab: Lab;
+      readonly network: LiveNetwork;
+      readonly server: Server;
+      readonly map: GameMap;
+    },
     readonly name: string,
     options: ScriptedClientOptions,
   ) {

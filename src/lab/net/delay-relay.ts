@@ -1,13 +1,8 @@
+import type { Endpoint, Random } from '../../common';
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
-import type { Random } from '../../common';
-import { Alarm, monotonicMs } from './alarm';
+import { FineTimer, monotonicMs } from './fine-timer';
 import { type Conditions, EventQueue, Path } from '../../virtual';
-
-interface Endpoint {
-  readonly address: string;
-  readonly port: number;
-}
 
 export interface Setting extends Conditions {
   /** The path first holds its packets for this long. */
@@ -44,7 +39,7 @@ const keyOf = ({ address, port }: Endpoint): string => `${address}:${port}`;
 export class DelayRelay {
   private readonly routes = new Map<string, Route>();
   private readonly underWay = new EventQueue<{ datagram: Buffer; from: Socket; to: Endpoint }>();
-  private readonly alarm = new Alarm(() => this.deliver());
+  private readonly timer = new FineTimer(() => this.deliver());
 
   constructor(private readonly random: Random) {}
 
@@ -59,7 +54,7 @@ export class DelayRelay {
   }
 
   async close(): Promise<void> {
-    await this.alarm.close();
+    await this.timer.close();
     for (const { socket, standIns } of this.routes.values()) {
       for (const each of [socket, ...standIns.values()]) each.close();
     }
@@ -73,7 +68,7 @@ export class DelayRelay {
       back: new Path({}, this.random.fork(`back ${this.routes.size}`)),
       standIns: new Map(),
     };
-    await this.alarm.ready;
+    await this.timer.ready;
     await once(route.socket.bind(listen.port, listen.address), 'listening');
     route.socket.on('message', (datagram, sender) => {
       this.carry(route.forth, datagram, this.standInFor(sender, route), target);
@@ -102,6 +97,6 @@ export class DelayRelay {
 
   private deliver(): void {
     for (const { datagram, from, to } of this.underWay.due(monotonicMs())) from.send(datagram, to.port, to.address);
-    this.alarm.set(this.underWay.deadline);
+    this.timer.set(this.underWay.deadline);
   }
 }

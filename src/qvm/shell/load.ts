@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import type { GameFile, GameFiles, ServerFiles } from '../../bsp';
 import { HostedCgame } from '../cgame';
 import { isQvm } from '../file';
-import type { CgameState } from '../host/host';
+import type { CgameState } from '../engine/stand-in';
 import { QvmLimit } from '../limits';
 import { type Joining, type LoadedCgame, QvmError } from '../types';
 import type { FromWorker, WorkerData } from './messages';

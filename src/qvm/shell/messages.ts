@@ -1,4 +1,4 @@
-import type { CgameState } from '../host/host';
+import type { CgameState } from '../engine/stand-in';
 import type { Joining } from '../types';
 
 export interface WorkerData {

@@ -1,8 +1,6 @@
-import type { Snapshot } from '../../q3proto';
+import { ServerRule, type Snapshot } from '../../q3proto';
 import { clamp } from '../../common';
 
-/** The server takes no usercmd for older than this. */
-const MAX_DELAY_MS = 1000;
 /** Each snapshot moves the mean by this share of its difference, which counts only up to a limit: stalls pass. */
 const SMOOTHING = { share: 0.1, limitMs: 40 };
 
@@ -14,7 +12,7 @@ export class ShotDelay {
   constructor(private readonly maxPackets: number) {}
 
   note({ serverTime, ps }: Snapshot): number {
-    const delay = clamp(serverTime - ps.commandTime, 0, MAX_DELAY_MS);
+    const delay = clamp(serverTime - ps.commandTime, 0, ServerRule.usercmdBehindMs);
     const previous = this.commandDelay ?? delay;
     this.commandDelay = previous + SMOOTHING.share * clamp(delay - previous, -SMOOTHING.limitMs, SMOOTHING.limitMs);
     // The usercmd in a snapshot has waited half a packet on average. A shot waits for none.

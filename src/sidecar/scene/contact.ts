@@ -1,6 +1,5 @@
-import type { Vec3 } from '../../common';
+import { add, length, scale, subtract, type Vec3, ZERO } from '../../common';
 import { copyEntity, type EntityState } from '../../q3proto';
-import { add, length, scale, subtract, ZERO } from '../../common';
 import { SideBySide } from './side-by-side';
 import { pinned } from './server-picture';
 import { gap, LOOK_AHEAD, REBOUND, ROUNDING, TOUCHING, type Way, wayAlong, WIDTH } from './way';

@@ -1,7 +1,6 @@
-import type { Vec3 } from '../../common';
+import { add, length, scale, subtract, type Vec3 } from '../../common';
 import { copyEntity, type EntityState, EntityType, type Snapshot } from '../../q3proto';
 import { isPlayer } from '../snapshots';
-import { add, length, scale, subtract } from '../../common';
 
 /** A missile's base is this close to its shooter's origin: eye height, the gun's length, and a frame of running. */
 const MUZZLE_RANGE = 80;

@@ -1,11 +1,10 @@
 import { type Collision, Contents } from '../../bsp';
-import type { Vec3 } from '../../common';
+import { add, clamp, length, scale, subtract, travel, type Vec3, ZERO } from '../../common';
 import { copyEntity, type EntityState } from '../../q3proto';
 import { teleportBitOf } from '../snapshots';
-import { add, clamp, length, scale, subtract, travel, ZERO } from '../../common';
 import { Contact } from './contact';
 import { pinned } from './server-picture';
-import { type Sample, PoseHistory } from './pose-history';
+import { PoseHistory, type Sample } from './pose-history';
 
 /**
  * How far above its least the gain must be for the mesh to be taken up. What the mesh offers swings as the peer's

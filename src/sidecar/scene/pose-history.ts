@@ -1,6 +1,5 @@
 import type { Pose } from '../../mesh';
-import type { Vec3 } from '../../common';
-import { add, clamp, lerp, lerpAngle, subtract, travel } from '../../common';
+import { add, clamp, lerp, lerpAngle, subtract, travel, type Vec3 } from '../../common';
 
 /** Longer than any view holds a peer back. */
 const HISTORY_MS = 600;

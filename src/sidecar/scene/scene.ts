@@ -1,11 +1,10 @@
 import type { Collision } from '../../bsp';
 import type { Pose } from '../../mesh';
-import type { Vec3 } from '../../common';
+import { subtract, type Vec3 } from '../../common';
 import { type EntityState, PmType, type Snapshot } from '../../q3proto';
 import { entityOf, isLivingPlayer, isPlayer, liftOrigin, teleportBitOf, withEntities } from '../snapshots';
 import type { Release } from '../timeline/backlog';
 import type { Counters } from '../counters';
-import { subtract } from '../../common';
 import { Muzzles } from './muzzles';
 import { type Moment, PeerPicture } from './peer-picture';
 import { asPlainGameDraws, type Between, isInterpolated } from './server-picture';

@@ -1,4 +1,4 @@
-import type { Vec3 } from '../../common';
+import { clamp, lerp, lerpAngle, travel, type Vec3 } from '../../common';
 import {
   copyEntity,
   type EntityState,
@@ -9,7 +9,6 @@ import {
   TrType,
 } from '../../q3proto';
 import { entityOf, isPlayer, teleportBitOf } from '../snapshots';
-import { clamp, lerp, lerpAngle, travel } from '../../common';
 
 /** The two real snapshots around the time being drawn. */
 export interface Between {

@@ -1,6 +1,5 @@
-import type { Vec3 } from '../../common';
+import { subtract, type Vec3 } from '../../common';
 import type { EntityState } from '../../q3proto';
-import { subtract } from '../../common';
 import { gap, LOOK_AHEAD, ROUNDING, TOUCHING, type Way, WIDTH } from './way';
 
 /** In units a second. Slower than a player who ducks. */

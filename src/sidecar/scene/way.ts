@@ -1,6 +1,5 @@
-import type { Vec3 } from '../../common';
+import { add, subtract, type Vec3 } from '../../common';
 import type { EntityState } from '../../q3proto';
-import { add, subtract } from '../../common';
 
 /** Two players' boxes meet when their origins are this close along x and y. */
 export const WIDTH = 30;

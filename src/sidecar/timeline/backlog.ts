@@ -115,7 +115,7 @@ function withMissilesOf(source: Snapshot, world: Snapshot): EntityState[] {
 
 const isShownEarly = ({ eType }: EntityState): boolean => eType === EntityType.MISSILE || eType === EntityType.GENERAL;
 
-/** Lifts run on absolute time, so a rider's playerstate under another time has to move with the lift. */
+/** Lifts run on absolute time, so the playerstate of one who stands on it, under another time, moves with it. */
 function keptOnLift(source: Snapshot, world: Snapshot, time: number): PlayerState {
   const { ps } = source;
   const then = liftOrigin(source, ps.groundEntityNum, source.serverTime);

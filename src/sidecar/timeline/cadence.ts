@@ -3,6 +3,7 @@ import type { GameClock } from './game-clock';
 
 /** Covers a timer's millisecond steps, the encoding, and the way to the game. */
 const MIN_MARGIN_MS = 2;
+/** The margin comes to rest where one frame in 25 would go without, or at its least. */
 const MARGIN_STEP = { missMs: 0.5, hitMs: -0.02 };
 
 /**

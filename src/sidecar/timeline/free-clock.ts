@@ -1,13 +1,8 @@
+import { ClockRule } from '../../q3proto';
 import { clamp } from '../../common';
 
-/** The engine's rule. It sets its clock above the first error, halves one above the second, and else nudges. */
-const RESET_MS = 500;
-const HALVE_MS = 100;
-const NUDGE_MS = { back: -2, on: 1 };
-/** A frame that draws this close to the newest snapshot has run out of them. */
-const MARGIN_MS = 5;
 /** At rest the clock draws this far behind its snapshots, beyond one interval. */
-export const TRAIL_MS = MARGIN_MS + NUDGE_MS.back;
+export const TRAIL_MS = ClockRule.marginMs + ClockRule.nudgeMs.back;
 /** More than can arrive between two packets of a game that is drawing. */
 const MAX_WAITING = 32;
 /** The mean time by which the clock overruns a snapshot. Jitter of 30 ms makes about 1, and of 80 ms about 7. */
@@ -45,11 +40,12 @@ export class FreeClock {
     const target = serverTime - start;
     const offset = this.offset ?? target;
     const error = Math.abs(target - offset);
-    const ranOut = lastFrame + offset >= before - MARGIN_MS || start + offset >= serverTime - MARGIN_MS;
+    const ranOut =
+      lastFrame + offset >= before - ClockRule.marginMs || start + offset >= serverTime - ClockRule.marginMs;
     this.noteOverrun(lastFrame + offset - before);
-    if (error > RESET_MS) this.offset = target;
-    else if (error > HALVE_MS) this.offset = (offset + target) / 2;
-    else this.offset = offset + (ranOut ? NUDGE_MS.back : NUDGE_MS.on);
+    if (error > ClockRule.resetMs) this.offset = target;
+    else if (error > ClockRule.halveMs) this.offset = (offset + target) / 2;
+    else this.offset = offset + (ranOut ? ClockRule.nudgeMs.back : ClockRule.nudgeMs.on);
   }
 
   private noteOverrun(ms: number): void {

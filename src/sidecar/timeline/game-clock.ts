@@ -1,18 +1,23 @@
 import type { Usercmd } from '../../q3proto';
 import { clamp } from '../../common';
+import { USUAL_FRAME_MS } from '../upstream/game-pace';
 
 /** How fast the estimated offset may fall, in ms a frame. Packets are only ever late, so it rises at once. */
 const FALL_WHILE_HELD = 0.05;
 const FALL_WHILE_FREE = 2;
 /** So many packets in a row, this late, mean that the game has set its clock back. */
 const SET_BACK = { ms: 20, packets: 4 };
+/** The share of a difference that one packet makes up. Lateness is mostly the machine's, and not the game's. */
+const FOLLOW = { frameMs: 0.04, frameStart: 0.2 };
+/** A slower game has stalled. */
+const MAX_FRAME_MS = 100;
 
 /**
  * When the game starts its frames and what time it draws in them, learnt from its packets alone. A frame sends its
  * usercmd first, stamped with the time that the frame before it drew.
  */
 export class GameClock {
-  frameMs = 8;
+  frameMs = USUAL_FRAME_MS;
   /** When the frame began that sent the last packet. */
   frameStart = -Infinity;
   /** Render time minus our time. */
@@ -56,9 +61,10 @@ export class GameClock {
   private noteFrames(count: number, now: number): void {
     const measured = (now - this.lastArrival) / count;
     // Symmetric limits: the engine makes up for a long frame with a short one, and the two should cancel.
-    this.frameMs = clamp(this.frameMs + 0.04 * clamp(measured - this.frameMs, -this.frameMs, this.frameMs), 1, 100);
+    const step = FOLLOW.frameMs * clamp(measured - this.frameMs, -this.frameMs, this.frameMs);
+    this.frameMs = clamp(this.frameMs + step, 1, MAX_FRAME_MS);
     const expected = this.frameStart + count * this.frameMs;
     const late = now - expected;
-    this.frameStart = late < 0 || late > this.frameMs ? now : expected + 0.2 * late;
+    this.frameStart = late < 0 || late > this.frameMs ? now : expected + FOLLOW.frameStart * late;
   }
 }

@@ -1,10 +1,8 @@
-import type { Snapshot } from '../../q3proto';
+import { ClientRule, type Snapshot } from '../../q3proto';
 import type { GameClock } from './game-clock';
 import type { PlainClock } from './plain-clock';
 
-/** Quake3e takes the median ping of this many snapshots. */
-const KEPT = 32;
-const MINORITY = KEPT / 2 - 1;
+const MINORITY = ClientRule.pingSamples / 2 - 1;
 /** A game that is nudged forwards by less has no `cl_autoNudge` to speak of. */
 const MIN_NUDGE_MS = 3;
 /** A playerstate may reach the game a frame late, and the median is the highest of the true pings. */
@@ -40,7 +38,7 @@ export class PingBallast {
       this.slackMs = (STRAY_FRAMES * game.frameMs * -plain.timeNudge) / pingMs;
       // The game's window may hold so many runs of late snapshots, and the gaps between them must fill the rest.
       const late = Math.ceil(plain.intervalMs / game.frameMs) - 1;
-      this.owed = Math.ceil((KEPT - MINORITY) / Math.max(1, Math.floor(MINORITY / late)));
+      this.owed = Math.ceil((ClientRule.pingSamples - MINORITY) / Math.max(1, Math.floor(MINORITY / late)));
     }
     this.commandTime = snapshot.ps.commandTime;
     const repeats = Math.max(0, Math.min(--this.owed, MAX_UNACKNOWLEDGED - unacknowledged));

@@ -1,4 +1,5 @@
-import { clamp } from '../../common';
+import { clamp, mean } from '../../common';
+import { ClientRule, ServerRule } from '../../q3proto';
 import { FreeClock } from './free-clock';
 
 /** Snapshots over which the game's clock must keep its place. While it still slews it moves 1 ms or more in each. */
@@ -16,7 +17,7 @@ const FROM_FREE = { behindMs: 10, aheadMs: 2 };
  */
 export class PlainClock {
   /** The usual time between two real snapshots. */
-  intervalMs = 50;
+  intervalMs: number = ServerRule.frameMs;
   private readonly free = new FreeClock();
   /** At the snapshot before. We see the game's clock about that late. */
   private lastFree: number | undefined;
@@ -34,7 +35,7 @@ export class PlainClock {
 
   /** The player's `cl_timeNudge`, give or take a millisecond or two. `cl_autoNudge` knows no limit. */
   get timeNudge(): number {
-    return Math.min(this.trail ?? 0, 30);
+    return Math.min(this.trail ?? 0, ClientRule.maxTimeNudgeMs);
   }
 
   /** Snapshots come so unevenly that the plain game often has to guess where players are. */
@@ -79,5 +80,3 @@ export class PlainClock {
     if ([games, trails].every(([older, newer]) => Math.abs(newer - older) < STEADY_MS / 2)) this.trail = trails[1];
   }
 }
-
-const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;

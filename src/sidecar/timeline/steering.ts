@@ -1,6 +1,8 @@
 /** How far the game's clock may be from the plain one. Behind, it would draw others later than the plain game does. */
 const TOLERANCE = { behindMs: 2, aheadMs: 5 };
+/** Each steering costs two systeminfos, so a passing error is left alone. */
 const PATIENCE_MS = 200;
+/** A game that follows is back in place much sooner, and never first moves this far the other way. */
 const GIVE_UP_AFTER_MS = 1000;
 const WRONG_WAY_MS = 20;
 /** Further off, the game's own rule and real snapshots do better than we can. */
@@ -8,6 +10,8 @@ const MAX_ERROR_MS = 80;
 /** The game gains 1 ms in a frame whose snapshot is over 5 ms ahead of its clock, and loses 2 otherwise. */
 const LEAD_TO_GAIN_MS = 8;
 const LEAD_TO_LOSE_MS = 2;
+/** We see the clock two frames late, and the hold takes two more, in which it gains. */
+const ARRIVED_MS = { gaining: -2, losing: 3 };
 
 /**
  * Keeps the game's clock near the plain one. It is held still nearly always. When drift or a new route has moved the
@@ -54,8 +58,7 @@ export class Steering {
         this.firstError = Math.abs(error);
       }
     }
-    // We see the clock two frames late, and the hold takes two more, in which it gains.
-    if (this.gaining ? error > -2 : error < 3) this.steeringSince = undefined;
+    if (this.gaining ? error > ARRIVED_MS.gaining : error < ARRIVED_MS.losing) this.steeringSince = undefined;
 
     const steering = this.steeringSince !== undefined;
     if (steering) this.offSince = undefined;

@@ -10,6 +10,7 @@ import { Steering } from './steering';
 
 /** The game keeps 32 messages. The other half is for the real ones that come during a stall. */
 const MAX_UNACKNOWLEDGED = 16;
+/** Steering makes up this much within a few frames. */
 const MAX_ERROR_TO_START_MS = 20;
 /** A server that is silent for this long should look it. */
 const MAX_WORLD_AGE_MS = 250;

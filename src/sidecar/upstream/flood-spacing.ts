@@ -1,4 +1,5 @@
-const FLOOD_MS = 1000;
+import { ServerRule } from '../../q3proto';
+
 /** Covers the server's frame length, and jitter. */
 const MARGIN_MS = 150;
 const ENGINE_COMMANDS = /^(userinfo|disconnect|cp|vdr|voip|download|nextdl|stopdl|donedl)(\s|$)/;
@@ -28,7 +29,7 @@ export class FloodSpacing {
 
   /** A chat line of ours would neither be discarded nor come before one that is waiting. */
   isQuiet(now: number): boolean {
-    return !this.busy && now >= Math.max(this.quietUntil, this.owedAt + FLOOD_MS + MARGIN_MS);
+    return !this.busy && now >= Math.max(this.quietUntil, this.owedAt + ServerRule.floodMs + MARGIN_MS);
   }
 
   noteUnacknowledged(now: number): void {
@@ -36,7 +37,7 @@ export class FloodSpacing {
   }
 
   noteAllAcknowledged(now: number): void {
-    if (this.quietUntil === Infinity) this.quietUntil = now + FLOOD_MS;
+    if (this.quietUntil === Infinity) this.quietUntil = now + ServerRule.floodMs;
   }
 
   /** Whether the game's command has to wait. If so, `takeDue` gives it back. */
@@ -48,7 +49,7 @@ export class FloodSpacing {
     }
     const distance = now - this.last.typedAt;
     // One that is too close has nothing to lose, and a stream of them would otherwise never catch up.
-    const gapMs = distance < FLOOD_MS - MARGIN_MS ? 0 : Math.min(distance, FLOOD_MS + MARGIN_MS);
+    const gapMs = distance < ServerRule.floodMs - MARGIN_MS ? 0 : Math.min(distance, ServerRule.floodMs + MARGIN_MS);
     this.last.typedAt = now;
     if (!this.busy && this.isDue(gapMs, now)) return false;
     this.waiting.push({ text, gapMs });

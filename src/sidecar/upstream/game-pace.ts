@@ -1,4 +1,4 @@
-import type { Usercmd } from '../../q3proto';
+import { ClientRule, type Usercmd } from '../../q3proto';
 import { clamp } from '../../common';
 
 /** At 125 frames a second, which most games are set to. */
@@ -6,7 +6,6 @@ export const USUAL_FRAME_MS = 8;
 /** At the stock `cl_maxpackets` of 30, a packet leaves with the first frame that comes more than this after the last. */
 const STOCK_WAIT_MS = 32;
 export const USUAL_PLAIN_PACKET_MS = STOCK_WAIT_MS + USUAL_FRAME_MS;
-const MAX_PACKETDUP = 5;
 /** Each packet moves an estimate by this share, and a stall counts as no more than one doubled frame. */
 const GAIN = 0.1;
 
@@ -40,6 +39,6 @@ export class GamePace {
       this.repeats = lastTimes.filter((time) => time >= usercmds[0].serverTime).length;
     } else lastTimes.length = 0;
     this.nextPacketAt = now + this.packetMs;
-    if (lastTimes.push(lastTime) > MAX_PACKETDUP) lastTimes.shift();
+    if (lastTimes.push(lastTime) > ClientRule.maxPacketDup) lastTimes.shift();
   }
 }

@@ -1,8 +1,6 @@
+import { ClientRule } from '../../q3proto';
 import type { GamePace } from './game-pace';
 
-/** The game times its ping by its last 32 packets, and reads 999 if the server has answered none of them. */
-const PACKETS_KEPT = 32;
-const MAX_PACKETS = { stock: 30, most: 125 };
 /** So many more snapshots must be out of reach than within it, so that a lag spike prompts no advice. */
 const PATIENCE = 60;
 /** Room for jitter in the advice. */
@@ -20,12 +18,15 @@ export class GamePing {
 
   /** `ageMs`: how old the newest answered usercmd is by the next snapshot. Returns advice, at most once. */
   check(ageMs: number): string | undefined {
-    const reachMs = PACKETS_KEPT * this.pace.packetMs;
+    const reachMs = ClientRule.pingSamples * this.pace.packetMs;
     this.outOfReach = Math.max(0, this.outOfReach + (ageMs > reachMs ? 1 : -1));
     if (this.advised || this.outOfReach < PATIENCE) return undefined;
     // The game divides 1000 by `cl_maxpackets`, and rounds down.
-    const maxPackets = Math.min(Math.floor(1000 / Math.ceil((SPARE * ageMs) / PACKETS_KEPT)), MAX_PACKETS.most);
-    if (maxPackets < MAX_PACKETS.stock) return undefined;
+    const maxPackets = Math.min(
+      Math.floor(1000 / Math.ceil((SPARE * ageMs) / ClientRule.pingSamples)),
+      ClientRule.maxPackets.most,
+    );
+    if (maxPackets < ClientRule.maxPackets.stock) return undefined;
     this.advised = true;
     return (
       'The game sends too often to time so distant a server, so its own ping can read 999, and some mods compute with it. ' +

@@ -10,7 +10,7 @@ export interface Place {
 }
 
 /** A lift, a jump pad or a teleporter. */
-export interface Machine {
+export interface Fixture {
   readonly entity: EntityState;
   /** Of its model, which its trajectory then shifts. */
   readonly bounds: Bounds;
@@ -20,18 +20,18 @@ export interface Machine {
 /** What the model takes from a map's entities. Doors, platforms on triggers and items are left out. */
 export interface Fixtures {
   readonly spawns: readonly Place[];
-  readonly machines: readonly Machine[];
+  readonly fixtures: readonly Fixture[];
 }
 
 export function fixturesOf(map: GameMap): Fixtures {
-  const machines: Machine[] = [];
+  const fixtures: Fixture[] = [];
   for (const source of map.entities) {
-    const machine = machineOf(source, Limit.clients + machines.length, map);
-    if (machine) machines.push(machine);
+    const fixture = machineOf(source, Limit.clients + fixtures.length, map);
+    if (fixture) fixtures.push(fixture);
   }
   const spawns = map.entities.filter(({ classname }) => classname === 'info_player_deathmatch').map(placeOf);
   if (spawns.length === 0) throw new Error('the map has no spawn points');
-  return { spawns, machines };
+  return { spawns, fixtures };
 }
 
 function placeOf({ origin = '0 0 0', angle = '0' }: MapEntity): Place {
@@ -39,7 +39,7 @@ function placeOf({ origin = '0 0 0', angle = '0' }: MapEntity): Place {
   return { origin: [x, y, z], yaw: Number(angle) };
 }
 
-function machineOf(source: MapEntity, number: number, map: GameMap): Machine | undefined {
+function machineOf(source: MapEntity, number: number, map: GameMap): Fixture | undefined {
   if (!source.model?.startsWith('*')) return undefined;
   const modelindex = Number(source.model.slice(1));
   const bounds = map.modelBounds[modelindex];

@@ -17,7 +17,7 @@ import type { Random, Vec3 } from '../../common';
 import { Avatar } from './avatar';
 import { Event, PLAYER_MAXS, PLAYER_MINS } from './constants';
 import { Effects } from './effects';
-import { type Fixtures, fixturesOf, type Machine, type Place } from './fixtures';
+import { type Fixtures, fixturesOf, type Fixture, type Place } from './fixtures';
 import { add, within, ZERO } from './vector';
 
 const RESPAWN_DELAY_MS = 1700;
@@ -59,7 +59,7 @@ export class Level {
     private readonly random: Random,
   ) {
     this.fixtures = fixturesOf(map);
-    this.machineEntities = this.fixtures.machines.map(({ entity }) => entity);
+    this.machineEntities = this.fixtures.fixtures.map(({ entity }) => entity);
     this.effects = new Effects(Limit.clients + this.machineEntities.length, map.collision);
   }
 
@@ -112,8 +112,8 @@ export class Level {
   runFrame(time: number): void {
     const frameMs = time - this.time;
     const bodies = this.avatars.filter((avatar) => avatar?.alive || avatar?.ps.pm_type === PmType.DEAD) as Avatar[];
-    for (const machine of this.fixtures.machines) {
-      if (machine.entity.eType === EntityType.MOVER) this.carry(machine, bodies, time);
+    for (const fixture of this.fixtures.fixtures) {
+      if (fixture.entity.eType === EntityType.MOVER) this.carry(fixture, bodies, time);
     }
     this.time = time;
     const living = bodies.filter(({ alive }) => alive);
@@ -124,7 +124,7 @@ export class Level {
         const entity = avatar.show(this.game, this.guessOrigin(avatar, frameMs), time);
         return shownAt(entity, avatar.ps.origin, PLAYER_MINS, PLAYER_MAXS);
       }),
-      ...this.fixtures.machines.map(({ entity, bounds }) =>
+      ...this.fixtures.fixtures.map(({ entity, bounds }) =>
         shownAt(entity, evaluateTrajectory(entity.pos, time), bounds.mins, bounds.maxs),
       ),
       ...this.effects.current(time).map(({ entity, origin }) => shownAt(entity, origin, ZERO, ZERO)),
@@ -155,21 +155,21 @@ export class Level {
   }
 
   private touchTeleporters(avatar: Avatar): void {
-    const exit = this.fixtures.machines.find((it) => it.exit && this.touches(it, avatar, this.time))?.exit;
+    const exit = this.fixtures.fixtures.find((it) => it.exit && this.touches(it, avatar, this.time))?.exit;
     if (!exit) return;
     this.effects.announce(Event.TELEPORT_OUT, avatar.ps.origin, this.time);
     this.effects.announce(Event.TELEPORT_IN, exit.origin, this.time);
     avatar.teleport(exit);
   }
 
-  private touches({ entity }: Machine, { ps: { origin }, top }: Avatar, time: number): boolean {
+  private touches({ entity }: Fixture, { ps: { origin }, top }: Avatar, time: number): boolean {
     const at = { origin: evaluateTrajectory(entity.pos, time), angles: ZERO };
     const maxs: Vec3 = [PLAYER_MAXS[0], PLAYER_MAXS[1], top];
     return this.map.collision.traceModel(entity.modelindex, at, origin, origin, PLAYER_MINS, maxs, -1).startsolid;
   }
 
   /** A lift takes along whoever stands on it or is in its way, unless that would put them into a wall. */
-  private carry(lift: Machine, bodies: readonly Avatar[], time: number): void {
+  private carry(lift: Fixture, bodies: readonly Avatar[], time: number): void {
     const { pos, number } = lift.entity;
     const travel = add(evaluateTrajectory(pos, time), evaluateTrajectory(pos, this.time), -1);
     for (const avatar of bodies) {

@@ -8,16 +8,16 @@ import {
   infoSet,
   Limit,
   type ReliableCommand,
+  ServerRule,
   SnapFlag,
   tokenize,
   type Usercmd,
 } from '../../q3proto';
 import type { Channel } from './channel';
 import { Occupant } from './occupant';
-import type { Server } from './server';
+import type { SharedServer } from './shared';
 import { Transfer } from './transfer';
 
-const FLOOD_MS = 1000;
 const TIMEOUT_MS = 200_000;
 const ZOMBIE_MS = 2000;
 const AREAMASK = new Uint8Array([0xfe]);
@@ -47,7 +47,7 @@ export class Client extends Occupant {
   private snapshot = { intervalMs: 50, at: -Infinity, delayed: false };
 
   constructor(
-    server: Server,
+    server: SharedServer,
     slot: number,
     readonly origin: Origin,
     readonly channel: Channel,
@@ -174,7 +174,8 @@ export class Client extends Occupant {
     if (number <= channel.commandAck) return true;
     if (number > channel.commandAck + 1) this.drop('Lost reliable commands');
     else {
-      const floods = server.floodProtect && this.state === 'active' && server.now < this.lastCommand.at + FLOOD_MS;
+      const floods =
+        server.floodProtect && this.state === 'active' && server.now < this.lastCommand.at + ServerRule.floodMs;
       channel.commandAck = number;
       this.lastCommand = { text, at: server.now };
       if (!this.runEngineCommand(text) && !floods) this.runGameCommand(text);

@@ -11,7 +11,7 @@ import type { Endpoint, Random } from '../../common';
 import type { EventLoop } from '../../virtual';
 import { Channel } from './channel';
 import { Client } from './client';
-import type { Server } from './server';
+import type { SharedServer } from './shared';
 
 const PROTOCOL = 71;
 /** `sv_reconnectlimit` */
@@ -20,12 +20,18 @@ const RECONNECT_MS = 3000;
 /** `message` is what a sequenced datagram is part of. */
 export type Send = (datagram: Buffer, to: Endpoint, message?: ServerMessage) => void;
 
+interface Slots extends SharedServer {
+  readonly clients: readonly Client[];
+  readonly freeSlot: number;
+  admit(client: Client): void;
+}
+
 /** The server's connectionless side: it hands out challenges and slots. */
 export class Door {
   private readonly challenges = new Map<string, number>();
 
   constructor(
-    private readonly server: Server,
+    private readonly server: Slots,
     private readonly loop: EventLoop,
     private readonly random: Random,
     private readonly send: Send,

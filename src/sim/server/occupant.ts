@@ -1,5 +1,5 @@
 import { Configstring, EMPTY_USERCMD, infoGet, Team, tokenize, type Usercmd } from '../../q3proto';
-import type { Server } from './server';
+import type { SharedServer } from './shared';
 
 /** The keys of a player's configstring, and the userinfo keys that they are copied from. */
 const COPIED = {
@@ -17,7 +17,7 @@ export class Occupant {
   private spectating = false;
 
   constructor(
-    protected readonly server: Server,
+    protected readonly server: SharedServer,
     readonly slot: number,
     public userinfo: string,
   ) {}

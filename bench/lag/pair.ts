@@ -1,7 +1,15 @@
 import { join } from 'node:path';
 import type { Conditions } from '../../src/virtual';
-import type { Client, Cvars, Lab, Program, RelayRoute, Server, SidecarProcess } from '../../src/lab/engines';
-import { FACE_TO_FACE } from '../../src/lab/engines';
+import {
+  type Client,
+  type Cvars,
+  FACE_TO_FACE,
+  type Lab,
+  type Program,
+  type RelayRoute,
+  type Server,
+  type SidecarProcess,
+} from '../../src/lab/engines';
 import { openStatusPage } from './status-page';
 
 export interface Setup {
@@ -27,7 +35,7 @@ export interface Player {
   readonly meshRoute?: RelayRoute;
 }
 
-export interface Match {
+export interface Pair {
   readonly setup: Setup;
   readonly server: Server;
   /** Where the players send what is for the server. */
@@ -37,7 +45,7 @@ export interface Match {
 }
 
 /** Two players at rest, face to face, and meshed if they have sidecars. */
-export async function startMatch(lab: Lab, setup: Setup, seed = 1): Promise<Match> {
+export async function startPair(lab: Lab, setup: Setup, seed = 1): Promise<Pair> {
   const relay = lab.relay(seed);
   const server = await lab.server({ cvars: setup.serverCvars });
   const serverRoute = setup.toServer ? await relay.route(server.port, setup.toServer) : server;

@@ -2,10 +2,10 @@ import { Configstring } from '../../q3proto';
 import type { Process } from '../compile';
 import { Machine } from '../machine';
 import { type Answers, Call } from './calls';
-import { Client } from './client';
+import { ClientState } from './client-state';
 import { CollisionCalls } from './collision';
 import { type Cvar, Cvars } from './cvars';
-import { Files, type GameFiles } from './files';
+import { Files, type ReadableFiles } from './files';
 import { LIBRARY } from './library';
 
 /** The commands of a cgame's entry, which is its first procedure. */
@@ -17,15 +17,15 @@ export interface CgameState {
   readonly cvars: Cvar[];
   /** By index, all 1024. */
   readonly configstrings: string[];
-  readonly files: GameFiles;
+  readonly files: ReadableFiles;
 }
 
 /** A machine, and the part of the engine that a cgame needs. It changes the state that it is given. */
-export class Host {
+export class EngineStandIn {
   readonly machine: Machine;
   readonly cvars: Cvars;
   readonly files: Files;
-  readonly client: Client;
+  readonly client: ClientState;
   readonly collision = new CollisionCalls();
   /** Told of each system call before it is answered. */
   watch: ((call: number) => void) | undefined;
@@ -33,7 +33,7 @@ export class Host {
   constructor({ process, cvars, configstrings, files }: CgameState) {
     this.cvars = new Cvars(cvars);
     this.files = new Files(files);
-    this.client = new Client(configstrings);
+    this.client = new ClientState(configstrings);
     this.cvars.setSysteminfo(configstrings[Configstring.SYSTEMINFO]);
 
     const parts = [this.cvars, this.files, this.client, this.collision].map(({ answers }) => answers);

@@ -6,7 +6,7 @@ export const USUAL_PATH: Conditions = { delayMs: 25 };
 export const arenaFiles = (): Files => ({ [`maps/${ARENA_NAME}.bsp`]: buildArena() });
 
 /** A server behind a delay, with tcpdump listening where the games will be. */
-export class Stage {
+export class TappedServer {
   private constructor(
     readonly lab: Lab,
     readonly server: Server,
@@ -17,12 +17,12 @@ export class Stage {
   ) {}
 
   /** The players get the server's loose files. */
-  static async open(lab: Lab, options: ServerOptions, path = USUAL_PATH): Promise<Stage> {
+  static async open(lab: Lab, options: ServerOptions, path = USUAL_PATH): Promise<TappedServer> {
     const server = await lab.server(options);
     const route = await lab.relay().route(server.port, path);
     const ports = [lab.freePort(), lab.freePort()];
     const capture = await lab.capture(`udp and (${ports.map((port) => `port ${port}`).join(' or ')})`);
-    return new Stage(lab, server, route, capture, ports, options.files);
+    return new TappedServer(lab, server, route, capture, ports, options.files);
   }
 
   join(name: string, cvars: Cvars = {}, files = this.files): Promise<Client> {

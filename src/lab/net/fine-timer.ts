@@ -21,7 +21,7 @@ export function monotonicMs(): number {
  * A timer finer than Node's, whose steps of 1 ms are a third of a short path. `Atomics.wait` takes fractions but blocks,
  * so a thread of its own does the waiting and the event loop stays free to note when packets come in.
  */
-export class Alarm {
+export class FineTimer {
   private readonly cell = new BigInt64Array(new SharedArrayBuffer(8));
   private readonly sleeper = new Worker(SLEEPER, { eval: true, workerData: this.cell });
 
@@ -29,7 +29,7 @@ export class Alarm {
     this.sleeper.on('message', ring);
   }
 
-  /** Resolves when the thread runs. Until then the alarm rings late. */
+  /** Resolves when the thread runs. Until then the timer rings late. */
   readonly ready = new Promise<void>((resolve) => this.sleeper.once('online', resolve));
 
   /** Replaces the time at which to ring, on the clock of `monotonicMs`. */

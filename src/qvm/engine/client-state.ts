@@ -19,7 +19,7 @@ interface Command {
  * The engine's client, as the mod sees it. Frames are run only for what the mod learns in them, so it is told a story
  * without gaps: snapshots and commands are numbered as they are handed in, and each frame has one idle usercmd.
  */
-export class Client {
+export class ClientState {
   time = 0;
   private snapshot: FrameInput['snapshot'] | undefined;
   private frames = 0;

@@ -2,7 +2,7 @@ import { accessSync, constants, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 
 /** What the search for a game needs to know of a computer, so that one system can test the search on another. */
-export interface Machine {
+export interface Computer {
   readonly platform: string;
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly home: string;
@@ -11,7 +11,7 @@ export interface Machine {
   isProgram(path: string): boolean;
 }
 
-export const thisMachine: Machine = {
+export const thisComputer: Computer = {
   platform: process.platform,
   env: process.env,
   home: homedir(),

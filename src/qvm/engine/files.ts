@@ -13,7 +13,7 @@ const STAND_INS: readonly (readonly [RegExp, Uint8Array])[] = [
 ];
 
 /** The game's files that have been read for the mod, by name in lower case. Undefined is one that does not exist. */
-export type GameFiles = ReadonlyMap<string, Uint8Array | undefined>;
+export type ReadableFiles = ReadonlyMap<string, Uint8Array | undefined>;
 
 /** Serves what has been read beforehand, and nothing can be written. */
 export class Files {
@@ -22,7 +22,7 @@ export class Files {
   private readonly open = new Map<number, { readonly bytes: Uint8Array; offset: number }>();
   private lastHandle = 0;
 
-  constructor(readonly known: GameFiles) {}
+  constructor(readonly known: ReadableFiles) {}
 
   readonly answers: Answers = {
     FS_FOPENFILE: (machine) => {
