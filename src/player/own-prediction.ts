@@ -1,4 +1,4 @@
-import { distance, type Vec3 } from '../common';
+import { distance } from '../common';
 import type { Collision } from '../bsp';
 import { move, type Physics } from '../movement';
 import {

@@ -1,6 +1,5 @@
 // Those plays of `npm run bench:fair` whose outcome does not depend on how busy the machine is.
 
-import { duel } from '../../bench/fair/duel';
 import { ARENA_NAME } from '../../src/arena';
 import { runExperiment, timed } from '../../src/lab/match';
 import {

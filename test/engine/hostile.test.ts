@@ -40,11 +40,9 @@ async function start(lab: Lab, closers: (() => unknown)[]) {
   const peerRoute = await relay.route(server.port, LINK);
   const sidecar = await lab.sidecar({ name: 'victim', server, via: route, args: ['--game-path', maps] });
   const anyPort = { address: LOOPBACK, port: 0 };
-  const host = await Host.open(
-    { server: { address: LOOPBACK, port: peerRoute.port }, listen: anyPort, mesh: anyPort, roots: [maps] },
-    { log: () => {} },
-  );
+  const host = await Host.open({ mesh: anyPort, roots: [maps] }, { log: () => {} });
   closers.push(() => host.close());
+  const gateway = await host.serve({ address: LOOPBACK, port: peerRoute.port }, anyPort);
 
   const seen = { snapshots: 0, inserted: 0 };
   const enter = async (
@@ -75,7 +73,7 @@ async function start(lab: Lab, closers: (() => unknown)[]) {
       () => ({}),
       (time) => seen[time % 50 === 0 ? 'snapshots' : 'inserted']++,
     ),
-    enter('peer', host.gameAddress.port, Arena.duel[0], strafe(new Random(1))),
+    enter('peer', gateway.address.port, Arena.duel[0], strafe(new Random(1))),
   ]);
   await sidecar.meshedWith('peer');
   await lab.until('inserted snapshots', () => seen.inserted > 100);

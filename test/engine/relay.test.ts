@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listPk3, unpack } from '../../src/bsp/pk3';
+import { listPk3, mapsIn, unpack } from '../../src/bsp/pk3';
 import { Observer, readDatagrams } from '../../src/capture';
 import { ServerPayloadDecoder, type Snapshot } from '../../src/q3proto';
 import {
@@ -28,7 +28,7 @@ const SCENARIOS: [string, ServerOptions & { mesh?: boolean }][] = [
 
 async function installedMap(): Promise<Buffer> {
   const path = '/usr/lib/openarena/baseoa/pak6-patch088.pk3';
-  return unpack(path, (await listPk3(path)).maps.get('oa_bases3')!);
+  return unpack(path, mapsIn(await listPk3(path)).get('oa_bases3')!);
 }
 
 function snapshotsOf(demo: Buffer): Snapshot[] {

@@ -127,7 +127,7 @@ describe('from another player', () => {
     const [owner, victim] = [network.join(0, { advertise: [STRANGER] }), network.join(1)];
     const roster = network.roster;
     const impostor = network.join(0, { endpoint: STRANGER });
-    identityOf(owner).fingerprint.copy(impostor.mesh['match'].station.fingerprint);
+    identityOf(owner).fingerprint.copy(impostor.mesh['own'].station.fingerprint);
     for (const player of [impostor, victim]) player.setRoster(roster);
     network.run(5000);
     expect(victim.mesh.isMeshed(0)).toBe(false);

@@ -10,7 +10,6 @@ import {
   ENTITYNUM_NONE,
   type EntityState,
   EntityType,
-  infoGet,
   type PlayerState,
   PmFlag,
   PmType,

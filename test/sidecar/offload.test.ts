@@ -1,6 +1,7 @@
 import { Arena } from '../../src/arena';
+import { mean } from '../../src/common';
 import { bothWays, type Participant, type Simulation, simulate } from '../../src/sim';
-import { framesOver, lagOver, mean, startDuel } from '../sim/duel';
+import { framesOver, lagOver, startDuel } from '../sim/duel';
 
 const OFFLOAD = { sidecar: { offload: true } };
 const UNTIL_THINNED_MS = 4000;

@@ -1,7 +1,7 @@
 import { Arena } from '../../src/arena';
+import { mean } from '../../src/common';
 import { strafe } from '../../src/player';
 import { HEADER_BYTES, type Participant, type Simulation, simulate } from '../../src/sim';
-import { mean } from '../sim/duel';
 
 const PEERS = 6;
 

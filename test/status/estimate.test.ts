@@ -31,7 +31,6 @@ test.each(Object.entries(SETTINGS))('the estimate is the measured display lag wi
     return { measuredMs: lagOver(sim, duel, 1500).displayLagMs, status: statuses.at(-1)! };
   });
   const { serverMs, meshMs } = status.lag!;
-  if (process.env.SHOW) console.log(_, status.lag, measuredMs);
   expect(Math.abs(status.server.pingMs! - 2 * toServerMs)).toBeLessThanOrEqual(2);
   expect(Math.abs((meshMs ?? serverMs) - measuredMs)).toBeLessThanOrEqual(TOLERANCE_MS);
 });

@@ -85,7 +85,7 @@ export class Renderer {
   noteSnapshot(snapshot: Snapshot, tokensOut: TokensOut, progress: Progress, now: number): void {
     const { scene, timeline, offload } = this;
     const { server, userinfo, mesh } = this.sources;
-    this.maxGainMs = this.maxGainFor(this.shotDelay.note(snapshot));
+    this.maxGainMs = this.maxGainFor(this.shotDelay.note(snapshot, timeline.plainClock.intervalMs));
     this.smoothClients = atoi(userinfo.get('cg_smoothClients')) !== 0;
     scene.noteSnapshot(snapshot);
 

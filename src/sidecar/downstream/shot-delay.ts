@@ -1,5 +1,6 @@
 import { ServerRule, type Snapshot } from '../../q3proto';
 import { clamp } from '../../common';
+import { usualWaitMs } from '../upstream/turns';
 
 /** Each snapshot moves the mean by this share of its difference, which counts only up to a limit: stalls pass. */
 const SMOOTHING = { share: 0.1, limitMs: 40 };
@@ -11,11 +12,11 @@ export class ShotDelay {
 
   constructor(private readonly maxPackets: number) {}
 
-  note({ serverTime, ps }: Snapshot): number {
+  note({ serverTime, ps }: Snapshot, snapshotIntervalMs: number): number {
     const delay = clamp(serverTime - ps.commandTime, 0, ServerRule.usercmdBehindMs);
     const previous = this.commandDelay ?? delay;
     this.commandDelay = previous + SMOOTHING.share * clamp(delay - previous, -SMOOTHING.limitMs, SMOOTHING.limitMs);
-    // The usercmd in a snapshot has waited half a packet on average. A shot waits for none.
-    return this.commandDelay - 500 / this.maxPackets;
+    // The usercmd in a snapshot has waited for its turn. A shot does not.
+    return this.commandDelay - usualWaitMs(this.maxPackets, snapshotIntervalMs);
   }
 }
