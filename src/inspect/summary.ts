@@ -1,4 +1,4 @@
-// What `inspect` reports. docs/inspect.md describes each field.
+// What `inspect` reports. docs/captures.md describes each field.
 
 import { formatEndpoint, type Vec3 } from '../common';
 import type { Format, ObservedConnection, Traffic } from '../capture';

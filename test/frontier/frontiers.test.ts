@@ -30,7 +30,7 @@ describe("the nine cells of Steed and Zhu's slides", () => {
   });
 });
 
-/** The construction as docs/frontiers.md states it, for maps of up to 256 cells, whose sketches are whole rows. */
+/** The construction as docs/maps.md states it, for maps of up to 256 cells, whose sketches are whole rows. */
 function plainGreedy(visibility: Visibility, low: number, high: number): number[][] {
   const cells = cellsOf(visibility);
   const nearestFirst = (seed: number) => {
