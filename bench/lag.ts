@@ -73,7 +73,7 @@ async function bench(options: Options): Promise<void> {
 }
 
 new Command('bench:lag')
-  .option('--case <names...>', 'cases, or the groups speed, network, faults and distance (default: all)')
+  .option('--case <names...>', 'cases, or the groups speed, network, faults, games and distance (default: all)')
   .option('--no-baselines', 'leave out the cases that those are compared with')
   .option('--runs <n>', 'runs of each case', count, 3)
   .option('--seconds <n>', 'seconds measured in a run without a fault', count, 12)

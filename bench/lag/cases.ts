@@ -1,6 +1,7 @@
+import { MODS } from '../../src/lab/engines';
 import type { Figure } from './figures';
 import type { Setup } from './pair';
-import { cut, killAndRestart, steady, type Trial } from './trials';
+import { cut, killAndRestart, rejoin, steady, type Trial } from './trials';
 
 /** A figure meets its target if it keeps to any of the limits that are given. */
 export interface Target {
@@ -13,7 +14,7 @@ export interface Target {
 
 export interface Case extends Setup {
   readonly name: string;
-  readonly group: 'speed' | 'network' | 'faults' | 'distance';
+  readonly group: 'speed' | 'network' | 'faults' | 'distance' | 'games';
   readonly trial: Trial;
   readonly targets?: readonly Target[];
 }
@@ -123,8 +124,42 @@ const MAIN: readonly Case[] = [
   },
 ];
 
+const at40 = (cvars: Setup['serverCvars']): Pick<Setup, 'serverCvars' | 'clientCvars'> => ({
+  serverCvars: { sv_fps: 40, ...cvars },
+  clientCvars: { snaps: 40 },
+});
+
+/** Servers that rewind shots or have physics of their own, set up as their admins have them. */
+const GAMES: Readonly<Record<string, Pick<Setup, 'mod' | 'serverCvars' | 'clientCvars'>>> = {
+  rewinding: { serverCvars: { g_delagHitscan: 1 } },
+  ratmod: { mod: 'ratmod', ...at40({}) },
+  'ratmod-cpm': { mod: 'ratmod', ...at40({ g_movement: 3 }) },
+  baseq3a: { mod: 'baseq3a' },
+  aftershock: { mod: 'aftershock', ...at40({ g_motd: 'q3mesh=1' }) },
+  othermod: { mod: 'othermod' },
+};
+
+const ON_GAMES = Object.entries(GAMES)
+  .filter(([, { mod }]) => !mod || MODS[mod])
+  .flatMap(([game, setup]): Case[] => {
+    const meshed = { ...nearMesh, ...setup, group: 'games' } as const;
+    const cheap: Target = { figure: 'proxyCpuPercent', relative: { times: 1.5, baseline: 'mesh-3ms' } };
+    const joining: Case = {
+      ...meshed,
+      name: `join-${game}`,
+      trial: rejoin,
+      targets: [{ figure: 'firstPoseMs', atMost: 3000 }],
+    };
+    return [
+      { ...speed, ...setup, group: 'games', name: `plain-${game}`, through: 'nothing' },
+      { ...meshed, name: `mesh-${game}`, targets: [...lagAtMost(0.15, `plain-${game}`), smooth, cheap] },
+      ...(setup.mod ? [joining] : []),
+    ];
+  });
+
 export const CASES: readonly Case[] = [
   ...MAIN,
+  ...ON_GAMES,
   ...MAIN.filter(({ name }) => name in PLOTTED).flatMap((each) =>
     OTHER_DISTANCES_MS.map((delayMs): Case => ({
       ...each,

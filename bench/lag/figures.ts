@@ -21,6 +21,7 @@ export const FIGURES = {
   proxyCpuPercent: { label: 'proxy CPU %', digits: 1, combine: mean },
   residentMiB: { label: 'proxy resident MiB', digits: 1, combine: mean },
 
+  firstPoseMs: { label: 'gamestate to first pose ms', digits: 0, combine: worst },
   fallbackMs: { label: 'fallback ms', digits: 0, combine: worst },
   recoveryMs: { label: 'recovery ms', digits: 0, combine: worst },
   jumps: { label: 'jumps', digits: 0, combine: worst },

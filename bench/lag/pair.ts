@@ -5,6 +5,7 @@ import {
   type Cvars,
   FACE_TO_FACE,
   type Lab,
+  type Mod,
   type Program,
   type RelayRoute,
   type Server,
@@ -19,6 +20,7 @@ export interface Setup {
   readonly toServer?: Conditions;
   /** The same between the sidecars. */
   readonly toPeer?: Conditions;
+  readonly mod?: Mod;
   readonly serverCvars?: Cvars;
   readonly clientCvars?: Cvars;
   /** Each sidecar serves its status page, and somebody has it open. */
@@ -47,7 +49,7 @@ export interface Pair {
 /** Two players at rest, face to face, and meshed if they have sidecars. */
 export async function startPair(lab: Lab, setup: Setup, seed = 1): Promise<Pair> {
   const relay = lab.relay(seed);
-  const server = await lab.server({ cvars: setup.serverCvars });
+  const server = await lab.server({ mod: setup.mod, cvars: setup.serverCvars });
   const serverRoute = setup.toServer ? await relay.route(server.port, setup.toServer) : server;
 
   const startPlayer = async (name: string): Promise<Player> => {
@@ -69,6 +71,7 @@ export async function startPair(lab: Lab, setup: Setup, seed = 1): Promise<Pair>
   };
 
   const [mover, watcher] = await Promise.all([startPlayer('mover'), startPlayer('watcher')]);
+  if (setup.mod) await Promise.all([mover, watcher].map(({ client }) => client.leaveSpectators()));
   await Promise.all([
     mover.client.place(...FACE_TO_FACE[0]),
     watcher.client.place(...FACE_TO_FACE[1]),

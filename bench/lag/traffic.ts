@@ -7,6 +7,8 @@ import type { Pair, Player } from './pair';
 const FRAME_MS = 8;
 /** IPv4 and UDP. */
 const HEADER_BYTES = 28;
+/** With a note, and without. No other packet of the mesh has these sizes. */
+const POSE_BYTES = [72, 63];
 
 /** The capture of a match. It is all that the lag figures rest on. */
 export class PairCapture {
@@ -61,6 +63,14 @@ export class PairCapture {
       serverBytesPerSecond: (1000 * bytesDown) / (toMs - fromMs),
       evenUsercmdPercent: mean(times.slice(1).map((time, i) => (time - times[i] === FRAME_MS ? 100 : 0))),
     };
+  }
+
+  /** From the last gamestate that the player's game got until its sidecar first sends a pose. */
+  firstPoseMs(player: Player): number {
+    const { startMs } = this.atClient(player).at(-1)!.levels.at(-1)!;
+    const isPose = ({ from, payload, timeMs }: Datagram): boolean =>
+      timeMs > startMs && from.port === player.sidecar!.meshPort && POSE_BYTES.includes(payload.length);
+    return (this.datagrams.find(isPose)?.timeMs ?? NaN) - startMs;
   }
 
   /** The delays that the relay really gave. */

@@ -10,7 +10,7 @@ import {
   type Window,
 } from '../../src/lag';
 import type { Random } from '../../src/common';
-import { FACE_TO_FACE, type Lab, type Program, sleep, strafeScript } from '../../src/lab/engines';
+import { FACE_TO_FACE, type Lab, type Program, type SidecarProcess, sleep, strafeScript } from '../../src/lab/engines';
 import type { Figures } from './figures';
 import type { Pair } from './pair';
 import type { PairCapture } from './traffic';
@@ -129,13 +129,11 @@ export function cut(ways: 'one' | 'both'): Trial {
 
 const AFTER_RESTART_MS = 3000;
 
-/** The mover's sidecar is killed in mid-stride and started again, and the mover reconnects. The lag is that afterwards. */
-export const killAndRestart: Trial = async (run) => {
-  const { mover, watcher, server, serverRoute } = run.pair;
+/** Starts a sidecar in the place of the mover's stopped one, and has the mover join through it. */
+async function restartMover({ lab, pair }: Run): Promise<SidecarProcess> {
+  const { mover, server, serverRoute } = pair;
   const { port, meshPort } = mover.sidecar!;
-  const { fromMs } = await strafing(run, 1000, () => sleep(300).then(() => mover.sidecar!.stop('SIGKILL')));
-
-  const sidecar = await run.lab.sidecar({
+  const sidecar = await lab.sidecar({
     name: 'mover',
     server,
     via: serverRoute,
@@ -144,6 +142,32 @@ export const killAndRestart: Trial = async (run) => {
     meshPort,
   });
   await mover.client.join();
+  return sidecar;
+}
+
+/** Every spawn point of it sees the others, so that poses flow from the start. */
+const OPEN_MAP = 'wrackdm17';
+
+/** The mover joins a match through a sidecar that has only just started. */
+export const rejoin: Trial = async (run) => {
+  const { mover, server } = run.pair;
+  await mover.client.ask('disconnect; echo left', 'left');
+  await mover.sidecar!.stop('SIGINT');
+  const since = server.mark();
+  server.tell(`devmap ${OPEN_MAP}`);
+  await server.entered('watcher', since);
+  const sidecar = await restartMover(run);
+  await sidecar.meshedWith('watcher');
+  await mover.client.leaveSpectators();
+  await strafing(run, 1000);
+  return { firstPoseMs: (await run.traffic()).firstPoseMs(mover) };
+};
+
+/** The mover's sidecar is killed in mid-stride and started again, and the mover reconnects. The lag is that afterwards. */
+export const killAndRestart: Trial = async (run) => {
+  const { mover, watcher } = run.pair;
+  const { fromMs } = await strafing(run, 1000, () => sleep(300).then(() => mover.sidecar!.stop('SIGKILL')));
+  const sidecar = await restartMover(run);
   await Promise.all([mover.client.place(...FACE_TO_FACE[0]), sidecar.meshedWith('watcher')]);
   const window = await strafing(run, AFTER_RESTART_MS);
 

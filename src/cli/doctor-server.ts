@@ -3,13 +3,10 @@
 import { loadMap } from '../bsp';
 import { isReadableProtocol } from '../capture/demo';
 import { type Endpoint, formatEndpoint } from '../common';
-import { type GameProfile, mayRewind, profileOf, ServerSettings, testedLeadMs } from '../profile';
+import { type GameProfile, profileOf, ServerSettings } from '../profile';
 import { atoi, infoGet, printable } from '../q3proto';
-import { DEFAULT_MAX_PACKETS, type View } from '../sidecar';
-import { maxGainMs } from '../sidecar/scene/view';
+import { DEFAULT_MAX_PACKETS, estimateGainMs, explainRewinding, Levers, serverLagMs, type View } from '../sidecar';
 import { askServer, type HostAndPort, resolve, type ServerAnswer } from '../host';
-import type { Lag } from '../status';
-import { estimateLag } from '../status/estimate';
 import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
 import { gameFor, runsOpenArena } from '../games';
 
@@ -56,7 +53,7 @@ export async function examineServer(
     checkProtocol(info),
     checkMod(info, player.games),
     await checkMap(profile, player.roots),
-    checkLagCompensation(profile),
+    checkLagCompensation(profile, player.view),
     checkPermission(profile),
   ];
   const obstacle = findings.find(
@@ -121,15 +118,12 @@ function checkMap({ map }: GameProfile, roots: readonly string[]): Promise<Findi
   );
 }
 
-function checkLagCompensation(profile: GameProfile): Finding {
-  if (!mayRewind(profile, STOCK_USERINFO))
-    return ok('lag-compensation', 'Off, so a fresher picture is also better to aim at.');
-  const state = profile.rewinding.hitscan === 'yes' ? 'On: shots are' : 'Unknown: shots may be';
-  return warning(
-    'lag-compensation',
-    `${state} tested against the picture of the plain game, so by default q3mesh keeps to that picture.`,
-    'With --view fresh you see peers sooner, but must aim behind them with instant weapons.',
-  );
+function checkLagCompensation(profile: GameProfile, view: View): Finding {
+  const explanation = explainRewinding(profile, STOCK_USERINFO, view);
+  if (!explanation) return ok('lag-compensation', 'Off, so a fresher picture is also better to aim at.');
+  return profile.rewinding.toUsercmdTime
+    ? ok('lag-compensation', explanation)
+    : warning('lag-compensation', explanation, 'Choose with --view between your aim and the gain.');
 }
 
 function checkPermission({ ban }: GameProfile): Finding {
@@ -148,21 +142,11 @@ function checkGain(profile: GameProfile, pingMs: number, view: View): Finding {
 }
 
 /** By the model of the live line and the status page. */
-function lagToExpect(profile: GameProfile, pingMs: number, view: View): Lag {
-  const vitals = {
-    hostname: undefined,
-    map: undefined,
-    pingMs,
-    snapshotIntervalMs: Math.max(SNAPSHOT_INTERVAL_MS, profile.serverFrameMs),
-    maxPackets: DEFAULT_MAX_PACKETS,
-    offload: false,
-    mesh: {
-      objection: undefined,
-      names: new Map(),
-      peers: [],
-      maxGainMs: (shotDelayMs: number) => maxGainMs(view, testedLeadMs(profile, STOCK_USERINFO, shotDelayMs)),
-    },
-  };
-  const peer = { slot: 0, name: { text: '', runs: [] }, meshed: true, reason: null, roundTripMs: PEER_ROUND_TRIP_MS };
-  return estimateLag(vitals, [peer])!;
+function lagToExpect(profile: GameProfile, pingMs: number, view: View): { serverMs: number; gainMs: number } {
+  const snapshotIntervalMs = Math.max(SNAPSHOT_INTERVAL_MS, profile.serverFrameMs);
+  const path = { pingMs, snapshotIntervalMs, maxPackets: DEFAULT_MAX_PACKETS };
+  const gainMs = estimateGainMs(path, PEER_ROUND_TRIP_MS, (timing, offeredMs) =>
+    new Levers(profile, STOCK_USERINFO, view, timing).usualMaxGainMs(offeredMs, true),
+  );
+  return { serverMs: serverLagMs(path), gainMs };
 }

@@ -1,5 +1,5 @@
 // The games that we know. docs/games.md has the same table, and its sources.
-import { atoi } from '../q3proto';
+import { atoi, Weapon } from '../q3proto';
 import type { ServerSettings } from './settings';
 
 export type Answer = 'yes' | 'no' | 'unknown';
@@ -14,7 +14,15 @@ export interface Game {
   readonly isRunBy: (settings: ServerSettings) => boolean;
   /** Whether hitscan shots are tested against the world as it was at the shooter's usercmd time. */
   readonly rewindsHitscan: (settings: ServerSettings) => Answer;
+  /** The weapons that count as hitscan there. */
+  readonly hitscanWeapons: readonly number[] | 'any';
   readonly rewindsMissiles: Answer;
+  /** If it rewinds, then to the usercmd's time, and not by a ping that it measures in some other way. */
+  readonly toUsercmdTime: boolean;
+  /** The game draws the player's missiles before the server has them, and knows them again by their launch time. */
+  readonly predictsMissiles: (settings: ServerSettings) => boolean;
+  /** Snapshots may tell others the time of a player's last usercmd. */
+  readonly showsCommandTime: boolean;
   /** A shot that is not rewound is tested against the targets as they are, or as they were a server frame ago. */
   readonly unrewound: 'live' | 'last-frame';
   /** The userinfo keys by which a player sets their own rewinding. */
@@ -23,6 +31,9 @@ export interface Game {
 }
 
 const QUAKE3_FOLDERS = /^(|baseq3|missionpack)$/i;
+const OPENARENA_FOLDERS = /^(|baseoa|missionpack)$/i;
+const RATMOD_PREDICTS_MISSILES = 8;
+const HITSCAN = [Weapon.MACHINEGUN, Weapon.SHOTGUN, Weapon.LIGHTNING, Weapon.RAILGUN, Weapon.CHAINGUN];
 const COMPENSATION_KEYS = /unlag|delag|antilag/i;
 
 const switchedBy =
@@ -53,12 +64,19 @@ function isStockQuake3(settings: ServerSettings): boolean {
   );
 }
 
+const isStockOpenArena = (settings: ServerSettings): boolean =>
+  named(/^baseoa$/i)(settings) && OPENARENA_FOLDERS.test(settings.systeminfo('fs_game'));
+
 const OPENARENA: Game = {
   name: 'OpenArena',
   family: 'openarena',
-  isRunBy: descendsFromOpenArena,
+  isRunBy: isStockOpenArena,
   rewindsHitscan: switchedBy('g_delagHitscan'),
+  hitscanWeapons: HITSCAN,
   rewindsMissiles: 'no',
+  toUsercmdTime: true,
+  predictsMissiles: () => false,
+  showsCommandTime: false,
   unrewound: 'last-frame',
   obeys: ['cg_delag', 'cg_cmdTimeNudge'],
   tokenRoutes: ['color2', 'g_redteam'],
@@ -69,7 +87,11 @@ const UNKNOWN: Game = {
   family: 'quake3',
   isRunBy: () => true,
   rewindsHitscan: () => 'unknown',
+  hitscanWeapons: 'any',
   rewindsMissiles: 'unknown',
+  toUsercmdTime: true,
+  predictsMissiles: () => false,
+  showsCommandTime: true,
   unrewound: 'last-frame',
   obeys: [],
   tokenRoutes: ['color2', 'g_redteam'],
@@ -81,8 +103,10 @@ const GAMES: readonly Game[] = [
     ...OPENARENA,
     name: 'Ratmod',
     isRunBy: ({ serverinfo }) => ['g_ratFlags', 'g_delagMissileMaxLatency'].some((key) => serverinfo(key) !== ''),
+    hitscanWeapons: [Weapon.GAUNTLET, ...HITSCAN],
     // Its switch is on by default, and is not published.
     rewindsMissiles: 'unknown',
+    predictsMissiles: ({ serverinfo }) => (atoi(serverinfo('g_ratFlags')) & RATMOD_PREDICTS_MISSILES) !== 0,
     obeys: ['cg_delag'],
   },
   {
@@ -91,16 +115,27 @@ const GAMES: readonly Game[] = [
     isRunBy: ({ serverinfo, systeminfo }) => systeminfo('g_delagprojectiles') !== '' || serverinfo('g_ruleset') !== '',
   },
   OPENARENA,
-  { ...UNKNOWN, name: 'CPMA', isRunBy: named(/^cpma$/i) },
+  {
+    ...OPENARENA,
+    name: 'a mod of OpenArena',
+    isRunBy: descendsFromOpenArena,
+    // It may obey the player's keys or ignore them, as Ratmod does one.
+    rewindsHitscan: (settings) => (OPENARENA.rewindsHitscan(settings) === 'no' ? 'no' : 'unknown'),
+    hitscanWeapons: 'any',
+    obeys: [],
+  },
+  { ...UNKNOWN, name: 'CPMA', isRunBy: named(/^cpma$/i), toUsercmdTime: false },
   { ...UNKNOWN, name: 'OSP', isRunBy: named(/^osp$/i) },
   { ...UNKNOWN, name: 'Excessive Plus', isRunBy: named(/^excessiveplus$/i) },
-  { ...UNKNOWN, name: 'Urban Terror', isRunBy: named(/^q3ur?t4/i) },
+  { ...UNKNOWN, name: 'Urban Terror', isRunBy: named(/^q3ur?t4/i), toUsercmdTime: false },
   {
     ...UNKNOWN,
     name: 'baseq3a',
     isRunBy: (settings) => named(/^baseq3$/i)(settings) && settings.serverinfo('g_unlagged') !== '',
     rewindsHitscan: switchedBy('g_unlagged'),
+    hitscanWeapons: HITSCAN,
     rewindsMissiles: 'no',
+    showsCommandTime: false,
     // It cuts color2, but a game that only looks like it may not, and there every release finds the token.
     tokenRoutes: ['color2', 'tell'],
   },

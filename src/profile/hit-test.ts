@@ -1,27 +1,32 @@
-import { atoi } from '../q3proto';
+import { atoi, Weapon } from '../q3proto';
+import type { Answer } from './games';
 import type { GameProfile } from './profile';
 
 /** `cg_delag`: 1 asks for all weapons, and the other bits for one each. */
-const DELAG_BITS = { all: 1, machinegun: 2, shotgun: 4, lightning: 8, railgun: 16, nailgun: 32, chaingun: 64 };
-const ANY_DELAG = Object.values(DELAG_BITS).reduce((bits, bit) => bits | bit);
+const DELAG_ALL = 1;
+const DELAG_BITS: Readonly<Record<number, number | undefined>> = {
+  [Weapon.MACHINEGUN]: 2,
+  [Weapon.SHOTGUN]: 4,
+  [Weapon.LIGHTNING]: 8,
+  [Weapon.RAILGUN]: 16,
+  [Weapon.CHAINGUN]: 64,
+};
 
 type Userinfo = (key: string) => string;
 
-/** Whether the server may rewind any of this player's shots. What we do not know counts as yes. */
-export function mayRewind({ rewinding }: GameProfile, userinfo: Userinfo): boolean {
+export const isHitscan = ({ rewinding: { hitscanWeapons } }: GameProfile, weapon: number): boolean =>
+  hitscanWeapons === 'any' || hitscanWeapons.includes(weapon);
+
+/** Whether the server rewinds this player's shots with that weapon. */
+export function rewindsShots(profile: GameProfile, userinfo: Userinfo, weapon: number): Answer {
+  const { obeys, hitscan, missiles } = profile.rewinding;
+  if (!isHitscan(profile, weapon)) return missiles;
+  if (hitscan === 'no' || !obeys.includes('cg_delag')) return hitscan;
   const delag = userinfo('cg_delag');
-  const declines = rewinding.obeys.includes('cg_delag') && delag !== '' && (atoi(delag) & ANY_DELAG) === 0;
-  return rewinding.missiles !== 'no' || (rewinding.hitscan !== 'no' && !declines);
+  if (delag === '') return 'unknown';
+  return atoi(delag) & (DELAG_ALL | (DELAG_BITS[weapon] ?? 0)) ? hitscan : 'no';
 }
 
-/**
- * How far the world that a shot is tested against is ahead of the plain game's picture, in ms: the least over all
- * weapons, and over all that the server may be doing. `shotDelayMs` is the server's time when a usercmd reaches it,
- * minus the usercmd's own.
- */
-export function testedLeadMs(profile: GameProfile, userinfo: Userinfo, shotDelayMs: number): number {
-  const { unrewound, obeys } = profile.rewinding;
-  const unrewoundMs = shotDelayMs - (unrewound === 'last-frame' ? profile.serverFrameMs : 0);
-  const rewoundMs = obeys.includes('cg_cmdTimeNudge') ? atoi(userinfo('cg_cmdTimeNudge')) : 0;
-  return Math.max(0, mayRewind(profile, userinfo) ? Math.min(rewoundMs, unrewoundMs) : unrewoundMs);
-}
+/** Whether the server may rewind any of this player's shots. What we do not know counts as yes. */
+export const mayRewind = (profile: GameProfile, userinfo: Userinfo): boolean =>
+  Object.values(Weapon).some((weapon) => rewindsShots(profile, userinfo, weapon) !== 'no');

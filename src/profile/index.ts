@@ -1,5 +1,5 @@
 export type { TokenRoute } from './games';
-export { mayRewind, testedLeadMs } from './hit-test';
+export { isHitscan, mayRewind, rewindsShots } from './hit-test';
 export type { Ban } from './permission';
 export { type GameProfile, profileOf } from './profile';
 export { ServerSettings } from './settings';

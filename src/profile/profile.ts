@@ -10,13 +10,14 @@ import type { ServerSettings } from './settings';
 const TEAMLESS_GAME_TYPES = [10, 13];
 
 /** How the server decides what a shot hits. */
-export interface Rewinding extends Pick<Game, 'unrewound' | 'obeys'> {
+export interface Rewinding extends Pick<Game, 'hitscanWeapons' | 'toUsercmdTime' | 'unrewound' | 'obeys'> {
   readonly hitscan: Answer;
   readonly missiles: Answer;
+  readonly predictsMissiles: boolean;
 }
 
 /** All that q3mesh takes a server's game to be. */
-export interface GameProfile extends Pick<Game, 'name' | 'family'> {
+export interface GameProfile extends Pick<Game, 'name' | 'family' | 'showsCommandTime'> {
   readonly ban: Ban | undefined;
   readonly physics: Physics;
   readonly rewinding: Rewinding;
@@ -34,16 +35,18 @@ export interface GameProfile extends Pick<Game, 'name' | 'family'> {
 
 export function profileOf(settings: ServerSettings): GameProfile {
   const { serverinfo, systeminfo } = settings;
-  const { name, family, rewindsHitscan, rewindsMissiles, unrewound, obeys, tokenRoutes } = gameOf(settings);
+  const game = gameOf(settings);
+  const { name, family, showsCommandTime, tokenRoutes } = game;
   const words = (key: string): string[] => systeminfo(key).split(' ').filter(Boolean);
   const fps = atoi(systeminfo('sv_fps') || serverinfo('sv_fps'));
   const statedFrameMs = fps > 0 ? Math.max(1, Math.trunc(1000 / fps)) : undefined;
   return {
     name,
     family,
+    showsCommandTime,
     ban: banOf(settings),
     physics: physicsOf(family, settings),
-    rewinding: { hitscan: rewindsHitscan(settings), missiles: rewindsMissiles, unrewound, obeys },
+    rewinding: rewindingOf(game, settings),
     statedFrameMs,
     serverFrameMs: statedFrameMs ?? ServerRule.frameMs,
     tokenRoutes: overwritesColours(settings) ? ['g_redteam'] : tokenRoutes,
@@ -58,6 +61,19 @@ export function profileOf(settings: ServerSettings): GameProfile {
       referencedPaks: words('sv_referencedPaks').map(atoi),
       referencedPakNames: words('sv_referencedPakNames'),
     },
+  };
+}
+
+function rewindingOf(game: Game, settings: ServerSettings): Rewinding {
+  const { hitscanWeapons, toUsercmdTime, unrewound, obeys } = game;
+  return {
+    hitscan: game.rewindsHitscan(settings),
+    missiles: game.rewindsMissiles,
+    predictsMissiles: game.predictsMissiles(settings),
+    hitscanWeapons,
+    toUsercmdTime,
+    unrewound,
+    obeys,
   };
 }
 

@@ -154,3 +154,14 @@ export const Team = {
   BLUE: 2,
   SPECTATOR: 3,
 } as const;
+
+/** By the numbers that Quake III and OpenArena share. */
+export const Weapon = {
+  GAUNTLET: 1,
+  MACHINEGUN: 2,
+  SHOTGUN: 3,
+  ROCKET_LAUNCHER: 5,
+  LIGHTNING: 6,
+  RAILGUN: 7,
+  CHAINGUN: 13,
+} as const;

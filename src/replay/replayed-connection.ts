@@ -64,7 +64,13 @@ export class ReplayedConnection {
     this.client = new StandInClient(keys);
     this.server = new StandInServer(keys, userinfos);
     this.sidecar = new CheckedSidecar(
-      { server: SERVER, meshAddresses: [this.meshAddress], random: (count) => random.bytes(count), view: around.view },
+      {
+        server: SERVER,
+        meshAddresses: [this.meshAddress],
+        random: (count) => random.bytes(count),
+        view: around.view,
+        recordedServer: true,
+      },
       (violation) => {
         if (this.violations++ < VIOLATIONS_KEPT) this.firstViolations.push(violation);
       },

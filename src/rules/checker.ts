@@ -19,6 +19,7 @@ import type { Report, Violation } from './violation';
 /** The others go to the game module, whose flood protection they may have to wait out, and for this long. */
 const FOR_THE_ENGINE = /^(userinfo|disconnect|cp|vdr|voip|download|nextdl|stopdl|donedl)(\s|$)/;
 const FLOOD_WAIT_MS = 2500;
+const RATMOD_PREDICTS_MISSILES = 8;
 /** Sidecars say this to each other, and no game may hear it. */
 const TOKEN_TELL = /^tell \d+ q3mesh:q\d[\w-]{22,62}\??$/;
 const TOKEN_CHAT = /^chat "[^"]*: \^6q3mesh:q\d[\w-]{22,62}\??"/;
@@ -76,10 +77,15 @@ export class RuleChecker {
     if (gamestate || commands.length > 0) {
       this.usercmds.setServerId(atoi(infoGet(leg.configstrings.get(Configstring.SYSTEMINFO), 'sv_serverid')));
     }
-    if (gamestate) this.gamestates.push(gamestate);
+    if (gamestate) {
+      this.gamestates.push(gamestate);
+      this.usercmds.noteGamestate();
+    }
     this.downloads.push(...downloads);
     if (!snapshot) return;
-    this.snapshots.expect(snapshot);
+    const { shifts } = this.usercmds;
+    const ratFlags = shifts.used ? atoi(infoGet(leg.configstrings.get(Configstring.SERVERINFO), 'g_ratFlags')) : 0;
+    this.snapshots.expect(shifts.takeOff(snapshot, (ratFlags & RATMOD_PREDICTS_MISSILES) !== 0));
     this.realTime = snapshot.serverTime;
     this.events.expect(snapshot);
   }

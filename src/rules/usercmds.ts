@@ -1,9 +1,12 @@
 import type { ClientMessage, Usercmd } from '../q3proto';
 import { same } from './differences';
+import { Shifts } from './shifts';
 import type { Report } from './violation';
 
 /** Several times what a packet holds. */
 const REMEMBERED = 128;
+/** From one usercmd to the next a shift changes by one move of `pmove_fixed` at most. */
+const MAX_SHIFT_STEP_MS = 33;
 
 interface Given {
   readonly cmd: Usercmd;
@@ -11,14 +14,23 @@ interface Given {
   readonly stale: boolean;
   /** The plain server would have run it, and it has not left yet. */
   owed: boolean;
+  /** The time under which it has left, if it has. */
+  sentAs: number | undefined;
 }
+
+const isSameBut = (given: Given, cmd: Usercmd): boolean =>
+  given.stale || same(given.cmd, { ...cmd, serverTime: given.cmd.serverTime });
+
+const pressesTheSame = (a: Usercmd, b: Usercmd): boolean =>
+  a.buttons === b.buttons && a.weapon === b.weapon && Math.sign(a.upmove) === Math.sign(b.upmove);
 
 /** The server runs none that is later than a packet's last, which is from before a restart of time. */
 const runnable = (usercmds: readonly Usercmd[]): Usercmd[] =>
   usercmds.filter(({ serverTime }) => serverTime <= usercmds[usercmds.length - 1].serverTime);
 
-/** Usercmds on their way from the game to the server. */
+/** Usercmds on their way from the game to the server. Nothing but their time may change, and that only to a later one. */
 export class Usercmds {
+  shifts = new Shifts();
   private readonly given: Given[] = [];
   private newestTime = -Infinity;
   private serverId: number | undefined;
@@ -33,28 +45,41 @@ export class Usercmds {
     for (const given of this.given) given.owed = false;
   }
 
+  /** The server forgets our last usercmd. */
+  noteGamestate(): void {
+    this.shifts = new Shifts();
+  }
+
   expect({ serverId, usercmds }: ClientMessage): void {
     const stale = serverId !== this.serverId;
     if ((usercmds.at(-1)?.serverTime ?? Infinity) < this.newestTime) this.newestTime = -Infinity;
     for (const cmd of runnable(usercmds)) {
       const isNew = cmd.serverTime > this.newestTime;
-      if (!isNew && this.find(cmd) >= 0) continue;
+      if (!isNew && this.given.some((given) => given.cmd.serverTime === cmd.serverTime && isSameBut(given, cmd)))
+        continue;
       if (isNew) this.newestTime = cmd.serverTime;
-      this.given.push({ cmd, stale, owed: isNew && !stale });
+      this.given.push({
+        cmd,
+        stale,
+        owed: isNew && !stale,
+        sentAs: isNew ? undefined : cmd.serverTime + this.shifts.ms,
+      });
       if (this.given.length > REMEMBERED) this.lose(this.given.shift()!);
     }
   }
 
   see({ serverId, usercmds }: ClientMessage): void {
-    if (serverId !== this.serverId) return;
-    for (const cmd of runnable(usercmds)) {
-      const place = this.find(cmd);
-      if (place < 0) this.report('usercmd-added', `usercmd ${cmd.serverTime}`);
-      else if (this.given[place].owed) {
-        this.given[place].owed = false;
-        // The server runs nothing older than what it has run, so these can no longer count.
-        for (let i = place - 1; i >= 0 && this.given[i].owed; i--) this.lose(this.given[i]);
-      }
+    const cmds = runnable(usercmds);
+    const waiting = this.given.slice(this.given.findLastIndex(({ sentAs }) => sentAs !== undefined) + 1);
+    const fresh = cmds.slice(Math.max(0, cmds.length - waiting.length));
+    const follows = this.areShifted(waiting, fresh);
+    if (follows) waiting.forEach((given, n) => this.noteSent(given, fresh[n].serverTime));
+
+    for (const cmd of follows ? cmds.slice(0, cmds.length - fresh.length) : cmds) {
+      const timeOf = (given: Given): number => given.sentAs ?? given.cmd.serverTime + this.shifts.ms;
+      const given = this.given.findLast((it) => timeOf(it) === cmd.serverTime && isSameBut(it, cmd));
+      if (!given && serverId === this.serverId) this.report('usercmd-added', `usercmd ${cmd.serverTime}`);
+      if (given && given.sentAs === undefined) this.noteSent(given, cmd.serverTime);
     }
   }
 
@@ -62,10 +87,26 @@ export class Usercmds {
     for (const given of this.given) this.lose(given);
   }
 
-  private find(cmd: Usercmd): number {
-    return this.given.findLastIndex(
-      (given) => given.cmd.serverTime === cmd.serverTime && (given.stale || same(given.cmd, cmd)),
-    );
+  /** Whether these are all that waited, under a shift that is never negative and changes gradually. */
+  private areShifted(waiting: readonly Given[], cmds: readonly Usercmd[]): boolean {
+    let before = this.shifts.ms;
+    return waiting.every((given, n) => {
+      const shiftMs = (cmds.at(n)?.serverTime ?? -Infinity) - given.cmd.serverTime;
+      const gradual = Math.abs(shiftMs - before) <= MAX_SHIFT_STEP_MS;
+      before = shiftMs;
+      return shiftMs >= 0 && gradual && isSameBut(given, cmds[n]);
+    });
+  }
+
+  /** The server runs nothing that is no later than what it has run. That may befall only a mere repeat. */
+  private noteSent(given: Given, sentAs: number): void {
+    const place = this.given.lastIndexOf(given);
+    const before = this.given[place - 1] as Given | undefined;
+    if (before?.sentAs === sentAs && !before.stale && !pressesTheSame(before.cmd, given.cmd)) this.lose(given);
+    for (let i = place - 1; i >= 0 && this.given[i].owed; i--) this.lose(this.given[i]);
+    given.owed = false;
+    given.sentAs = sentAs;
+    this.shifts.note(given.cmd.serverTime, sentAs);
   }
 
   private lose(given: Given): void {

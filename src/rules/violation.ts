@@ -11,7 +11,7 @@ export const RULES = {
   'header-altered': "The area mask and flags are the server's.",
   'playerstate-skipped': 'Every real playerstate reaches the game.',
   'playerstate-repeated': 'The playerstate never goes back to an earlier one.',
-  'playerstate-altered': 'Only the origin of a player on a lift differs.',
+  'playerstate-altered': "Only the origin of a player on a lift differs, and `commandTime` by its usercmd's shift.",
   'event-repeated': 'No event fires more often than it would in the plain game.',
   'gamestate-altered': 'Every gamestate reaches the game as it is.',
   'download-altered': 'Every block of a download reaches the game as it is.',
@@ -20,7 +20,8 @@ export const RULES = {
   'client-command-lost': "Every command of the game's reaches the server, and those for the game module in order.",
   'client-command-added': 'The sidecar adds only `userinfo`, the `tell` of its token, and its goodbye.',
   'usercmd-lost': 'Every usercmd reaches the server, in order.',
-  'usercmd-added': 'The server gets no usercmd that the game did not make.',
+  'usercmd-added':
+    'The server gets no usercmd that the game did not make. Only its time may differ, and never be earlier.',
 } as const;
 
 export type Rule = keyof typeof RULES;

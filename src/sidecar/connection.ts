@@ -15,6 +15,7 @@ import type { Context } from './context';
 import { Downstream } from './downstream/downstream';
 import type { Admission } from './handshake';
 import { Overlay } from './overlay/overlay';
+import { CommandShift, NO_SHIFT } from './rewind/command-shift';
 import { ServerState } from './server-state';
 import { Upstream } from './upstream/upstream';
 import { NO_CHANGES } from './upstream/userinfo';
@@ -45,6 +46,7 @@ export class Connection {
   private overlay: Overlay | undefined;
   private readonly server = new ServerState();
   private readonly meter = new ServerMeter();
+  private readonly shift: CommandShift;
   /** The overlay's work waits for `resume`, so that it delays no packet to the server. */
   private unpublished: { readonly message: ClientMessage; readonly inOrder: boolean } | undefined;
   private mayInsert = false;
@@ -59,7 +61,9 @@ export class Connection {
   constructor(
     private readonly admission: Admission,
     private readonly context: Context,
-  ) {}
+  ) {
+    this.shift = new CommandShift(context.options.recordedServer ?? false);
+  }
 
   /** We cannot read this protocol. */
   get unreadable(): boolean {
@@ -96,6 +100,8 @@ export class Connection {
 
     const heard = downstream.noteServerId(message.serverId);
     const messageAck = downstream.translateAck(message.messageAck);
+    if (heard) this.withOverlay(now, (overlay) => overlay.noteAim(message.usercmds, now));
+    this.shift.noteUsercmds(message.usercmds, this.overlay?.shiftGoal ?? NO_SHIFT);
     const userinfo = this.overlay?.userinfoChanges ?? NO_CHANGES;
     const mayCommand = heard && upstream.mayCommand(message, userinfo, now);
     const ownCommand = mayCommand ? this.withOverlay(now, (overlay) => overlay.takeCommand(now)) : undefined;
@@ -117,7 +123,7 @@ export class Connection {
     if (arrival.kind === 'ignored') return this.drop('server', arrival.reason);
     if (arrival.kind === 'fragment') return;
 
-    const { sequence, message } = arrival;
+    const message = this.shift.toGame(arrival.message);
     this.timeoutAt = now + ClientRule.timeoutMs;
     if (message.gamestate) this.sawGamestate = this.loading = true;
     if (message.snapshot) this.context.counters.realSnapshots++;
@@ -125,7 +131,7 @@ export class Connection {
     this.meter.fromServer(message, now);
     upstream.noteAnswer(message, now);
     this.withOverlay(now, (overlay) => overlay.fromServer(message, factsChanged, downstream.progress, now));
-    downstream.accept(sequence, message, this.overlay?.renderer?.inserting ?? false);
+    downstream.accept(arrival.sequence, message, this.overlay?.renderer?.inserting ?? false);
     this.withOverlay(now, (overlay) => overlay.tick(now));
     this.mayInsert = true;
 
@@ -208,7 +214,7 @@ export class Connection {
     const keys = { challenge, qport, framing: detectFraming(firstDatagram, 'to-server', challenge) };
     const toServer = new ClientEnd(keys);
     const toGame = new ServerEnd(keys);
-    const upstream = new Upstream(toServer, userinfo, server, context);
+    const upstream = new Upstream(toServer, userinfo, this.shift, server, context);
     return { toServer, toGame, upstream, downstream: new Downstream(toGame, server, context) };
   }
 
@@ -216,7 +222,7 @@ export class Connection {
     const { server, context } = this;
     this.legs = legs;
     context.outbox.report({ level: 'info', code: 'connected', message: 'The game is connected to the server.' });
-    if (context.options.mesh) this.overlay = new Overlay(server, this.admission.userinfo, context);
+    if (context.options.mesh) this.overlay = new Overlay(server, this.admission.userinfo, this.shift, context);
   }
 
   private noteLeaving(now: number): void {

@@ -22,6 +22,8 @@ export interface SidecarOptions {
   readonly maxUpload?: number;
   /** Ask the server for fewer snapshots while the mesh carries the players in sight. */
   readonly offload?: boolean;
+  /** The server is a recording, whose snapshots answer the game's usercmds as they were. */
+  readonly recordedServer?: boolean;
   /** Turns the `cl_guid` that the game made for our address into that of a direct connection, if it can. */
   readonly directGuid?: (guid: string) => string | undefined;
 }

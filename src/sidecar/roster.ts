@@ -14,6 +14,7 @@ export interface Roster {
   /** Of those whose token travels as chat, whether it has arrived or not. */
   readonly markers: ReadonlyMap<number, string>;
   readonly spectators: ReadonlySet<number>;
+  readonly teams: ReadonlyMap<number, number>;
 }
 
 /** `told`: the newest token that each slot has sent as chat. It counts while the slot shows its marker. */
@@ -23,12 +24,14 @@ export function readRoster(configstrings: Configstrings, told: ReadonlyMap<numbe
   const tokens = new Map<number, string>();
   const markers = new Map<number, string>();
   const spectators = new Set<number>();
+  const teams = new Map<number, number>();
   for (let slot = 0; slot < Limit.clients; slot++) {
     const info = configstrings.get(Configstring.PLAYERS + slot);
     if (info === '') continue;
     names.set(slot, printable(infoGet(info, 'n')));
     colouredNames.set(slot, infoGet(info, 'n'));
-    if (atoi(infoGet(info, 't')) === Team.SPECTATOR) spectators.add(slot);
+    teams.set(slot, atoi(infoGet(info, 't')));
+    if (teams.get(slot) === Team.SPECTATOR) spectators.add(slot);
     const lastWords = TOKEN_KEYS.map((key) => infoGet(info, key).split(' ').at(-1)!);
     const marker = lastWords.find(isMarker);
     if (marker) markers.set(slot, marker);
@@ -36,5 +39,15 @@ export function readRoster(configstrings: Configstrings, told: ReadonlyMap<numbe
     const token = toldToken && markerOf(toldToken) === marker ? toldToken : lastWords.find(isToken);
     if (token) tokens.set(slot, token);
   }
-  return { names, colouredNames, tokens, markers, spectators };
+  return { names, colouredNames, tokens, markers, spectators, teams };
+}
+
+/** All whom the player in that slot can be meant to shoot, dead or alive. */
+export function opponentsOf({ teams }: Roster, slot: number): number[] {
+  const own = teams.get(slot);
+  if (own === Team.SPECTATOR) return [];
+  const hasMates = own === Team.RED || own === Team.BLUE;
+  return [...teams].flatMap(([other, team]) =>
+    other === slot || team === Team.SPECTATOR || (hasMates && team === own) ? [] : [other],
+  );
 }

@@ -1,5 +1,6 @@
 import type { PeerStatus } from '../mesh';
 import { type ClientMessage, Configstring, infoGet, type ServerMessage, type Snapshot } from '../q3proto';
+import type { GainLimit } from './gain/estimate';
 import type { PredictorFacts } from './predictor-facts';
 import { RoundTrips } from './round-trips';
 import { isActive } from './snapshots';
@@ -29,8 +30,7 @@ export interface MeshVitals {
   readonly peers: readonly PeerStatus[];
   /** Absent until the map has loaded. */
   readonly predictor?: PredictorFacts;
-  /** How far ahead of the server a peer may be drawn, if a shot takes this long to count. */
-  maxGainMs(shotDelayMs: number): number;
+  readonly maxGainMs: GainLimit;
 }
 
 /** The least of the samples of the last one or two windows. */

@@ -1,5 +1,6 @@
-import { mayRewind, profileOf, ServerSettings, testedLeadMs } from '../../src/profile';
+import { mayRewind, profileOf, ServerSettings } from '../../src/profile';
 import { infoSet } from '../../src/q3proto';
+import { Levers } from '../../src/sidecar';
 
 const info = (keys) => Object.entries(keys).reduce((text, [key, value]) => infoSet(text, key, String(value)), '');
 
@@ -18,38 +19,49 @@ const BASEQ3 = { serverinfo: { gamename: 'baseq3' } };
 const REWINDING = openArena({ g_delagHitscan: 1 });
 const RATMOD = openArena({ g_delagHitscan: 1, g_ratFlags: 23969595, g_movement: 0 });
 const FULL_AFTERSHOCK = { ...openArena({}, { g_delagprojectiles: 100 }), length: 1016 };
-const SHOT_DELAY_MS = 110;
+const BASEQ3A = { serverinfo: { gamename: 'baseq3', g_unlagged: 1 } };
+const TIMING = { shotDelayMs: 110, snapshotIntervalMs: 50 };
+const OFFERED_MS = 100;
+const DELAG = { cg_delag: '1' };
+
+const leversOf = (server, userinfo) => new Levers(profile(server), (key) => userinfo[key] ?? '', 'aim', TIMING);
 
 test.each([
-  ['baseq3', BASEQ3, {}, 110],
-  ['baseq3a', { serverinfo: { gamename: 'baseq3', g_unlagged: 1 } }, { cg_delag: '0' }, 0],
-  ['baseq3a', { serverinfo: { gamename: 'baseq3', g_unlagged: 0 } }, {}, 60],
-  ['an unknown mod', { ...BASEQ3, length: 1010 }, {}, 0],
-  ['an unknown mod', { ...BASEQ3, systeminfo: { fs_game: 'instagib' } }, {}, 0],
-  ['an unknown mod', { ...BASEQ3, systeminfo: { xp_unlagged: 1 } }, {}, 0],
-  ['an unknown mod', { serverinfo: { gamename: 'defrag' } }, {}, 0],
-  ['CPMA', { serverinfo: { gamename: 'cpma' } }, {}, 0],
-  ['OSP', { serverinfo: { gamename: 'osp' } }, {}, 0],
-  ['Excessive Plus', { serverinfo: { gamename: 'excessiveplus' } }, {}, 0],
-  ['Urban Terror', { serverinfo: { gamename: 'q3urt42' } }, {}, 0],
-  ['OpenArena', openArena({ g_delagHitscan: 0 }), { cg_delag: '1' }, 60],
-  ['OpenArena', openArena({ g_delagHitscan: 0 }, { sv_fps: 40 }), { cg_delag: '1' }, 85],
-  ['OpenArena', REWINDING, { cg_delag: '1' }, 0],
-  ['OpenArena', REWINDING, {}, 0],
-  ['OpenArena', REWINDING, { cg_delag: '16' }, 0],
-  ['OpenArena', REWINDING, { cg_delag: '0' }, 60],
-  ['OpenArena', REWINDING, { cg_delag: '128' }, 60],
-  ['OpenArena', REWINDING, { cg_delag: 'off' }, 60],
-  ['OpenArena', REWINDING, { cg_delag: '1', cg_cmdTimeNudge: '30' }, 30],
-  ['OpenArena', REWINDING, { cg_delag: '1', cg_cmdTimeNudge: '-30' }, 0],
-  ['OpenArena', REWINDING, { cg_delag: '1', cg_cmdTimeNudge: '999' }, 60],
-  ['Ratmod', RATMOD, { cg_delag: '1', cg_cmdTimeNudge: '30' }, 0],
-  ['Ratmod', RATMOD, { cg_delag: '0' }, 0],
-  ['AfterShock', FULL_AFTERSHOCK, { cg_delag: '1' }, 0],
-  ['AfterShock', FULL_AFTERSHOCK, { cg_delag: '0' }, 60],
-])('%s: %j with the userinfo %j tests shots %d ms ahead of the picture', (name, server, userinfo, leadMs) => {
-  const it = profile(server);
-  expect([it.name, testedLeadMs(it, (key) => userinfo[key] ?? '', SHOT_DELAY_MS)]).toEqual([name, leadMs]);
+  ['baseq3', BASEQ3, {}, 100, 100],
+  ['baseq3a', BASEQ3A, { cg_delag: '0' }, 100, 14],
+  ['baseq3a', { serverinfo: { gamename: 'baseq3', g_unlagged: 0 } }, {}, 60, 60],
+  ['an unknown mod', { ...BASEQ3, length: 1010 }, {}, 60, 14],
+  ['an unknown mod', { ...BASEQ3, systeminfo: { fs_game: 'instagib' } }, {}, 60, 14],
+  ['an unknown mod', { ...BASEQ3, systeminfo: { xp_unlagged: 1 } }, {}, 60, 14],
+  ['an unknown mod', { serverinfo: { gamename: 'defrag' } }, {}, 60, 14],
+  ['CPMA', { serverinfo: { gamename: 'cpma' } }, {}, 14, 14],
+  ['OSP', { serverinfo: { gamename: 'osp' } }, {}, 60, 14],
+  ['Excessive Plus', { serverinfo: { gamename: 'excessiveplus' } }, {}, 60, 14],
+  ['Urban Terror', { serverinfo: { gamename: 'q3urt42' } }, {}, 14, 14],
+  ['OpenArena', openArena({ g_delagHitscan: 0 }), DELAG, 60, 60],
+  ['OpenArena', openArena({ g_delagHitscan: 0 }, { sv_fps: 40 }), DELAG, 85, 85],
+  ['OpenArena', REWINDING, DELAG, 100, 100],
+  ['OpenArena', REWINDING, {}, 60, 60],
+  ['OpenArena', REWINDING, { cg_delag: '16' }, 100, 100],
+  ['OpenArena', REWINDING, { cg_delag: '2' }, 60, 60],
+  ['OpenArena', REWINDING, { cg_delag: '0' }, 60, 60],
+  ['OpenArena', REWINDING, { cg_delag: 'off' }, 60, 60],
+  ['a mod of OpenArena', openArena({ g_delagHitscan: 1 }, { fs_game: 'other' }), { cg_delag: '0' }, 60, 14],
+  ['a mod of OpenArena', openArena({ g_delagHitscan: 0, gamename: 'other' }), DELAG, 60, 60],
+  ['Ratmod', RATMOD, DELAG, 100, 74],
+  ['AfterShock', FULL_AFTERSHOCK, DELAG, 60, 60],
+  ['AfterShock', FULL_AFTERSHOCK, { cg_delag: '0' }, 60, 60],
+])(
+  '%s: %j with the userinfo %j lets a railgun aim %d ms ahead, or %d in a mixed match',
+  (name, server, userinfo, ...gains) => {
+    const gainMs = (allPeers) => Math.min(OFFERED_MS, leversOf(server, userinfo).usualMaxGainMs(OFFERED_MS, allPeers));
+    expect([profile(server).name, gainMs(true), gainMs(false)]).toEqual([name, ...gains]);
+  },
+);
+
+test('a peer whose moment falls after the last record of the server is held back to that', () => {
+  const maxGainMs = (offeredMs) => leversOf(REWINDING, DELAG).usualMaxGainMs(offeredMs, false);
+  expect([75, 91, 92].map(maxGainMs)).toEqual([66, 66, 124]);
 });
 
 test('only a server that is known not to rewind counts as such', () => {

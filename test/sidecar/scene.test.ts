@@ -55,7 +55,7 @@ function poseAt(commandTime: number): Pose {
 class Rehearsal {
   time = 1000;
   meshed = true;
-  maxGainMs = Infinity;
+  maxGainMs = () => Infinity;
   pose: (time: number) => Pose | undefined = poseAt;
   /** What the server's snapshot of that time has for the peer, and besides it. */
   peer: (time: number) => Partial<EntityState> = () => ({});
@@ -138,7 +138,7 @@ describe('views', () => {
     '%s, where shots are tested %d ms ahead of the plain picture, draws a peer %d ms sooner',
     (view, leadMs, gainMs) => {
       const rehearsal = new Rehearsal();
-      rehearsal.maxGainMs = maxGainMs(view, leadMs);
+      rehearsal.maxGainMs = () => maxGainMs(view, leadMs);
       expect(rehearsal.settledGainMs()).toBeCloseTo(gainMs);
     },
   );

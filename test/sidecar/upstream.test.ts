@@ -1,6 +1,7 @@
 import { Button, ClientEnd, type ClientMessage, EMPTY_USERCMD, ServerEnd } from '../../src/q3proto';
 import { Counters, DEFAULT_MAX_PACKETS } from '../../src/sidecar';
 import { Outbox } from '../../src/sidecar/outbox';
+import { CommandShift } from '../../src/sidecar/rewind/command-shift';
 import { Upstream } from '../../src/sidecar/upstream/upstream';
 import { NO_CHANGES, Userinfo } from '../../src/sidecar/upstream/userinfo';
 
@@ -22,6 +23,7 @@ function setUp(maxPackets = DEFAULT_MAX_PACKETS, floodProtection = true) {
   const upstream = new Upstream(
     new ClientEnd(keys),
     userinfo,
+    new CommandShift(false),
     { profile: { floodProtection } } as never,
     context as never,
   );

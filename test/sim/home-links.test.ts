@@ -3,7 +3,7 @@
 import { Arena } from '../../src/arena';
 import { bothWays, type Participant, type Route, simulate, type Simulation } from '../../src/sim';
 import { lerp, mean } from '../../src/common';
-import { type Duel, expectMesh, framesOver, joinDuel, lagOver, meshFrames, said, startDuel, WARM_UP_MS } from './duel';
+import { expectMesh, framesOver, joinDuel, lagOver, meshFrames, said, startDuel, type Duel, WARM_UP_MS } from './duel';
 
 /** Holds the routes for 100 to 300 ms, every 0.7 to 2 s. */
 function stallOver(sim: Simulation, routes: readonly Route[], ms: number): void {
@@ -39,6 +39,14 @@ test('a mover without a sidecar has the same bad frames either way, however ofte
   expect(plain.badShare).toBeGreaterThan(0);
   expect(meshed.badShare).toBe(plain.badShare);
 });
+
+test("on an even link, a plain player in sight costs no gain while the game's clock settles", () =>
+  simulate({ seed: 1 }, (sim) => {
+    const origin = lerp(Arena.duel[0].origin, Arena.duel[1].origin, 0.5);
+    sim.join({ name: 'plain', start: { origin, yaw: 0 }, fps: 30, sidecar: false });
+    const { watcher } = joinDuel(sim);
+    expectMesh(sim, watcher, WARM_UP_MS);
+  }));
 
 describe('with 0 to 80 ms of jitter on the downlink', () => {
   const jitter = { delayMs: 65, jitterMs: 40 };

@@ -17,6 +17,8 @@ export interface ClientOptions {
   via?: { readonly address: string };
   /** Default true: connect, and wait until the player is in the game. */
   join?: boolean;
+  /** It starts in the base game, and has to download the server's mod. */
+  lacksMod?: boolean;
   cvars?: Cvars;
   files?: Files;
   /** To take the place of a client that was stopped. */
@@ -46,7 +48,7 @@ export class Client extends Engine {
       label: name,
       role: 'client',
       engine: options.engine ?? 'ioquake3',
-      mod: server.mod,
+      mod: options.lacksMod ? undefined : server.mod,
       game: server.game,
       framing: server.framing,
       port,
@@ -87,6 +89,11 @@ export class Client extends Engine {
   async gameCommand(command: string): Promise<void> {
     await sleep(FLOOD_GAP_MS);
     this.tell(command);
+  }
+
+  /** Some mods seat a newcomer among them. */
+  leaveSpectators(): Promise<void> {
+    return this.gameCommand('team free');
   }
 
   /** The position of the eye, in whole units, and the yaw. */

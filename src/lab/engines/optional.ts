@@ -8,6 +8,8 @@ export const MODS = {
   ratmod: process.env.RATMOD_DIR,
   baseq3a: process.env.BASEQ3A_DIR,
   aftershock: process.env.AFTERSHOCK_DIR,
+  /** Any other that runs on OpenArena's data, and has movement of its own. */
+  othermod: process.env.OTHER_MOD_DIR,
 };
 
 export type Mod = keyof typeof MODS;

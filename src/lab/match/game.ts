@@ -4,9 +4,9 @@ import type { DrawnEntity, Frame } from '../../player';
 import type { Vec3 } from '../../common';
 import { EntityFlag, EntityType } from '../../q3proto';
 
+export { Weapon } from '../../q3proto';
 export { eyeOf } from '../../sidecar/snapshots';
 
-export const Weapon = { MACHINEGUN: 2, ROCKET_LAUNCHER: 5, RAILGUN: 7 } as const;
 export const Persistant = { HITS: 1, KILLED: 8 } as const;
 export const GameEventNumber = { JUMP_PAD: 13, FIRE_WEAPON: 23, RAIL_TRAIL: 53 } as const;
 export const KEY = 127;

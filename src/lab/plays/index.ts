@@ -1,5 +1,7 @@
 export { lineUp, SPRINT_MS, sprint, touchesIn } from './contact';
 export { dropsOf, type Duel, duelWithoutCheats, hold, missesDuring, reenter, startDuel } from './duel';
 export { fighter } from './fighter';
+export { type Gunner, hitRate, MACHINEGUN, type Orders, RAILGUN, ROCKETS, type Shot } from './gunner';
 export { identities } from './identity';
 export { ON_THE_PLATFORM, ride } from './lift';
+export { Range, REWINDING_SERVERS, type RewindingServer } from './range';

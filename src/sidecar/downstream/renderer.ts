@@ -1,18 +1,15 @@
 import type { Collision } from '../../bsp';
 import type { Mesh, Pose } from '../../mesh';
-import { testedLeadMs } from '../../profile';
 import type { Vec3 } from '../../common';
 import { atoi, type ClientMessage, type EntityState, type Snapshot } from '../../q3proto';
 import type { Context } from '../context';
-import { Scene, type SceneInputs } from '../scene/scene';
-import { maxGainMs } from '../scene/view';
+import { type Figure, type Offer, Scene, type SceneInputs } from '../scene/scene';
 import type { ServerFacts } from '../server-state';
 import { isLivingPlayer, withEntities } from '../snapshots';
 import type { Release } from '../timeline/backlog';
 import { type Frame, type Progress, Timeline } from '../timeline/timeline';
 import type { UserinfoReader } from '../upstream/userinfo';
 import { type Coverage, Offload } from './offload';
-import { ShotDelay } from './shot-delay';
 
 /** Peers do not change their source each time that a plain player steps behind a pillar. */
 const YIELD_MS = 5000;
@@ -25,6 +22,7 @@ export interface RendererSources {
   readonly server: ServerFacts;
   readonly userinfo: UserinfoReader;
   readonly mesh: Pick<Mesh, 'isMeshed'>;
+  readonly maxGainMs: SceneInputs['maxGainMs'];
   readonly own: {
     /** Our own unacknowledged path. */
     readonly path: readonly Vec3[];
@@ -37,8 +35,6 @@ export class Renderer {
   private readonly timeline: Timeline;
   private readonly scene: Scene;
   private readonly offload: Offload | undefined;
-  private readonly shotDelay: ShotDelay;
-  private maxGainMs = 0;
   private smoothClients = false;
   /** Every peer goes back to the server's picture, so that real snapshots can pass. */
   private yielding = false;
@@ -51,7 +47,6 @@ export class Renderer {
     this.timeline = new Timeline(sources.userinfo.mayAutoNudge);
     this.scene = new Scene(context.counters);
     this.offload = context.options.offload ? new Offload() : undefined;
-    this.shotDelay = new ShotDelay(context.options.maxPackets);
   }
 
   get inserting(): boolean {
@@ -67,10 +62,17 @@ export class Renderer {
     return this.offload?.snaps;
   }
 
-  maxGainFor(shotDelayMs: number): number {
-    const { server, userinfo } = this.sources;
-    const leadMs = testedLeadMs(server.profile, userinfo.get, shotDelayMs);
-    return maxGainMs(this.context.options.view, leadMs);
+  get snapshotIntervalMs(): number {
+    return this.timeline.plainClock.intervalMs;
+  }
+
+  figureOf(slot: number): Figure | undefined {
+    return this.scene.figureOf(slot);
+  }
+
+  offerOf(slot: number): Offer | undefined {
+    const { offset } = this.timeline.plainClock;
+    return offset === undefined ? undefined : this.scene.offerOf(slot, offset);
   }
 
   noteGamePacket(message: ClientMessage, inOrder: boolean, progress: Progress, now: number): void {
@@ -85,7 +87,6 @@ export class Renderer {
   noteSnapshot(snapshot: Snapshot, tokensOut: TokensOut, progress: Progress, now: number): void {
     const { scene, timeline, offload } = this;
     const { server, userinfo, mesh } = this.sources;
-    this.maxGainMs = this.maxGainFor(this.shotDelay.note(snapshot, timeline.plainClock.intervalMs));
     this.smoothClients = atoi(userinfo.get('cg_smoothClients')) !== 0;
     scene.noteSnapshot(snapshot);
 
@@ -145,9 +146,8 @@ export class Renderer {
   }
 
   private inputs(clockOffset: number): SceneInputs {
-    const { maxGainMs, smoothClients } = this;
-    const { mesh, own } = this.sources;
-    const snapshotIntervalMs = this.timeline.plainClock.intervalMs;
+    const { snapshotIntervalMs, smoothClients } = this;
+    const { mesh, own, maxGainMs } = this.sources;
     const usesMesh = (slot: number): boolean => !this.yielding && mesh.isMeshed(slot);
     return {
       clockOffset,

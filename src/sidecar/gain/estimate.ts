@@ -1,6 +1,7 @@
 // How late a peer who is in sight would be drawn. It is worked out, since a measurement would tell who is in sight.
 // Each peer's ping and packet rate are taken to be ours: nothing tells us theirs.
 
+import type { Timing } from '../rewind/levers';
 import { isWorthDrawing } from '../scene/peer-picture';
 import { TRAIL_MS } from '../timeline/free-clock';
 import { USUAL_FRAME_MS } from '../upstream/game-pace';
@@ -18,13 +19,14 @@ const behindMs = ({ pingMs, snapshotIntervalMs }: ServerPath): number => pingMs 
 export const serverLagMs = (path: ServerPath): number =>
   Math.round(behindMs(path) + usualWaitMs(path.maxPackets, path.snapshotIntervalMs));
 
-/** A shot bears the time of the frame before. */
-export const shotDelayMs = (path: ServerPath): number => behindMs(path) + USUAL_FRAME_MS;
+/** How far ahead of the server a peer may be drawn whom the mesh has `offeredMs` ahead. */
+export type GainLimit = (timing: Timing, offeredMs: number) => number;
 
-/** `maxGainMs` is what the view allows. */
-export function estimateGainMs(path: ServerPath, roundTripMs: number, maxGainMs: number): number {
-  // On average a pose waits half a frame to be drawn.
+export function estimateGainMs(path: ServerPath, roundTripMs: number, limit: GainLimit): number {
+  const { snapshotIntervalMs } = path;
+  // On average a pose waits half a frame to be drawn, and a shot bears the time of the frame before.
   const offeredMs = serverLagMs(path) - (roundTripMs + USUAL_FRAME_MS) / 2;
-  const drawn = isWorthDrawing(offeredMs, maxGainMs, path.snapshotIntervalMs, false);
+  const maxGainMs = limit({ shotDelayMs: behindMs(path) + USUAL_FRAME_MS, snapshotIntervalMs }, offeredMs);
+  const drawn = isWorthDrawing(offeredMs, maxGainMs, snapshotIntervalMs, false);
   return drawn ? Math.round(Math.min(offeredMs, maxGainMs)) : 0;
 }

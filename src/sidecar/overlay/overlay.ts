@@ -1,11 +1,13 @@
 import type { GameMap, MapRequest } from '../../bsp';
 import { earliest, type Endpoint } from '../../common';
 import { Mesh, type PeerStatus } from '../../mesh';
-import { mayRewind } from '../../profile';
-import type { ClientMessage, Gamestate, ServerMessage, Snapshot } from '../../q3proto';
+import type { ClientMessage, Gamestate, ServerMessage, Snapshot, Usercmd } from '../../q3proto';
 import type { Context } from '../context';
 import { Renderer, type TokensOut } from '../downstream/renderer';
 import type { ModAnswer, ModRequest } from '../outbox';
+import { explainRewinding } from '../rewind/explanation';
+import type { ShiftGoal, ShiftReader } from '../rewind/command-shift';
+import { Rewind } from '../rewind/rewind';
 import type { ServerFacts } from '../server-state';
 import { isActive } from '../snapshots';
 import type { Progress } from '../timeline/timeline';
@@ -20,6 +22,7 @@ import { TokenTeller } from './token-teller';
 interface Level {
   readonly publisher: Publisher;
   readonly renderer: Renderer;
+  readonly rewind: Rewind;
   readonly mapRequest: MapRequest;
   map: MapState;
 }
@@ -35,6 +38,7 @@ export class Overlay {
   constructor(
     private readonly server: ServerFacts,
     private readonly userinfo: UserinfoReader,
+    private readonly shift: ShiftReader,
     private readonly context: Context,
   ) {
     const { options, outbox, upload } = context;
@@ -53,7 +57,11 @@ export class Overlay {
   }
 
   get userinfoChanges(): UserinfoChanges {
-    return { token: this.tokenPolicy.token, snaps: this.renderer?.snaps };
+    return { token: this.tokenPolicy.token, snaps: this.renderer?.snaps, forShots: this.level?.rewind.setting };
+  }
+
+  get shiftGoal(): ShiftGoal | undefined {
+    return this.level?.rewind.shiftGoal;
   }
 
   /** A command of ours for the game module, which the caller must send. */
@@ -66,16 +74,21 @@ export class Overlay {
   }
 
   vitals(progress: Progress): MeshVitals {
-    const { renderer } = this;
+    const { level } = this;
     const { roster, ownSlot } = this.server;
-    const inserts = renderer && !roster.spectators.has(ownSlot) && !this.obstacle(progress);
+    const inserts = level && !roster.spectators.has(ownSlot) && !this.obstacle(progress);
     return {
       objection: this.level?.map === 'missing' ? 'the map could not be loaded' : this.tokenPolicy.objection,
       names: new Map([...roster.colouredNames].filter(([slot]) => slot !== ownSlot)),
       peers: this.peers(),
       predictor: this.level?.publisher.facts,
-      maxGainMs: (shotDelayMs) => (inserts ? renderer.maxGainFor(shotDelayMs) : 0),
+      maxGainMs: (timing, offeredMs) => (inserts ? level.rewind.usualMaxGainMs(timing, offeredMs) : 0),
     };
+  }
+
+  /** Before the usercmds leave for the server. All else waits for `fromGame`. */
+  noteAim(usercmds: readonly Usercmd[], now: number): void {
+    this.level?.rewind.noteUsercmds(usercmds, this.level.renderer, now);
   }
 
   fromGame(message: ClientMessage, inOrder: boolean, progress: Progress, now: number): void {
@@ -152,11 +165,12 @@ export class Overlay {
   }
 
   private startLevel(gamestate: Gamestate, now: number): void {
-    const { server, userinfo, mesh, context } = this;
-    const publisher = new Publisher(gamestate, server, context.outbox);
-    const renderer = new Renderer({ server, userinfo, mesh, own: publisher }, context);
+    const { server, userinfo, shift, mesh, context } = this;
+    const publisher = new Publisher(gamestate, server, shift, context.outbox);
+    const rewind = new Rewind({ server, userinfo, shift, mesh, own: publisher }, context.options);
+    const renderer = new Renderer({ server, userinfo, mesh, own: publisher, maxGainMs: rewind.maxGainMs }, context);
     // Asked again after each gamestate: one follows a download, which may have brought the map.
-    this.level = { publisher, renderer, mapRequest: server.profile.map, map: 'loading' };
+    this.level = { publisher, renderer, rewind, mapRequest: server.profile.map, map: 'loading' };
     context.outbox.add({ kind: 'need-map', request: this.level.mapRequest });
     this.tokenPolicy.noteGamestate(gamestate);
     mesh.setMap(undefined, now);
@@ -169,6 +183,7 @@ export class Overlay {
     if (this.tokenPolicy.noteSnapshot(snapshot, now)) this.updateToken(now);
     const { tokensOut } = this;
     level.publisher.noteSnapshot(snapshot);
+    level.rewind.noteSnapshot(snapshot, level.renderer, now);
     level.renderer.noteSnapshot(snapshot, tokensOut, progress, now);
     const obstacle = tokensOut !== 'none' && this.obstacle(progress);
     if (obstacle) this.sayOnce(`Peers are shown through the server, because ${obstacle}.`);
@@ -185,17 +200,8 @@ export class Overlay {
     if (!level) return;
     tokenPolicy.update(mesh.token, level.map);
     mesh.setRoster(server.ownSlot, tokenPolicy.token ? server.roster.tokens : new Map(), now);
-    this.explainView();
-  }
-
-  private explainView(): void {
-    const { profile } = this.server;
-    if (!mayRewind(profile, this.userinfo.get) || this.context.options.view === 'fresh') return;
-    const tests = profile.rewinding.hitscan === 'yes' ? 'tests' : 'may test';
-    this.sayOnce(
-      `This server (${profile.name}) ${tests} shots against what the plain game draws, so peers stay there for your aim. ` +
-        'With --view fresh you see them sooner, and must aim behind them.',
-    );
+    const rewinding = explainRewinding(server.profile, this.userinfo.get, this.context.options.view);
+    if (rewinding) this.sayOnce(rewinding);
   }
 
   /** Why no snapshot can be inserted on this server. */

@@ -2,9 +2,17 @@ import type { Collision, GameMap } from '../../bsp';
 import type { Pose } from '../../mesh';
 import { type MovementName, Prediction } from '../../movement';
 import type { Vec3 } from '../../common';
-import { type Gamestate, printable, type ServerMessage, type Snapshot, type Usercmd } from '../../q3proto';
+import {
+  type Gamestate,
+  type PlayerState,
+  printable,
+  type ServerMessage,
+  type Snapshot,
+  type Usercmd,
+} from '../../q3proto';
 import type { ModAnswer, ModRequest, Outbox } from '../outbox';
 import { describePredictor, type ModCode, type PredictorFacts } from '../predictor-facts';
+import type { ShiftReader } from '../rewind/command-shift';
 import type { ServerFacts } from '../server-state';
 import { eyeOf } from '../snapshots';
 import { poseOf } from './sightings';
@@ -28,6 +36,7 @@ export class Publisher {
   constructor(
     gamestate: Gamestate,
     private readonly server: ServerFacts,
+    private readonly shift: ShiftReader,
     private readonly outbox: Outbox,
   ) {
     this.prediction = new Prediction(gamestate, server.profile.physics);
@@ -37,6 +46,10 @@ export class Publisher {
   get facts(): PredictorFacts | undefined {
     const { movement: inUse, quality } = this.prediction;
     return this.collision && { inUse, quality, modCode: this.modCode };
+  }
+
+  get predicted(): PlayerState | undefined {
+    return this.prediction.state;
   }
 
   /** Our own unacknowledged path. */
@@ -83,7 +96,15 @@ export class Publisher {
     prediction.addUsercmds(usercmds);
     if (!this.collision || !basis || usercmds.length === 0) return undefined;
     const state = prediction.quality === 'wrong' ? undefined : prediction.state;
-    return { pose: state && poseOf(state, basis), eye: eyeOf(state ?? basis.ps) };
+    return { pose: state && this.asServerShows(poseOf(state, basis)), eye: eyeOf(state ?? basis.ps) };
+  }
+
+  /** Peers hold a pose's times against those in their snapshots. Where there are none, steady times draw better. */
+  private asServerShows(pose: Pose): Pose {
+    const { shift } = this;
+    if (!this.server.profile.showsCommandTime) return pose;
+    const basis = { ...pose.basis, commandTime: shift.serverTimeOf(pose.basis.commandTime) };
+    return { ...pose, commandTime: shift.serverTimeOf(pose.commandTime), basis };
   }
 
   private dropMod(cause: string): void {

@@ -5,9 +5,10 @@ import { teleportBitOf } from '../snapshots';
 import { Contact } from './contact';
 import { pinned } from './server-picture';
 import { PoseHistory, type Sample } from './pose-history';
+import { TOLERANCE_MS } from './view';
 
 /**
- * How far above its least the gain must be for the mesh to be taken up. What the mesh offers swings as the peer's
+ * The mesh is taken up only for an offer this far above the least gain, and kept under a limit this far below it. What the mesh offers swings as the peer's
  * packets drift against the server's frames, and to change source with each swing is worse than either source.
  */
 const HYSTERESIS = { offerMs: 14, viewMs: 4 };
@@ -19,6 +20,8 @@ const CORRECTION_MS = 100;
 const MIN_FADE_SPEED = 0.06;
 /** The picture of a peer may run this much faster or slower than life while the gain changes. */
 const MAX_SLEW = 0.1;
+/** While it is too far ahead to aim at, it falls back within the time that a change of weapon takes. */
+const FALL_BACK_SLEW = 0.3;
 
 /** The smallest box of a living player. */
 const MINS: Vec3 = [-15, -15, -24];
@@ -37,8 +40,8 @@ export function isWorthDrawing(
   snapshotIntervalMs: number,
   fromMesh: boolean,
 ): boolean {
-  const { offerMs, viewMs } = fromMesh ? { offerMs: 0, viewMs: 0 } : HYSTERESIS;
-  return Math.min(offeredMs - offerMs, maxGainMs - viewMs) >= leastGainMs(snapshotIntervalMs);
+  const margins = fromMesh ? { offerMs: 0, viewMs: HYSTERESIS.viewMs } : { offerMs: HYSTERESIS.offerMs, viewMs: 0 };
+  return Math.min(offeredMs - margins.offerMs, maxGainMs + margins.viewMs) >= leastGainMs(snapshotIntervalMs);
 }
 
 export interface Moment {
@@ -46,7 +49,6 @@ export interface Moment {
   readonly stamp: number;
   /** Our time when the game draws that. */
   readonly drawnAt: number;
-  readonly maxGainMs: number;
   readonly snapshotIntervalMs: number;
   readonly collision: Collision | undefined;
   readonly liftNow: (entity: number) => Vec3 | undefined;
@@ -73,6 +75,8 @@ export class PeerPicture {
   private last: Drawn | undefined;
   private offset = ZERO;
   private fadeSpeed = 0;
+  /** The gain of the last frame's source, and the part of a change of source that has yet to show. */
+  private gain = { ms: 0, owedMs: 0, since: -Infinity };
 
   get fromMesh(): boolean {
     return this.last?.time !== undefined;
@@ -83,11 +87,18 @@ export class PeerPicture {
     return this.fromMesh || this.offset !== ZERO;
   }
 
+  /** Where the last frame had the peer, and how far ahead of the plain game's picture. */
+  get shown(): { origin: Vec3; gainMs: number } | undefined {
+    const { last } = this;
+    return last && { origin: add(last.origin, this.offset), gainMs: this.shownGainAt(last.stamp) };
+  }
+
   /** The peer is not in the picture. When it comes back, there is nothing to blend from. */
   clear(): void {
     if (this.last) this.contact = new Contact();
     this.last = undefined;
     this.offset = ZERO;
+    this.gain = { ms: 0, owedMs: 0, since: -Infinity };
   }
 
   clearUnlessDrawnAt(stamp: number): void {
@@ -107,22 +118,23 @@ export class PeerPicture {
     };
   }
 
-  offersGain(teleportBit: boolean, moment: Moment): boolean {
-    const time = this.timeToDraw(moment);
+  offersGain(teleportBit: boolean, maxGainMs: number, moment: Moment): boolean {
+    const time = this.timeToDraw(maxGainMs, moment);
     return time !== undefined && this.history.sample(time, teleportBit, moment.liftNow) !== undefined;
   }
 
-  /** `plain` is the entity as the plain game would draw it. `usable`: it is alive, and we trust its poses. */
-  draw(plain: EntityState, usable: boolean, moment: Moment): EntityState {
+  /** `plain` is the entity as the plain game would draw it. No `maxGainMs`: it is dead, or we do not trust its poses. */
+  draw(plain: EntityState, maxGainMs: number | undefined, moment: Moment): EntityState {
     const teleportBit = teleportBitOf(plain);
     if (this.last?.teleportBit !== teleportBit) this.clear();
     const { last } = this;
 
-    const time = usable ? this.timeToDraw(moment) : undefined;
+    const time = maxGainMs === undefined ? undefined : this.timeToDraw(maxGainMs, moment);
     const sample = time === undefined ? undefined : this.history.sample(time, teleportBit, moment.liftNow);
     const origin = sample ? keptOutOfWalls(sample, moment.collision) : plain.pos.trBase;
     const velocity = sample?.velocity ?? plain.pos.trDelta;
     if (last) this.absorbJump(last, origin, sample !== undefined, moment);
+    this.noteGain(sample && time, moment.stamp);
     this.last = { stamp: moment.stamp, teleportBit, origin, velocity, time: sample && time, liftNow: moment.liftNow };
 
     if (!this.busy) return plain;
@@ -136,7 +148,7 @@ export class PeerPicture {
     return drawn;
   }
 
-  private timeToDraw({ stamp, drawnAt, maxGainMs, snapshotIntervalMs }: Moment): number | undefined {
+  private timeToDraw(maxGainMs: number, { stamp, drawnAt, snapshotIntervalMs }: Moment): number | undefined {
     const { last, history } = this;
     const serverTime = stamp - history.serverDelay;
     const offeredMs = history.freshTime(drawnAt) - serverTime;
@@ -144,7 +156,19 @@ export class PeerPicture {
     const wanted = serverTime + Math.min(offeredMs, maxGainMs);
     if (last?.time === undefined) return wanted;
     const elapsed = stamp - last.stamp;
-    return clamp(wanted, last.time + elapsed * (1 - MAX_SLEW), last.time + elapsed * (1 + MAX_SLEW));
+    const slowing = last.time + elapsed > serverTime + maxGainMs + TOLERANCE_MS / 2 ? FALL_BACK_SLEW : MAX_SLEW;
+    return clamp(wanted, last.time + elapsed * (1 - slowing), last.time + elapsed * (1 + MAX_SLEW));
+  }
+
+  private noteGain(time: number | undefined, stamp: number): void {
+    const ms = time === undefined ? 0 : time - stamp + this.history.serverDelay;
+    const changesSource = this.last !== undefined && this.fromMesh !== (time !== undefined);
+    this.gain = changesSource ? { ms, owedMs: ms - this.shownGainAt(stamp), since: stamp } : { ...this.gain, ms };
+  }
+
+  private shownGainAt(stamp: number): number {
+    const { ms, owedMs, since } = this.gain;
+    return ms - owedMs * Math.max(0, 1 - (stamp - since) / CHANGE_OF_SOURCE_MS);
   }
 
   private absorbJump(last: Drawn, origin: Vec3, fromMesh: boolean, moment: Moment): void {

@@ -38,6 +38,8 @@ export class PoseHistory {
   private arrivalDelay = 0;
   /** A snapshot's time minus the command time at which it shows this peer. */
   serverDelay = 0;
+  /** Our time when the last pose came. */
+  newestAt: number | undefined;
 
   /** Our time when the next pose should arrive. */
   get nextPoseAt(): number {
@@ -71,6 +73,7 @@ export class PoseHistory {
       this.intervals = [...this.intervals.slice(1), elapsed];
       this.intervalMs = this.intervals.toSorted((a, b) => a - b)[this.intervals.length >> 1];
     }
+    this.newestAt = now;
     this.points.push({ pose, liftOrigin });
     while (this.points[0].pose.commandTime < pose.commandTime - HISTORY_MS) this.points.shift();
   }

@@ -19,11 +19,26 @@ export interface SceneInputs {
   readonly collision: Collision | undefined;
   /** Our own unacknowledged path. */
   readonly path: readonly Vec3[];
-  readonly maxGainMs: number;
+  /** How far ahead of the plain game's picture that player may be drawn. */
+  readonly maxGainMs: (slot: number) => number;
   readonly snapshotIntervalMs: number;
   readonly smoothClients: boolean;
   /** Whether that player may be drawn by its poses. */
   readonly usesMesh: (slot: number) => boolean;
+}
+
+/** A player as the game draws them. */
+export interface Figure {
+  readonly slot: number;
+  readonly origin: Vec3;
+  /** How far ahead of the plain game's picture. */
+  readonly gainMs: number;
+}
+
+/** How far ahead of the plain game's picture a peer's poses were when the last one came. */
+export interface Offer {
+  readonly gainMs: number;
+  readonly at: number;
 }
 
 /** Puts each entity of a snapshot where it is to be drawn: meshed peers by their poses, others as the plain game would. */
@@ -47,6 +62,17 @@ export class Scene {
     return first;
   }
 
+  figureOf(slot: number): Figure | undefined {
+    const shown = this.peers.get(slot)?.shown;
+    return shown && { slot, ...shown };
+  }
+
+  offerOf(slot: number, clockOffset: number): Offer | undefined {
+    const history = this.peers.get(slot)?.history;
+    if (history?.newestAt === undefined) return undefined;
+    return { gainMs: history.freshTime(-clockOffset) + history.serverDelay, at: history.newestAt };
+  }
+
   noteSnapshot(snapshot: Snapshot): void {
     this.recent = [...this.recent.slice(1 - REMEMBERED_SNAPSHOTS), snapshot];
   }
@@ -62,7 +88,9 @@ export class Scene {
   offersGain(snapshot: Snapshot, stamp: number, inputs: SceneInputs): boolean {
     const moment = momentOf(snapshot, stamp, inputs);
     return snapshot.entities.some(
-      (entity) => isUsable(entity, inputs) && this.peers.get(entity.number)?.offersGain(teleportBitOf(entity), moment),
+      (entity) =>
+        isUsable(entity, inputs) &&
+        this.peers.get(entity.number)?.offersGain(teleportBitOf(entity), inputs.maxGainMs(entity.number), moment),
     );
   }
 
@@ -97,7 +125,7 @@ export class Scene {
     const peer = this.peerAt(plain.number);
     if (!this.started) peer.startFrom(plain, moment.stamp);
     const usable = isUsable(plain, inputs);
-    const drawn = peer.draw(plain, usable, moment);
+    const drawn = peer.draw(plain, usable ? inputs.maxGainMs(plain.number) : undefined, moment);
     if (usable) this.counters[peer.fromMesh ? 'peerFramesFromMesh' : 'peerFramesFromServer']++;
     if (drawn === plain) return plain;
     const path = newest.ps.pm_type === PmType.NORMAL ? inputs.path : [];
@@ -116,7 +144,7 @@ const isUsable = (entity: EntityState, { usesMesh }: SceneInputs): boolean =>
   isLivingPlayer(entity) && usesMesh(entity.number);
 
 function momentOf(world: Snapshot, stamp: number, inputs: SceneInputs): Moment {
-  const { clockOffset, collision, maxGainMs, snapshotIntervalMs } = inputs;
+  const { clockOffset, collision, snapshotIntervalMs } = inputs;
   const liftNow = (entity: number): Vec3 | undefined => liftOrigin(world, entity, stamp);
-  return { stamp, drawnAt: stamp - clockOffset, maxGainMs, snapshotIntervalMs, collision, liftNow };
+  return { stamp, drawnAt: stamp - clockOffset, snapshotIntervalMs, collision, liftNow };
 }

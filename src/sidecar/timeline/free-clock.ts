@@ -19,6 +19,8 @@ export class FreeClock {
   offset: number | undefined;
   ragged = false;
   private overrunMs = 0;
+  /** A clock that was set overruns every snapshot until it has slewed back, which says nothing of the link. */
+  private settled = false;
   private waiting: { serverTime: number; at: number }[] = [];
   private newest = -Infinity;
   private lastFrame = -Infinity;
@@ -42,7 +44,8 @@ export class FreeClock {
     const error = Math.abs(target - offset);
     const ranOut =
       lastFrame + offset >= before - ClockRule.marginMs || start + offset >= serverTime - ClockRule.marginMs;
-    this.noteOverrun(lastFrame + offset - before);
+    this.settled = error <= ClockRule.halveMs && Number.isFinite(before) && (this.settled || !ranOut);
+    if (this.settled) this.noteOverrun(lastFrame + offset - before);
     if (error > ClockRule.resetMs) this.offset = target;
     else if (error > ClockRule.halveMs) this.offset = (offset + target) / 2;
     else this.offset = offset + (ranOut ? ClockRule.nudgeMs.back : ClockRule.nudgeMs.on);

@@ -19,6 +19,7 @@ import { RoundTrips } from '../round-trips';
 import { isActive } from '../snapshots';
 import { Turns } from './turns';
 import type { Context } from '../context';
+import type { ShiftReader } from '../rewind/command-shift';
 import type { ServerFacts } from '../server-state';
 import type { Userinfo, UserinfoChanges } from './userinfo';
 
@@ -61,6 +62,7 @@ export class Upstream {
   constructor(
     private readonly end: ClientEnd,
     private readonly userinfo: Userinfo,
+    private readonly shift: ShiftReader,
     private readonly server: ServerFacts,
     private readonly context: Context,
   ) {
@@ -156,7 +158,7 @@ export class Upstream {
       if (isUserinfo) this.userinfo.setFromGame(tokenize(text)[1] ?? '');
       texts.push(isUserinfo ? this.userinfo.takeCommand(changes) : text);
     }
-    const updates = heard && this.userinfo.isStale(changes) && !this.spacing.busy;
+    const updates = heard && this.userinfo.isStale(changes) && (!this.spacing.busy || this.userinfo.isUrgent(changes));
     const own = updates ? this.userinfo.takeCommand(changes) : ownCommand;
     if (own) {
       texts.push(own);
@@ -174,7 +176,7 @@ export class Upstream {
     const messageAck = inPlay.game && inPlay.server ? undefined : this.messageAck;
     // With luck the plain game survives an outage that falls just short of all the packets which carry a usercmd.
     const outageMs = (pace.repeats + 1) * pace.plainPacketMs;
-    const usercmds = this.copies.packet(unsent, pace.repeats, outageMs, now);
+    const usercmds = this.shift.toServer(this.copies.packet(unsent, pace.repeats, outageMs, now));
     for (const datagram of this.end.send({ serverId, usercmds, messageAck, voice }))
       this.context.outbox.toServer(datagram);
     this.trips.start(unsent.at(-1)?.serverTime, now);

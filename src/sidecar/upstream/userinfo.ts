@@ -11,14 +11,22 @@ export interface CarriedToken {
   readonly short?: boolean;
 }
 
+/** A key of the userinfo, in place of the player's own. */
+export interface Setting {
+  readonly key: string;
+  readonly value: string;
+}
+
 /** How the userinfo that the server holds is to differ from the game's. */
 export interface UserinfoChanges {
   readonly token: CarriedToken | undefined;
   /** In place of the game's own. */
   readonly snaps: number | undefined;
+  /** How the next shot is to be rewound. It cannot wait. */
+  readonly forShots: Setting | undefined;
 }
 
-export const NO_CHANGES: UserinfoChanges = { token: undefined, snaps: undefined };
+export const NO_CHANGES: UserinfoChanges = { token: undefined, snaps: undefined, forShots: undefined };
 
 /** Only `Upstream` changes the userinfo. */
 export type UserinfoReader = Readonly<Pick<Userinfo, 'get' | 'canCarry' | 'told' | 'mayAutoNudge'>>;
@@ -50,8 +58,12 @@ export class Userinfo {
   }
 
   /** The server holds another userinfo than we want it to. */
-  isStale({ token, snaps }: UserinfoChanges): boolean {
-    return token !== this.told.token || snaps !== this.told.snaps;
+  isStale(changes: UserinfoChanges): boolean {
+    return changes.token !== this.told.token || changes.snaps !== this.told.snaps || this.isUrgent(changes);
+  }
+
+  isUrgent({ forShots }: UserinfoChanges): boolean {
+    return forShots !== this.told.forShots;
   }
 
   canCarry(token: CarriedToken): boolean {
@@ -60,8 +72,10 @@ export class Userinfo {
 
   /** The command that tells the server. The caller must send it. */
   takeCommand(changes: UserinfoChanges): string {
-    const { token, snaps } = (this.told = changes);
-    const info = this.withDirectGuid(snaps === undefined ? this.ofGame : infoSet(this.ofGame, 'snaps', String(snaps)));
+    const { token, snaps, forShots } = (this.told = changes);
+    let info = this.withDirectGuid(this.ofGame);
+    if (snaps !== undefined) info = infoSet(info, 'snaps', String(snaps));
+    if (forShots) info = infoSet(info, forShots.key, forShots.value);
     return `userinfo "${token && this.canCarry(token) ? carrying(info, token) : info}"`;
   }
 
