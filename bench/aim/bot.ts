@@ -1,9 +1,9 @@
 import { type Collision, Contents } from '../../src/bsp';
-import { distance, type Vec3 } from '../../src/common';
+import { distance, length, type Vec3 } from '../../src/common';
 import { sleep } from '../../src/lab/engines';
-import { eyeOf, runExperiment } from '../../src/lab/match';
-import { MACHINEGUN, Range } from '../../src/lab/plays';
-import type { DrawnEntity, Frame } from '../../src/player';
+import { eyeOf, isLivingPlayer, raised, runExperiment, type ScriptedClient } from '../../src/lab/match';
+import { MACHINEGUN, type Orders, Range } from '../../src/lab/plays';
+import type { DrawnEntity } from '../../src/player';
 import { Configstring, infoGet, Limit } from '../../src/q3proto';
 import { bothWays, mapBoth } from '../fair/both';
 import { MESHED, PLAIN, type Row } from './row';
@@ -11,7 +11,10 @@ import { hitsAsWell } from './score';
 
 /** Small and open. Bots need a stock map, for its routes. */
 const MAP = 'oa_dm7';
-const BOTS = ['Sarge', 'Major'];
+const BOTS = ['Sarge', 'Major', 'Grism', 'Kyonshi'];
+const PATIENCE_MS = 2000;
+/** By then the bot has left the spot, and is not killed by the gunner's arrival. */
+const TRAIL_MS = 700;
 /** Within this, every bullet that is aimed at the middle hits. */
 const MAX_RANGE = 500;
 /** No bullet meets an edge if a box of this size passes. */
@@ -20,37 +23,52 @@ const CLEARANCE = { mins: [-12, -12, -12], maxs: [12, 12, 12] } as const;
 const isClear = (collision: Collision, from: Vec3, to: Vec3): boolean =>
   collision.trace(from, to, CLEARANCE.mins, CLEARANCE.maxs, Contents.SOLID).fraction === 1;
 
-/** Bots roam a stock map. The other opponent is a peer, who stands and is shot at when the gunner meets it. */
+const isBot = ({ game }: ScriptedClient, { state: { number } }: DrawnEntity): boolean =>
+  number < Limit.clients && infoGet(game.configstrings.get(Configstring.PLAYERS + number), 'skill') !== '';
+
+/** Stands and shoots at any bot in the open. When there is none, it moves to where it has just seen one. */
+function huntBots(client: ScriptedClient, collision: Collision): Orders {
+  let trail: { readonly at: number; readonly origin: Vec3 } | undefined;
+  let moveAt = -Infinity;
+  const mark = (): number => {
+    const { now, ps, entities } = client.game.frame!;
+    const bots = entities.filter((it) => isBot(client, it) && isLivingPlayer(it.state));
+    const open = bots.find(
+      ({ origin }) => distance(origin, ps.origin) < MAX_RANGE && isClear(collision, eyeOf(ps), origin),
+    );
+    if (open) moveAt = now + PATIENCE_MS;
+    if (trail && now - trail.at > TRAIL_MS) {
+      if (now >= moveAt) {
+        client.command(`setviewpos ${raised(trail.origin, 4).map(Math.round).join(' ')} 0`);
+        moveAt = now + PATIENCE_MS;
+      }
+      trail = undefined;
+    }
+    trail ??= bots.length > 0 ? { at: now, origin: bots[0].origin } : undefined;
+    return open && length(ps.velocity) < 1 ? open.state.number : -1;
+  };
+  return { gun: MACHINEGUN, mark };
+}
+
+/** Bots roam a stock map. The other opponent is a peer. */
 export const bot: Row = async (server, ms) => {
-  const runs = await runExperiment((experiment) =>
-    bothWays(async (meshed) => {
-      const range = await Range.open(experiment, server, { map: MAP, cvars: { bot_enable: 1, g_knockback: 0 } });
-      const options = meshed ? MESHED : PLAIN;
-      const [peer, client] = await Promise.all([
-        range.join('peer', 'BLUE', options),
-        range.join('gunner', 'RED', options),
-      ]);
-      for (const name of BOTS) await range.match.server.ask(`addbot ${name} 3 blue`, 'ClientBegin:');
-      const isBot = (slot: number): boolean =>
-        slot < Limit.clients && infoGet(client.game.configstrings.get(Configstring.PLAYERS + slot), 'skill') !== '';
-      const isOpen = ({ origin }: DrawnEntity, { ps }: Frame): boolean =>
-        distance(origin, ps.origin) < MAX_RANGE && isClear(range.match.map.collision, eyeOf(ps), origin);
-      const mark = (): number => {
-        const { frame } = client.game;
-        return frame!.entities.find((it) => isBot(it.state.number) && isOpen(it, frame!))?.state.number ?? -1;
-      };
-      const gunner = range.arm(client, { gun: MACHINEGUN, mark });
-      // Bots come for whom they can see.
-      client.command('notarget');
-      await range.start();
-      await sleep(ms);
-      return { gunner, peer };
-    }),
-  );
+  const gunners = await runExperiment(async (experiment) => {
+    const range = await Range.open(experiment, server, { map: MAP, cvars: { bot_enable: 1, g_knockback: 0 } });
+    const peer = await range.join('peer', 'BLUE', MESHED);
+    peer.command('god');
+    const clients = await bothWays((meshed) => range.join(meshed ? 'meshed' : 'plain', 'RED', meshed ? MESHED : PLAIN));
+    for (const name of BOTS) await range.match.server.ask(`addbot ${name} 3 blue`, 'ClientBegin:');
+    const gunners = mapBoth(clients, (client) => range.arm(client, huntBots(client, range.match.map.collision)));
+    // Bots come for whom they can see.
+    for (const client of [clients.plain, clients.meshed]) client.command('notarget');
+    await range.start();
+    await sleep(ms);
+    return gunners;
+  });
   return [
     hitsAsWell(
       'at bots',
-      mapBoth(runs, ({ gunner }) => gunner.shots),
+      mapBoth(gunners, ({ shots }) => shots),
     ),
   ];
 };

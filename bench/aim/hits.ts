@@ -17,7 +17,7 @@ const SIDE = { x: 200, reach: 100 };
 /** At 200 units a rocket flies for less time than a target keeps its direction. */
 const ROCKETS_NEARER = 200;
 /** A rocket without any damage would not count as a hit. */
-const ONE_POINT_ROCKETS = { g_quadfclient: 0.011, g_knockback: 0 };
+const ONE_POINT_ROCKETS = { g_quadfactor: 0.011, g_knockback: 0 };
 
 const shotsAt = (gunners: Both<Gunner>, { slot }: ScriptedClient) =>
   mapBoth(gunners, ({ shots }) => shots.filter((shot) => shot.slot === slot));

@@ -1,17 +1,18 @@
 // What `doctor` learns from a server without joining it.
 
-import { loadMap } from '../bsp';
+import { GameFiles } from '../bsp';
 import { isReadableProtocol } from '../capture/demo';
 import { type Endpoint, formatEndpoint } from '../common';
 import { type GameProfile, profileOf, ServerSettings } from '../profile';
 import { atoi, infoGet, printable } from '../q3proto';
+import { findCgame } from '../qvm/shell';
 import { DEFAULT_MAX_PACKETS, estimateGainMs, explainRewinding, Levers, serverLagMs, type View } from '../sidecar';
 import { askServer, type HostAndPort, resolve, type ServerAnswer } from '../host';
 import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
 import { gameFor, runsOpenArena } from '../games';
 
 const PINGS = 3;
-const STOCK_MODS = ['baseq3', 'baseoa', 'missionpack'];
+const STOCK_GAMES = ['baseq3', 'OpenArena'];
 /** At the stock `snaps 20`. */
 const SNAPSHOT_INTERVAL_MS = 50;
 /** Two players in one region. */
@@ -46,13 +47,15 @@ export async function examineServer(
   const elsewhere = formatEndpoint(from) === at ? '' : ` It answers from ${formatEndpoint(from)}.`;
   const profile = profileOf(ServerSettings.ofStatus(info));
   const greeting = `${at} is "${printable(infoGet(info, 'sv_hostname'))}", with a ping of ${pingMs} ms.${elsewhere}`;
+  const files = new GameFiles(player.roots);
   const findings = [
     atoi(infoGet(info, 'g_needpass'))
       ? warning('server', `${greeting} It needs a password.`, "Type it in the game's console: /password PASSWORD")
       : ok('server', greeting),
     checkProtocol(info),
-    checkMod(info, player.games),
-    await checkMap(profile, player.roots),
+    checkMod(info, profile, player.games),
+    await checkMap(profile, files),
+    await checkPredictor(profile, files),
     checkLagCompensation(profile, player.view),
     checkPermission(profile),
   ];
@@ -92,7 +95,7 @@ function checkProtocol(info: string): Finding {
       );
 }
 
-function checkMod(info: string, games: readonly string[]): Finding {
+function checkMod(info: string, { name }: GameProfile, games: readonly string[]): Finding {
   const mod = printable(infoGet(info, 'gamename')) || 'unnamed';
   if (games.length > 0 && !gameFor(games, info)) {
     const needed = runsOpenArena(info) ? 'OpenArena' : 'Quake III';
@@ -102,17 +105,27 @@ function checkMod(info: string, games: readonly string[]): Finding {
       'Install it, or name it with --game.',
     );
   }
-  return STOCK_MODS.includes(mod.toLowerCase())
-    ? ok('mod', `${mod}, whose physics q3mesh knows.`)
-    : warning(
-        'mod',
-        `The mod ${mod} may have its own physics.`,
-        'Just play. If it has, the log says so, and peers see you through the server.',
-      );
+  return ok('mod', `${mod}, which q3mesh takes for ${name}.`);
 }
 
-function checkMap({ map }: GameProfile, roots: readonly string[]): Promise<Finding> {
-  return loadMap(map, roots).then(
+async function checkPredictor({ name, map }: GameProfile, files: GameFiles): Promise<Finding> {
+  const cgame = await findCgame(files, map).catch((error: Error) => error);
+  if (cgame && !(cgame instanceof Error)) {
+    return ok(
+      'predictor',
+      `The built-in physics while they agree with the server, and otherwise ${printable(cgame.source)}`,
+    );
+  }
+  if (STOCK_GAMES.includes(name)) return ok('predictor', `The built-in physics, which are those of ${name}.`);
+  return warning(
+    'predictor',
+    `The built-in physics, which may not be the mod's: ${cgame ? printable(cgame.message) : 'no vm/cgame.qvm was found for it.'}`,
+    "Let the game download the mod, or give the game's folder with --game-path. Until then peers get your position while it is nearly right.",
+  );
+}
+
+function checkMap({ map }: GameProfile, files: GameFiles): Promise<Finding> {
+  return files.loadMap(map).then(
     ({ source }) => ok('map', source),
     (error: Error) => warning('map', error.message, 'Let the game download it, or give its folder with --game-path.'),
   );

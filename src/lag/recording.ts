@@ -12,6 +12,8 @@ import {
 /** What passed from one gamestate to the next. Server time rises within it. */
 export interface Level {
   readonly clientNum: number;
+  /** When its gamestate arrived. */
+  readonly startMs: number;
   /** For how long this game's client moves players on when it has no next snapshot. */
   readonly extrapolationMs: number;
   /** The active ones, as they arrived. */
@@ -32,7 +34,13 @@ export class Recording {
   received({ gamestate, snapshot }: Pick<ServerMessage, 'gamestate' | 'snapshot'>, timeMs: number): void {
     if (gamestate) {
       const { clientNum } = gamestate;
-      this.levels.push({ clientNum, extrapolationMs: extrapolationOf(gamestate), snapshots: [], usercmds: [] });
+      this.levels.push({
+        clientNum,
+        startMs: timeMs,
+        extrapolationMs: extrapolationOf(gamestate),
+        snapshots: [],
+        usercmds: [],
+      });
     }
     if (snapshot && !(snapshot.snapFlags & SnapFlag.NOT_ACTIVE))
       this.levels.at(-1)?.snapshots.push({ timeMs, snapshot });

@@ -3,6 +3,7 @@ import type { Finding } from '../../src/cli/doctor-finding';
 import { checkNode, examineInstallation } from '../../src/cli/doctor-machine';
 import { thisComputer } from '../../src/games';
 import { ARENA_NAME, buildArena } from '../../src/arena';
+import { toyCgame } from '../qvm/toy-cgame';
 import { stunAnswer } from '../support/stun';
 import { at, bound, folderWith, mockServer, startCli, takeDefaultPort } from './fixtures';
 
@@ -10,7 +11,12 @@ const ARENA = buildArena();
 const STOCK = { sv_hostname: '^1Red\x1b[2J', protocol: 68, gamename: 'baseq3', mapname: ARENA_NAME };
 
 function startDoctor(...args: string[]) {
-  const HOME = folderWith({ 'bin/ioquake3': '', '.q3a/qkey': '', [`.q3a/baseq3/maps/${ARENA_NAME}.bsp`]: ARENA });
+  const HOME = folderWith({
+    'bin/ioquake3': '',
+    '.q3a/qkey': '',
+    [`.q3a/baseq3/maps/${ARENA_NAME}.bsp`]: ARENA,
+    '.q3a/toy/vm/cgame.qvm': toyCgame(),
+  });
   return startCli(['doctor', ...args], { HOME, PATH: join(HOME, 'bin') });
 }
 
@@ -33,7 +39,7 @@ test('a good machine and a stock server pass every check, and STUN is left alone
   const { stun, ...rest } = found;
   expect([status, stun]).toEqual([0, expect.stringMatching(/^skipped: Not checked/)]);
   expect(Object.keys(rest).join(' ')).toBe(
-    'node game maps qkey ports server protocol mod map lag-compensation opt-out gain',
+    'node game maps qkey ports server protocol mod map predictor lag-compensation opt-out gain',
   );
   expect(Object.values(rest).filter((text) => !text.startsWith('ok'))).toEqual([]);
   expect(found.server).toContain('"Red?[2J"');
@@ -43,8 +49,10 @@ test('a good machine and a stock server pass every check, and STUN is left alone
 test.each([
   [{ q3mesh: 0 }, 0, { 'opt-out': /^warning/, gain: /^skipped.*"opt-out"/ }],
   [{ mapname: 'elsewhere' }, 0, { map: /^warning: maps\/elsewhere.bsp is not in .*--game-path/, gain: /^skipped/ }],
-  [{ g_delagHitscan: 1 }, 0, { 'lag-compensation': /^warning/, gain: /^warning: None.*fresh would gain about [1-9]/ }],
-  [{ gamename: 'cpma', g_needpass: 1 }, 0, { mod: /^warning: The mod cpma/, server: /^warning.*password/ }],
+  [{ g_unlagged: 1 }, 0, { 'lag-compensation': /^ok.*rewinds shots.*every opponent/, gain: /^ok: About [1-9]/ }],
+  [{ gamename: 'cpma' }, 0, { 'lag-compensation': /^warning/, gain: /^warning: None.*fresh would gain about [1-9]/ }],
+  [{ gamename: 'cpma', g_needpass: 1 }, 0, { predictor: /^warning.*no vm\/cgame.qvm/, server: /^warning.*password/ }],
+  [{ gamename: 'other', fs_game: 'toy' }, 0, { predictor: /^ok.*otherwise .*toy.vm.cgame.qvm/ }],
   [{ protocol: 84 }, 1, { protocol: /^failure: Protocol 84/, gain: /^skipped/ }],
 ])('a server with %j gives status %i', async (info, expected, findings) => {
   const { status, found } = await withServer(info);

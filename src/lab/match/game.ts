@@ -5,7 +5,7 @@ import type { Vec3 } from '../../common';
 import { EntityFlag, EntityType } from '../../q3proto';
 
 export { Weapon } from '../../q3proto';
-export { eyeOf } from '../../sidecar/snapshots';
+export { eyeOf, isLivingPlayer } from '../../sidecar/snapshots';
 
 export const Persistant = { HITS: 1, KILLED: 8 } as const;
 export const GameEventNumber = { JUMP_PAD: 13, FIRE_WEAPON: 23, RAIL_TRAIL: 53 } as const;

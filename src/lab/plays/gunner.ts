@@ -43,7 +43,7 @@ export class Gunner {
   private readyAt = -Infinity;
   private quadAt = -Infinity;
 
-  /** The server must have `g_quadfclient 0`: a hit then counts, but costs one point and pushes nobody. */
+  /** The server must have `g_quadfactor 0`: a hit then counts, but costs one point and pushes nobody. */
   constructor(
     readonly client: ScriptedClient,
     private readonly orders: Orders,

@@ -15,7 +15,14 @@ export const REWINDING_SERVERS = {
 
 export type RewindingServer = (typeof REWINDING_SERVERS)[keyof typeof REWINDING_SERVERS];
 
-const TEAM_GAME = { g_gametype: 3, g_teamForceBalance: 0, g_doWarmup: 0, g_spawnprotect: 0, g_quadfclient: 0 };
+const TEAM_GAME = {
+  g_gametype: 3,
+  g_teamForceBalance: 0,
+  g_doWarmup: 0,
+  g_warmup: 0,
+  g_spawnprotect: 0,
+  g_quadfactor: 0,
+};
 /** Gunners stand this far apart, and so out of one another's line of fire. */
 const BOOTH = 64;
 /** Two seconds for a sidecar to learn the game's clock, and one for a shift to rise. */
