@@ -13,8 +13,9 @@ import { hitsAsWell } from './score';
 const MAP = 'oa_dm7';
 const BOTS = ['Sarge', 'Major', 'Grism', 'Kyonshi'];
 const PATIENCE_MS = 2000;
-/** By then the bot has left the spot, and is not killed by the gunner's arrival. */
+/** By then the bot has left the spot. Whoever stands there is killed by the gunner's arrival. */
 const TRAIL_MS = 700;
+const ELBOW_ROOM = 100;
 /** Within this, every bullet that is aimed at the middle hits. */
 const MAX_RANGE = 500;
 /** No bullet meets an edge if a box of this size passes. */
@@ -38,14 +39,20 @@ function huntBots(client: ScriptedClient, collision: Collision): Orders {
     );
     if (open) moveAt = now + PATIENCE_MS;
     if (trail && now - trail.at > TRAIL_MS) {
-      if (now >= moveAt) {
-        client.command(`setviewpos ${raised(trail.origin, 4).map(Math.round).join(' ')} 0`);
+      const spot = trail.origin;
+      const isFree = entities.every(
+        ({ state, origin }) => !isLivingPlayer(state) || distance(origin, spot) > ELBOW_ROOM,
+      );
+      if (now >= moveAt && isFree) {
+        client.command(`setviewpos ${raised(spot, 4).map(Math.round).join(' ')} 0`);
         moveAt = now + PATIENCE_MS;
       }
       trail = undefined;
     }
-    trail ??= bots.length > 0 ? { at: now, origin: bots[0].origin } : undefined;
-    return open && length(ps.velocity) < 1 ? open.state.number : -1;
+    // The two gunners follow different bots, so as not to arrive on one spot together.
+    const followed = bots.find(({ state }) => state.number % 2 === client.slot % 2);
+    trail ??= followed && { at: now, origin: followed.origin };
+    return open && length(ps.velocity) < 10 ? open.state.number : -1;
   };
   return { gun: MACHINEGUN, mark };
 }
