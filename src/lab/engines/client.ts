@@ -56,8 +56,8 @@ export class Client extends Engine {
       startupCvars: { net_qport: port },
       cvars: {
         ...HEADLESS_CLIENT,
-        // Ratmod does not start without sound.
-        ...(server.mod === 'ratmod' && { s_initsound: 1, s_useOpenAL: 0 }),
+        // Ratmod does not start without sound, and asks a newcomer a question that blocks all keys.
+        ...(server.mod === 'ratmod' && { s_initsound: 1, s_useOpenAL: 0, ui_trackConsentConfigured: 1 }),
         name,
         // Only a sidecar is really on the player's machine. All else stands for a server on the internet.
         ...(!(via instanceof SidecarProcess) && { cl_lanForcePackets: 0 }),
