@@ -157,8 +157,7 @@ export const rejoin: Trial = async (run) => {
   server.tell(`devmap ${OPEN_MAP}`);
   await server.entered('watcher', since);
   const sidecar = await restartMover(run);
-  await sidecar.meshedWith('watcher');
-  await mover.client.leaveSpectators();
+  await Promise.all([sidecar.meshedWith('watcher'), mover.client.leaveSpectators()]);
   await strafing(run, 1000);
   return { firstPoseMs: (await run.traffic()).firstPoseMs(mover) };
 };

@@ -21,8 +21,6 @@ export interface Game {
   readonly toUsercmdTime: boolean;
   /** The game draws the player's missiles before the server has them, and knows them again by their launch time. */
   readonly predictsMissiles: (settings: ServerSettings) => boolean;
-  /** Snapshots may tell others the time of a player's last usercmd. */
-  readonly showsCommandTime: boolean;
   /** A shot that is not rewound is tested against the targets as they are, or as they were a server frame ago. */
   readonly unrewound: 'live' | 'last-frame';
   /** The userinfo keys by which a player sets their own rewinding. */
@@ -76,7 +74,6 @@ const OPENARENA: Game = {
   rewindsMissiles: 'no',
   toUsercmdTime: true,
   predictsMissiles: () => false,
-  showsCommandTime: false,
   unrewound: 'last-frame',
   obeys: ['cg_delag', 'cg_cmdTimeNudge'],
   tokenRoutes: ['color2', 'g_redteam'],
@@ -91,7 +88,6 @@ const UNKNOWN: Game = {
   rewindsMissiles: 'unknown',
   toUsercmdTime: true,
   predictsMissiles: () => false,
-  showsCommandTime: true,
   unrewound: 'last-frame',
   obeys: [],
   tokenRoutes: ['color2', 'g_redteam'],
@@ -135,7 +131,6 @@ const GAMES: readonly Game[] = [
     rewindsHitscan: switchedBy('g_unlagged'),
     hitscanWeapons: HITSCAN,
     rewindsMissiles: 'no',
-    showsCommandTime: false,
     // It cuts color2, but a game that only looks like it may not, and there every release finds the token.
     tokenRoutes: ['color2', 'tell'],
   },

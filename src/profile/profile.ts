@@ -17,7 +17,7 @@ export interface Rewinding extends Pick<Game, 'hitscanWeapons' | 'toUsercmdTime'
 }
 
 /** All that q3mesh takes a server's game to be. */
-export interface GameProfile extends Pick<Game, 'name' | 'family' | 'showsCommandTime'> {
+export interface GameProfile extends Pick<Game, 'name' | 'family'> {
   readonly ban: Ban | undefined;
   readonly physics: Physics;
   readonly rewinding: Rewinding;
@@ -36,14 +36,13 @@ export interface GameProfile extends Pick<Game, 'name' | 'family' | 'showsComman
 export function profileOf(settings: ServerSettings): GameProfile {
   const { serverinfo, systeminfo } = settings;
   const game = gameOf(settings);
-  const { name, family, showsCommandTime, tokenRoutes } = game;
+  const { name, family, tokenRoutes } = game;
   const words = (key: string): string[] => systeminfo(key).split(' ').filter(Boolean);
   const fps = atoi(systeminfo('sv_fps') || serverinfo('sv_fps'));
   const statedFrameMs = fps > 0 ? Math.max(1, Math.trunc(1000 / fps)) : undefined;
   return {
     name,
     family,
-    showsCommandTime,
     ban: banOf(settings),
     physics: physicsOf(family, settings),
     rewinding: rewindingOf(game, settings),

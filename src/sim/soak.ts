@@ -1,15 +1,23 @@
 import { Arena } from '../arena';
 import type { Conditions } from '../virtual';
 import { Random } from '../common';
+import type { Game } from '../player';
 import { brawler } from './brawler';
 import { FAULTS } from './faults';
 import { add } from './game/vector';
+import type { Settings } from './server/options';
 import { Simulation, type SimulationOptions } from './simulation';
 
 const MATCH_MS = 60_000;
 /** No fault begins this close to the end, so that everybody can be back in the game by then. */
 const CALM_MS = 10_000;
 const FAULT_GAP_MS = [500, 8000] as const;
+
+/** As on OpenArena and Ratmod, and on baseq3a and an unknown mod. */
+const REWINDING: Readonly<Record<Game, readonly Settings[]>> = {
+  openarena: [{ g_delagHitscan: '1' }, { g_delagHitscan: '1', g_ratFlags: '8' }],
+  baseq3: [{ g_unlagged: '1' }, { gamename: 'unknown' }],
+};
 
 export interface SoakResult {
   /** Empty if all went well. */
@@ -50,12 +58,16 @@ export function soak(seed: number): SoakResult {
 
 function play(seed: number, sidecars: boolean): { sim: Simulation; story: { at: number; text: string }[] } {
   const random = new Random(seed).fork('soak');
+  const game = random.pick(['openarena', 'baseq3'] as const);
+  const serverinfo = random.pick([{}, ...REWINDING[game]]);
   const options: SimulationOptions = {
     seed,
     sidecars,
     peers: linkOf(random, random.pick([1, 3, 10, 25, random.between(25, 160)])),
     server: {
-      game: random.pick(['openarena', 'baseq3'] as const),
+      game,
+      serverinfo,
+      systeminfo: random.pick<Settings>([{}, {}, { pmove_fixed: '1' }]),
       framing: random.pick(['legacy', 'checksum'] as const),
       fps: random.pick([20, 20, 20, 40]),
       startTime: random.pick([400, 2 ** 31 - 10 * MATCH_MS]),
@@ -79,7 +91,8 @@ function play(seed: number, sidecars: boolean): { sim: Simulation; story: { at: 
     sim.join({ ...settings, script: brawler(random.fork(name), haunt) });
     story.push({ at: 0, text: JSON.stringify(settings) });
   }
-  sim.server.addBot('bot', brawler(random.fork('bot'), haunt));
+  // With a bot about, usercmds are never shifted.
+  if (random.chance(0.5)) sim.server.addBot('bot', brawler(random.fork('bot'), haunt));
 
   for (let at = random.between(...FAULT_GAP_MS); at < MATCH_MS - CALM_MS; at += random.between(...FAULT_GAP_MS)) {
     const [fault, player] = [random.pick(Object.keys(FAULTS)), random.pick(sim.players)];

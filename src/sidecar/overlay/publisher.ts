@@ -8,13 +8,14 @@ import {
   printable,
   type ServerMessage,
   type Snapshot,
+  TrType,
   type Usercmd,
 } from '../../q3proto';
 import type { ModAnswer, ModRequest, Outbox } from '../outbox';
 import { describePredictor, type ModCode, type PredictorFacts } from '../predictor-facts';
 import type { ShiftReader } from '../rewind/command-shift';
 import type { ServerFacts } from '../server-state';
-import { eyeOf } from '../snapshots';
+import { eyeOf, isLivingPlayer } from '../snapshots';
 import { poseOf } from './sightings';
 
 /** Where our player is after a frame. No pose means that there is nothing to tell. */
@@ -28,6 +29,8 @@ export class Publisher {
   collision: Collision | undefined;
   private readonly prediction: Prediction;
   private basis: Snapshot | undefined;
+  /** Snapshots tell others the time of a player's last usercmd. That is safe to assume until one is seen. */
+  private showsCommandTime = true;
   private readonly modRequest: ModRequest;
   private modCode: ModCode = { state: 'loading' };
   /** What the player was last told is in use. */
@@ -84,6 +87,8 @@ export class Publisher {
   noteSnapshot(snapshot: Snapshot): void {
     const { prediction, modCode } = this;
     this.basis = snapshot;
+    const other = snapshot.entities.find(isLivingPlayer);
+    if (other) this.showsCommandTime = other.pos.trType === TrType.LINEAR_STOP;
     prediction.setPhysics(this.server.profile.physics);
     prediction.setSnapshot(snapshot);
     if (modCode.state === 'ready' && prediction.modFailure) this.dropMod(`${modCode.source}: ${prediction.modFailure}`);
@@ -102,7 +107,7 @@ export class Publisher {
   /** Peers hold a pose's times against those in their snapshots. Where there are none, steady times draw better. */
   private asServerShows(pose: Pose): Pose {
     const { shift } = this;
-    if (!this.server.profile.showsCommandTime) return pose;
+    if (!this.showsCommandTime) return pose;
     const basis = { ...pose.basis, commandTime: shift.serverTimeOf(pose.basis.commandTime) };
     return { ...pose, commandTime: shift.serverTimeOf(pose.commandTime), basis };
   }
