@@ -58,6 +58,7 @@ export class Upstream {
   private inPlay = { game: false, server: false };
   private triggerHeld = false;
   private commandsQueued = 0;
+  private sentShiftMs = 0;
 
   constructor(
     private readonly end: ClientEnd,
@@ -99,7 +100,9 @@ export class Upstream {
     this.unsent.push(...fresh);
     const hasCommands = this.queueCommands(message, forwarding, now);
     const shoots = this.mayShoot(fresh, now);
-    if (!goesOn || shoots || hasCommands || voice.length > 0 || this.turns.isDue(now)) this.send(now, voice);
+    // The server can set a command time by itself, and we must not take a shift off that which it has yet to be told.
+    const shifts = this.shift.ms !== this.sentShiftMs;
+    if (!goesOn || shoots || shifts || hasCommands || voice.length > 0 || this.turns.isDue(now)) this.send(now, voice);
   }
 
   noteAnswer({ commandAck, gamestate, snapshot }: ServerMessage, now: number): void {
@@ -181,6 +184,7 @@ export class Upstream {
       this.context.outbox.toServer(datagram);
     this.trips.start(unsent.at(-1)?.serverTime, now);
     this.unsent = [];
+    this.sentShiftMs = this.shift.ms;
     this.turns.noteSent(now);
   }
 }
