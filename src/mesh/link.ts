@@ -21,7 +21,7 @@ const MAX_SESSIONS = 4;
 const PEER_RATE = { burst: 1000, perSecond: 1200 };
 const ELSEWHERE_RATE = { burst: 50, perSecond: 50 };
 
-interface Route {
+interface KeyedAddress {
   readonly keys: LinkKeys;
   readonly to: Endpoint;
 }
@@ -47,9 +47,9 @@ export class Link {
   downSince: number;
 
   private sessions: LinkKeys[] = [];
-  private route: (Route & { sentAt: number; provenAt: number }) | undefined;
+  private route: (KeyedAddress & { sentAt: number; provenAt: number }) | undefined;
   private lastSource: Endpoint | undefined;
-  private readonly unanswered = new BoundedMap<number, Route & { sentAt: number; races: boolean }>(32);
+  private readonly unanswered = new BoundedMap<number, KeyedAddress & { sentAt: number; races: boolean }>(32);
   private lastEcho = { id: 0, at: 0 };
   private keptAliveAt = -Infinity;
   private challengedAt = -Infinity;
@@ -169,7 +169,7 @@ export class Link {
     this.downSince = now;
   }
 
-  private receiveEcho(echo: Echo, source: Route, now: number): void {
+  private receiveEcho(echo: Echo, source: KeyedAddress, now: number): void {
     this.lastEcho = { id: echo.id, at: now };
     this.prove(echo, now);
 
@@ -183,7 +183,7 @@ export class Link {
   }
 
   /** The first to answer is the route. The present one starts first, and so wins a tie. */
-  private race(rivals: readonly Route[], now: number): void {
+  private race(rivals: readonly KeyedAddress[], now: number): void {
     this.challengedAt = now;
     for (const route of this.route ? [this.route, ...rivals] : rivals) this.sendEcho(route, true, now);
   }
@@ -209,7 +209,7 @@ export class Link {
     this.user.measured(sample, sent.sentAt, now);
   }
 
-  private sendEcho(route: Route, wantsAnswer: boolean, now: number): void {
+  private sendEcho(route: KeyedAddress, wantsAnswer: boolean, now: number): void {
     const id = this.station.randomId();
     const { mapId } = this.station;
     this.unanswered.set(id, { keys: route.keys, to: route.to, sentAt: now, races: wantsAnswer });
@@ -218,7 +218,7 @@ export class Link {
     this.transmit(route, echo, now);
   }
 
-  private transmit({ keys, to }: Route, frames: Buffer | undefined, now: number): void {
+  private transmit({ keys, to }: KeyedAddress, frames: Buffer | undefined, now: number): void {
     const piggyback = sameEndpoint(to, this.route?.to) ? this.user.piggyback(now) : undefined;
     const plaintext = frames && piggyback ? Buffer.concat([frames, piggyback]) : (frames ?? piggyback);
     const packet = plaintext && keys.seal(plaintext);

@@ -10,7 +10,7 @@ import {
   type Trajectory,
   TrType,
 } from '../q3proto';
-import type { Vec3 } from '../common';
+import { lerp, lerpAngle, type Vec3 } from '../common';
 import type { DrawnEntity, Game } from './types';
 
 const WP_GRENADE_LAUNCHER = 4;
@@ -56,12 +56,12 @@ export function drawEntity(drawing: DrawState, state: EntityState, later: Entity
     const share = shareBetween(current, next, time);
     // Without cg_smoothClients a player's trajectory counts for its base alone.
     const [from, to] = [state.pos.trBase, player ? later.pos.trBase : evaluateTrajectory(later.pos, next.serverTime)];
-    const angles = mixAngles(
+    const angles = lerpAngles(
       evaluateTrajectory(state.apos, current.serverTime),
       evaluateTrajectory(later.apos, next.serverTime),
       share,
     );
-    return { state, origin: mix(from, to, share), angles };
+    return { state, origin: lerp(from, to, share), angles };
   }
   const origin = player ? coast(drawing, state.pos) : evaluateTrajectory(state.pos, time + leadOf(drawing, state));
   return {
@@ -100,12 +100,6 @@ export function shareBetween(current: Snapshot, next: Snapshot, time: number): n
 
 const perAxis = (value: (axis: number) => number): Vec3 => [value(0), value(1), value(2)];
 
-export const mix = (from: Vec3, to: Vec3, share: number): Vec3 =>
-  perAxis((axis) => from[axis] + share * (to[axis] - from[axis]));
-
 /** The short way round. */
-export const mixAngles = (from: Vec3, to: Vec3, share: number): Vec3 =>
-  perAxis((axis) => {
-    const turn = to[axis] - from[axis];
-    return from[axis] + share * (turn - 360 * Math.round(turn / 360));
-  });
+export const lerpAngles = (from: Vec3, to: Vec3, share: number): Vec3 =>
+  perAxis((axis) => lerpAngle(from[axis], to[axis], share));

@@ -1,4 +1,4 @@
-import { distance } from '../common';
+import { distance, lerp } from '../common';
 import type { Collision } from '../bsp';
 import { move, type Physics } from '../movement';
 import {
@@ -12,7 +12,7 @@ import {
   SOLID_BMODEL,
   type Usercmd,
 } from '../q3proto';
-import { type DrawState, mix, mixAngles, ride, shareBetween } from './drawing';
+import { type DrawState, lerpAngles, ride, shareBetween } from './drawing';
 import type { DrawnEntity, Frame } from './types';
 
 type Own = Pick<Frame, 'ps' | 'predictionError'>;
@@ -77,8 +77,8 @@ function interpolate({ current, time }: DrawState, basis: Snapshot): PlayerState
   const [from, to] = [current.ps, basis.ps];
   return {
     ...from,
-    origin: mix(from.origin, to.origin, share),
-    velocity: mix(from.velocity, to.velocity, share),
-    viewangles: mixAngles(from.viewangles, to.viewangles, share),
+    origin: lerp(from.origin, to.origin, share),
+    velocity: lerp(from.velocity, to.velocity, share),
+    viewangles: lerpAngles(from.viewangles, to.viewangles, share),
   };
 }

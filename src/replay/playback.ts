@@ -2,7 +2,7 @@ import type { MapRequest } from '../bsp';
 import type { Endpoint } from '../common';
 import type { Datagram } from '../capture';
 import type { SidecarEvent, View } from '../sidecar';
-import { EventQueue } from '../virtual';
+import { EventLoop } from '../virtual';
 import type { IndexEntry } from './connection-index';
 import { Maps } from './maps';
 import { ReplayedConnection, type ReplayWiring } from './replayed-connection';
@@ -15,7 +15,7 @@ const LINGER_MS = 100;
 
 /** All connections and their network, in virtual time. Add messages, and run it up to before the next. */
 export class Playback implements ReplayWiring {
-  now = 0;
+  readonly loop = new EventLoop();
   readonly view: View | undefined;
   /** Those that have opened since the caller last emptied it. */
   readonly opened: ReplayedConnection[] = [];
@@ -28,8 +28,8 @@ export class Playback implements ReplayWiring {
   private readonly finished = new Map<number, ConnectionResult>();
   /** By mesh address. */
   private readonly playing = new Map<string, ReplayedConnection>();
-  private readonly script = new EventQueue<() => void>();
-  private readonly inFlight = new EventQueue<() => void>();
+  /** The sidecars' timers go on for ever, so the clock stops at the last thing that the capture has. */
+  private scriptedUntil = 0;
   private readonly mapRequests: [ReplayedConnection, MapRequest][] = [];
   private readonly maps: Maps;
 
@@ -57,37 +57,32 @@ export class Playback implements ReplayWiring {
     if (!replayed || replayed.unread === 0) return;
     if (captured.kind === 'server') {
       replayed.plain.received(captured.message, captured.now);
-      this.script.add(captured.now, () => replayed.playServer(captured.sequence, captured.message));
+      this.script(captured.now, () => replayed.playServer(captured.sequence, captured.message));
     } else {
       replayed.plain.sent(captured.message, captured.now);
       for (const { now, packet } of replayed.unbundler.split(captured.message, captured.now)) {
-        this.script.add(now, () => replayed.playGame(packet));
+        this.script(now, () => replayed.playGame(packet));
       }
     }
-    if (--replayed.unread === 0) this.script.add(captured.now + LINGER_MS, () => this.close(replayed));
+    if (--replayed.unread === 0) this.script(captured.now + LINGER_MS, () => this.close(replayed));
   }
 
   /** Plays all messages up to `time`. The clock stands still while a map loads. */
   async runUpTo(time: number): Promise<void> {
-    while (this.script.deadline !== undefined && this.script.deadline <= time) {
-      this.step();
-      for (const [replayed, request] of this.mapRequests.splice(0)) {
-        const map = await this.maps.get(request);
-        replayed.act((sidecar, now) => sidecar.mapLoaded(request, map, now));
-      }
+    while (this.loop.step(Math.min(time, this.scriptedUntil))) {
+      for (const [replayed, request] of this.mapRequests.splice(0)) replayed.map = await this.maps.get(request);
     }
   }
 
   toPeer(datagram: Buffer, from: Endpoint, to: Endpoint): void {
     this.record(datagram, from, to);
-    const arrival = this.now + (this.options.peerDelayMs ?? DEFAULT_PEER_DELAY_MS);
-    this.inFlight.add(arrival, () =>
-      this.playing.get(to.address)?.act((sidecar, now) => sidecar.fromPeer(datagram, from, now)),
+    this.loop.after(this.options.peerDelayMs ?? DEFAULT_PEER_DELAY_MS, () =>
+      this.playing.get(to.address)?.driver.fromPeer(datagram, from),
     );
   }
 
   record(payload: Buffer, from: Endpoint, to: Endpoint): void {
-    if (this.options.output) this.sent.push({ timeMs: this.now, from, to, payload });
+    if (this.options.output) this.sent.push({ timeMs: this.loop.now, from, to, payload });
   }
 
   needMap(replayed: ReplayedConnection, request: MapRequest): void {
@@ -98,13 +93,9 @@ export class Playback implements ReplayWiring {
     if (level !== 'info') this.warnings.add(`the sidecar of ${entry.name || 'a player'} says: ${message}`);
   }
 
-  /** Goes to the next moment at which something happens. */
-  private step(): void {
-    let next = Math.min(this.script.deadline!, this.inFlight.deadline ?? Infinity);
-    for (const replayed of this.playing.values()) next = Math.min(next, replayed.deadline);
-    this.now = Math.max(this.now, next);
-    for (const schedule of [this.script, this.inFlight]) for (const act of schedule.due(this.now)) act();
-    for (const replayed of this.playing.values()) if (replayed.deadline <= this.now) replayed.tick();
+  private script(time: number, action: () => void): void {
+    this.scriptedUntil = Math.max(this.scriptedUntil, time, this.loop.now);
+    this.loop.at(time, action);
   }
 
   private replayed({ connection, now }: CapturedMessage): ReplayedConnection | undefined {
@@ -114,7 +105,7 @@ export class Playback implements ReplayWiring {
     const replayed = new ReplayedConnection(role.entry, connection, role.userinfos, this);
     const { userinfo } = connection;
     this.connections.set(connection.id, replayed);
-    this.script.add(now, () => {
+    this.script(now, () => {
       this.playing.set(replayed.meshAddress.address, replayed);
       replayed.open(userinfo);
       this.opened.push(replayed);

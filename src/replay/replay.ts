@@ -52,7 +52,7 @@ async function readMatches(source: Source, { progress }: ReplayOptions): Promise
 async function perform(source: Source, playback: Playback, meter: LagMeter, options: ReplayOptions): Promise<void> {
   const runUpTo = async (time: number): Promise<void> => {
     await playback.runUpTo(time);
-    meter.advance(playback.opened.splice(0), playback.now);
+    meter.advance(playback.opened.splice(0), playback.loop.now);
     await options.output?.(playback.sent.splice(0).map((sent) => ({ ...sent, timeMs: sent.timeMs + source.epochMs! })));
     options.progress?.(FIRST_READING + (1 - FIRST_READING) * source.share);
   };

@@ -1,10 +1,11 @@
-import type { MapRequest } from '../bsp';
+import type { GameMap, MapRequest } from '../bsp';
 import type { ObservedConnection } from '../capture';
 import { type ServerMessage, writeConnectionless } from '../q3proto';
 import type { SidecarEvent, View } from '../sidecar';
 import { Recording } from '../lag';
 import { type Endpoint, Random } from '../common';
 import { CheckedSidecar, type Violation } from '../rules';
+import { type EventLoop, ProcessClock, VirtualDriver } from '../virtual';
 import type { IndexEntry } from './connection-index';
 import { type GamePacket, StandInClient } from './stand-in-client';
 import { StandInServer } from './stand-in-server';
@@ -16,12 +17,12 @@ import { Unbundler } from './unbundler';
 const SERVER = { address: '10.255.255.254', port: 27960 };
 const MESH_PORT = 27962;
 const VIOLATIONS_KEPT = 5;
-/** A deadline that stays in the past must not stop the clock. */
-const SHORTEST_TICK_MS = 0.1;
+/** A replay shows what the method gains, whatever a machine's timers do. */
+const TIMER_MS = 0.1;
 
 /** What a connection needs of the replay around it. */
 export interface ReplayWiring {
-  readonly now: number;
+  readonly loop: EventLoop;
   readonly view: View | undefined;
   toPeer(datagram: Buffer, from: Endpoint, to: Endpoint): void;
   record(datagram: Buffer, from: Endpoint, to: Endpoint): void;
@@ -32,7 +33,9 @@ export interface ReplayWiring {
 /** One recorded connection: a real sidecar between two stand-ins. Datagrams pass among the three in no time. */
 export class ReplayedConnection {
   readonly meshAddress: Endpoint;
-  readonly sidecar: CheckedSidecar;
+  readonly driver: VirtualDriver;
+  /** The one that was last asked for, once it has been read. */
+  map: GameMap | undefined;
   readonly unbundler = new Unbundler();
   /** The connection as it was captured. */
   readonly plain = new Recording();
@@ -46,7 +49,6 @@ export class ReplayedConnection {
   private readonly challenge: number;
   private readonly firstViolations: Violation[] = [];
   private violations = 0;
-  private lastTick = -Infinity;
 
   constructor(
     readonly entry: IndexEntry,
@@ -63,16 +65,31 @@ export class ReplayedConnection {
     this.challenge = keys.challenge;
     this.client = new StandInClient(keys);
     this.server = new StandInServer(keys, userinfos);
-    this.sidecar = new CheckedSidecar(
+    const noteViolation = (violation: Violation): void => {
+      if (this.violations++ < VIOLATIONS_KEPT) this.firstViolations.push(violation);
+    };
+    this.driver = new VirtualDriver(
       {
         server: SERVER,
         meshAddresses: [this.meshAddress],
         random: (count) => random.bytes(count),
         view: around.view,
         recordedServer: true,
+        timerMs: TIMER_MS,
+        core: (options) => new CheckedSidecar(options, noteViolation),
       },
-      (violation) => {
-        if (this.violations++ < VIOLATIONS_KEPT) this.firstViolations.push(violation);
+      {
+        loop: around.loop,
+        clock: new ProcessClock(around.loop, 0, 0),
+        needMap: (request) => around.needMap(this, request),
+        findMap: () => this.map,
+        toGame: (datagram) => this.toGame(datagram),
+        toServer: (datagram) => this.server.receive(datagram),
+        toPeer: (datagram, to) => around.toPeer(datagram, this.meshAddress, to),
+        report: (event) => around.report(this, event),
+        problem: (text) => {
+          throw new Error(`In the replay of ${entry.name || 'a player'}, ${text}`);
+        },
       },
     );
   }
@@ -82,61 +99,42 @@ export class ReplayedConnection {
     return this.client.recording;
   }
 
-  get deadline(): number {
-    return Math.max(this.sidecar.deadline ?? Infinity, this.lastTick + SHORTEST_TICK_MS);
-  }
-
   get result(): ConnectionResult {
     const { entry, violations, firstViolations } = this;
-    const seconds = (Math.min(this.closedAt, this.around.now) - this.openedAt) / 1000;
-    const { counters } = this.sidecar;
+    const seconds = (Math.min(this.closedAt, this.around.loop.now) - this.openedAt) / 1000;
+    const { counters } = this.driver.core;
     return { clientNum: entry.gamestate?.clientNum, name: entry.name, seconds, counters, violations, firstViolations };
   }
 
   open(userinfo: string): void {
-    this.openedAt = this.around.now;
+    this.openedAt = this.around.loop.now;
     this.fromGame(this.client.connect(userinfo));
-    this.act((sidecar, now) => sidecar.fromServer(writeConnectionless(`connectResponse ${this.challenge}`), now));
+    this.driver.fromServer(writeConnectionless(`connectResponse ${this.challenge}`));
     // A sidecar hears the server only once the game has shown it the framing.
     this.playGame({ serverId: 0, usercmds: [], commands: [], voice: [] });
   }
 
   playGame(packet: GamePacket): void {
-    for (const datagram of this.client.play(packet, this.around.now)) this.fromGame(datagram);
+    for (const datagram of this.client.play(packet, this.around.loop.now)) this.fromGame(datagram);
   }
 
   playServer(sequence: number, message: ServerMessage): void {
-    for (const datagram of this.server.play(sequence, message))
-      this.act((sidecar, now) => sidecar.fromServer(datagram, now));
-  }
-
-  tick(): void {
-    this.lastTick = this.around.now;
-    this.act((sidecar, now) => sidecar.tick(now));
+    for (const datagram of this.server.play(sequence, message)) this.driver.fromServer(datagram);
   }
 
   close(): void {
-    this.closedAt = this.around.now;
-    this.act((sidecar, now) => sidecar.close(now));
+    this.closedAt = this.around.loop.now;
+    this.driver.close();
     this.server.leave();
-  }
-
-  act(call: (sidecar: CheckedSidecar, now: number) => void): void {
-    const { sidecar, around, recorded } = this;
-    call(sidecar, around.now);
-    for (let output = sidecar.poll(); output; output = sidecar.poll()) {
-      if (output.kind === 'to-game') {
-        around.record(output.datagram, recorded.server, recorded.client);
-        this.client.receive(output.datagram, around.now);
-      } else if (output.kind === 'to-server') this.server.receive(output.datagram);
-      else if (output.kind === 'to-peer') around.toPeer(output.datagram, this.meshAddress, output.to);
-      else if (output.kind === 'need-map') around.needMap(this, output.request);
-      else if (output.kind === 'event') around.report(this, output.event);
-    }
   }
 
   private fromGame(datagram: Buffer): void {
     this.around.record(datagram, this.recorded.client, this.recorded.server);
-    this.act((sidecar, now) => sidecar.fromGame(datagram, now));
+    this.driver.fromGame(datagram);
+  }
+
+  private toGame(datagram: Buffer): void {
+    this.around.record(datagram, this.recorded.server, this.recorded.client);
+    this.client.receive(datagram, this.around.loop.now);
   }
 }

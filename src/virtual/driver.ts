@@ -1,4 +1,4 @@
-import type { GameMap } from '../bsp';
+import type { GameMap, MapRequest } from '../bsp';
 import type { Endpoint } from '../common';
 import type { Output, Sidecar, SidecarEvent, SidecarOptions } from '../sidecar';
 import { CheckedSidecar } from '../rules';
@@ -19,6 +19,8 @@ export interface DriverOptions extends Partial<Omit<SidecarOptions, 'server' | '
 export interface DriverWiring {
   readonly loop: EventLoop;
   readonly clock: ProcessClock;
+  /** Comes some time before `findMap`, for a map that has to be read first. */
+  readonly needMap?: (request: MapRequest) => void;
   readonly findMap: (name: string) => GameMap | undefined;
   readonly toGame: (datagram: Buffer) => void;
   readonly toServer: (datagram: Buffer) => void;
@@ -83,6 +85,7 @@ export class VirtualDriver {
     else if (output.kind === 'event') report(output.event);
     else if (output.kind === 'need-map') {
       const { request } = output;
+      this.wiring.needMap?.(request);
       const { findMap = this.wiring.findMap } = this.options;
       loop.at(loop.now + MAP_LOAD_MS, () =>
         this.act((now) => this.core.mapLoaded(request, findMap(request.name), now)),

@@ -1,8 +1,8 @@
 // One player who runs, strafes and is shot at, a server, and a watcher whose mesh judges the player.
 // The movement is a caricature of the game's, with its speed, acceleration and friction.
-import type { Vec3 } from '../../src/common';
+import { Random, sameEndpoint, type Vec3 } from '../../src/common';
 import type { Pose, Sighting } from '../../src/mesh';
-import { linkedPair, same, seededRandom, type Network, type Player } from './network';
+import { linkedPair, type Network, type Player } from './network';
 
 const FRAME_MS = 50;
 const RUN_SPEED = 320;
@@ -71,7 +71,7 @@ export class Duel {
   /** The worst error of the player's own predictions so far. */
   worstMiss = 0;
 
-  private readonly random: () => number;
+  private readonly random: Random;
   private readonly options: Required<DuelOptions>;
   private onServer: Body;
   private disturbedUntil = 0;
@@ -99,13 +99,17 @@ export class Duel {
       ...options,
     };
     const { seed, fps, meshDelay, jitter, loss } = this.options;
-    ({ network: this.network, a: this.mover, b: this.watcher } = linkedPair(seed, { delay: meshDelay, jitter, loss }));
-    this.random = seededRandom(-seed);
+    ({
+      network: this.network,
+      a: this.mover,
+      b: this.watcher,
+    } = linkedPair(seed, { delayMs: meshDelay + jitter / 2, jitterMs: jitter / 2, loss }));
+    this.random = new Random(seed).fork('duel');
     const { network } = this;
     const rest = { velocity: [0, 0, 0], teleportBit: false, alive: true, slidesUntil: 0 } as const;
     this.onServer = { commandTime: network.now, origin: [500, 0, 0], ...rest };
     network.holds = ({ to }) =>
-      Math.max(same(to, this.watcher.endpoint) ? this.queued : 0, this.stalledUntil.mesh - network.now);
+      Math.max(sameEndpoint(to, this.watcher.endpoint) ? this.queued : 0, this.stalledUntil.mesh - network.now);
     network.every(Math.round(1000 / fps), () => this.clientFrame());
     network.every(16, () => this.clientPacket());
     network.every(this.options.serverFrameMs, () => this.serverFrame());
@@ -120,7 +124,7 @@ export class Duel {
   /** The game announces pain at most every 700 ms, and never a hit that armour or a team rule absorbs. */
   knock(speed: number, announced = true): void {
     const { now } = this.network;
-    const angle = this.random() * 2 * Math.PI;
+    const angle = this.random.next() * 2 * Math.PI;
     const velocity = add(this.onServer.velocity, [Math.cos(angle), Math.sin(angle), 0], speed);
     this.onServer = { ...this.onServer, velocity, slidesUntil: now + Math.max(50, Math.min(200, speed * 0.4)) };
     if (!announced || now < this.painAt + 700) return;
@@ -141,7 +145,7 @@ export class Duel {
 
   /** Only the server knows when a hook takes hold and when it lets go, and no snapshot tells others. */
   hook(speed: number, duration: number): void {
-    const angle = this.random() * 2 * Math.PI;
+    const angle = this.random.next() * 2 * Math.PI;
     const at = add(this.onServer.origin, [Math.cos(angle), Math.sin(angle), 0], 1500);
     this.onServer = { ...this.onServer, hook: { at, speed } };
     this.network.after(duration, () => (this.onServer = { ...this.onServer, hook: undefined }));
@@ -176,16 +180,16 @@ export class Duel {
 
   private viaServerLink(path: keyof Duel['stalledUntil'], arrive: () => void): void {
     const { serverDelay, jitter, loss } = this.options;
-    if (this.random() < loss) return;
+    if (this.random.next() < loss) return;
     const stall = Math.max(0, this.stalledUntil[path] - this.network.now);
-    this.network.after(serverDelay + (stall > 0 ? stall : jitter * this.random()), arrive);
+    this.network.after(serverDelay + (stall > 0 ? stall : jitter * this.random.next()), arrive);
   }
 
   private clientFrame(): void {
     const time = Math.round(this.network.now);
     if (time >= this.heading.until) {
-      const turn = this.random() < 0.7 ? Math.PI : this.random() * 2 * Math.PI;
-      this.heading = { value: this.heading.value + turn, until: time + 200 + 600 * this.random() };
+      const turn = this.random.next() < 0.7 ? Math.PI : this.random.next() * 2 * Math.PI;
+      this.heading = { value: this.heading.value + turn, until: time + 200 + 600 * this.random.next() };
     }
     const racing = add([0, 0, 0], [Math.cos(time / 1000), Math.sin(time / 1000), 0], this.options.racing);
     this.usercmds.push({ time, heading: this.heading.value, racing });
@@ -262,7 +266,7 @@ export class Duel {
 
 /** Every mishap that an honest player meets, one after another at random. */
 export function brawl(duel: Duel, duration: number, seed: number): void {
-  const random = seededRandom(seed);
+  const random = new Random(seed);
   const { network } = duel;
   const volley = (speed: number, interval: number, shots: number) => {
     for (let shot = 0; shot < shots; shot++) network.after(shot * interval, () => duel.knock(speed));
@@ -279,11 +283,11 @@ export function brawl(duel: Duel, duration: number, seed: number): void {
     () => duel.stall('uplink', 500),
     () => duel.stall('moverDownlink', 500),
     () => duel.stall('watcherDownlink', 500),
-    () => duel.loseUplink(50 + 450 * random()),
-    () => duel.congest(100 + 300 * random(), 200 + 1000 * random()),
+    () => duel.loseUplink(50 + 450 * random.next()),
+    () => duel.congest(100 + 300 * random.next(), 200 + 1000 * random.next()),
   ];
-  for (const end = network.now + duration; network.now < end; network.run(200 + 1300 * random())) {
-    mishaps[Math.floor(random() * mishaps.length)]();
+  for (const end = network.now + duration; network.now < end; network.run(200 + 1300 * random.next())) {
+    mishaps[Math.floor(random.next() * mishaps.length)]();
   }
 }
 

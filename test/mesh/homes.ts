@@ -1,7 +1,7 @@
-import type { Endpoint } from '../../src/common';
+import { type Endpoint, sameEndpoint } from '../../src/common';
 import { StunClient } from '../../src/mesh';
 import { stunAnswer } from '../support/stun';
-import { Network, type Player, same, seededBytes } from './network';
+import { Network, type Player, seededBytes } from './network';
 
 export const STUN: Endpoint = { address: '198.51.100.2', port: 3478 };
 const PORT = 27962;
@@ -36,11 +36,15 @@ export class Router {
 
   /** The source that the world sees. */
   out(inside: Endpoint, remote: Endpoint, now: number): Endpoint {
-    const known = this.use((flow) => !!flow.inside && same(flow.inside, inside) && same(flow.remote, remote), now);
+    const known = this.use(
+      (flow) => !!flow.inside && sameEndpoint(flow.inside, inside) && sameEndpoint(flow.remote, remote),
+      now,
+    );
     if (known) return known.outside;
     const wanted = { address: this.address, port: inside.port + this.portShift };
     const taken =
-      this.kind === 'random ports' || this.flows.some((it) => same(it.outside, wanted) && same(it.remote, remote));
+      this.kind === 'random ports' ||
+      this.flows.some((it) => sameEndpoint(it.outside, wanted) && sameEndpoint(it.remote, remote));
     const outside = isIPv6(inside) ? inside : taken ? { ...wanted, port: this.nextPort++ } : wanted;
     this.flows.push({ inside, outside, remote, usedAt: now });
     return outside;
@@ -48,7 +52,7 @@ export class Router {
 
   /** Where the packet goes, if it is let in. */
   in(remote: Endpoint, outside: Endpoint, now: number): Endpoint | undefined {
-    const known = this.use((flow) => same(flow.outside, outside) && same(flow.remote, remote), now);
+    const known = this.use((flow) => sameEndpoint(flow.outside, outside) && sameEndpoint(flow.remote, remote), now);
     if (!known && this.kind === 'lax') this.flows.push({ inside: undefined, outside, remote, usedAt: now });
     return known?.inside;
   }
@@ -129,9 +133,9 @@ export class Homes extends Network {
   private carry(data: Buffer, from: Endpoint, to: Endpoint, hops?: number, unroutable = false): void {
     const datagram = { at: this.now, data, from, to, hops };
     this.sent.push(datagram);
-    if (hops || unroutable || this.blocks(datagram) || this.random() < this.conditions.loss) return;
-    this.after(this.conditions.delay + this.conditions.jitter * this.random() + this.holds(datagram), () => {
-      if (same(to, STUN)) return this.carry(stunAnswer(data, from), STUN, from);
+    if (unroutable) return;
+    this.travel(datagram, () => {
+      if (sameEndpoint(to, STUN)) return this.carry(stunAnswer(data, from), STUN, from);
       const { router } = this.machines.find((it) => it.router?.address === to.address) ?? this.owner(to) ?? {};
       const inside = router ? router.in(from, to, this.now) : to;
       const machine = inside && this.owner(inside);
@@ -141,7 +145,7 @@ export class Homes extends Network {
   }
 
   private owner(endpoint: Endpoint): Machine | undefined {
-    return this.machines.find(({ addresses }) => addresses.some((own) => same(own, endpoint)));
+    return this.machines.find(({ addresses }) => addresses.some((own) => sameEndpoint(own, endpoint)));
   }
 
   private tellServer({ slot, mesh: { token } }: Player): void {
@@ -149,7 +153,7 @@ export class Homes extends Network {
       const tokens = [...this.tokens, [slot, token] as const];
       this.tokens.push([slot, token]);
       for (const { player, serverDelay } of this.machines) {
-        if (this.entered.has(player)) this.after(serverDelay + 50 * this.random(), () => player.setRoster(tokens));
+        if (this.entered.has(player)) this.after(serverDelay + 50 * this.random.next(), () => player.setRoster(tokens));
       }
     });
   }

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
-import type { Endpoint } from '../../src/common';
+import { type Endpoint, sameEndpoint } from '../../src/common';
 import { NO_MAP, writeEcho, writePose } from '../../src/mesh/frames';
 import { HandshakeState } from '../../src/mesh/noise';
 import { HELLO_PADDING, writeHello } from '../../src/mesh/packets';
 import { LinkKeys } from '../../src/mesh/link-keys';
 import { readToken, writeToken, type Token } from '../../src/mesh/token';
-import { linkedPair, meshed, Network, poseAt, same, seededBytes, type Player } from './network';
+import { linkedPair, meshed, Network, poseAt, seededBytes, type Player } from './network';
 import { sealerOf } from './wiretap';
 
 const STRANGER: Endpoint = { address: '192.0.2.66', port: 6666 };
@@ -71,7 +71,9 @@ describe('from an onlooker', () => {
       network.blocks = ({ data, to }) => {
         const mutated = Buffer.concat([data], data.length + growth);
         for (const [offset, mask] of changes) mutated[offset % mutated.length] ^= mask;
-        network.after(1, () => network.players.find(({ endpoint }) => same(endpoint, to))?.receive(mutated, STRANGER));
+        network.after(1, () =>
+          network.players.find(({ endpoint }) => sameEndpoint(endpoint, to))?.receive(mutated, STRANGER),
+        );
         return false;
       };
       network.announce();
@@ -85,7 +87,7 @@ describe('from an onlooker', () => {
     const pair = playingPair();
     const { network, b } = pair;
     network.blocks = ({ data, to }) => {
-      if (same(to, b.endpoint)) network.after(1, () => b.receive(data, STRANGER));
+      if (sameEndpoint(to, b.endpoint)) network.after(1, () => b.receive(data, STRANGER));
       return false;
     };
     network.run(5000);

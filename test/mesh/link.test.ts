@@ -1,5 +1,6 @@
+import { sameEndpoint } from '../../src/common';
 import { readToken, writeToken, type Token } from '../../src/mesh/token';
-import { linkedPair, MAP, meshed, Network, poseAt, same } from './network';
+import { linkedPair, MAP, meshed, Network, poseAt } from './network';
 
 const seeds = Array.from({ length: 6 }, (_, i) => i + 1);
 const NOWHERE = { address: '192.0.2.9', port: 9 };
@@ -19,7 +20,7 @@ describe('making a link', () => {
 
   test.each(seeds)('it forms and holds under 20%% loss and reordering, and poses stay in order (seed %i)', (seed) => {
     const network = new Network(seed);
-    network.conditions = { delay: 5, jitter: 60, loss: 0.2 };
+    network.path.conditions = { delayMs: 35, jitterMs: 30, loss: 0.2 };
     const [a, b] = [network.join(0), network.join(1)];
     network.announce();
     network.run(30_000);
@@ -77,7 +78,7 @@ describe('keeping a link', () => {
 
   test('3% loss does not break it in ten minutes', () => {
     const { network, a } = linkedPair();
-    network.conditions = { delay: 20, jitter: 10, loss: 0.03 };
+    network.path.conditions = { delayMs: 25, jitterMs: 5, loss: 0.03 };
     network.run(600_000);
     expect(a.statuses).toHaveLength(1);
   });
@@ -92,7 +93,7 @@ describe('keeping a link', () => {
       const [a, b] = [network.join(0, { advertise: [] }), network.join(1)];
       network.announce();
       network.run(1234);
-      network.blocks = ({ to }) => deaf.some((slot) => same(to, network.players[slot].endpoint));
+      network.blocks = ({ to }) => deaf.some((slot) => sameEndpoint(to, network.players[slot].endpoint));
       network.run(duration);
       if (duration >= 6000) expect([a.reasonFor(1), b.reasonFor(0)]).toEqual(Array(2).fill('it does not answer'));
       network.blocks = () => false;

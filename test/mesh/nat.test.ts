@@ -7,14 +7,14 @@ const DATA = 4;
 /** Homes 60 ms apart and back. The second player enters as this returns. */
 function match(seed: number, routers: (homes: Homes) => (Router | undefined)[], ipv6 = false) {
   const homes = new Homes(seed);
-  homes.conditions = { delay: 25, jitter: 10, loss: 0 };
+  homes.path.conditions = { delayMs: 30, jitterMs: 5 };
   const [first, second] = routers(homes);
-  const a = homes.start(first, { ipv6, serverDelay: 10 + 150 * homes.random() });
-  const b = homes.start(second, { ipv6, serverDelay: 10 + 150 * homes.random() });
+  const a = homes.start(first, { ipv6, serverDelay: 10 + 150 * homes.random.next() });
+  const b = homes.start(second, { ipv6, serverDelay: 10 + 150 * homes.random.next() });
   homes.run(1000);
   homes.enter(a);
-  homes.run(5000 * homes.random());
-  homes.enter(b, 3000 * homes.random());
+  homes.run(5000 * homes.random.next());
+  homes.enter(b, 3000 * homes.random.next());
   return { homes, a, b, first: first!, second: second! };
 }
 
@@ -26,7 +26,7 @@ const overIPv6 = ({ to }: Datagram) => to.address.includes(':');
 function showServerTime(homes: Homes): void {
   const view = { spectators: new Set<number>(), spectating: true, teleportBit: false, players: [] };
   for (const { origin, mesh } of homes.players) {
-    const serverTime = 123_456 + homes.now - 100 * homes.random();
+    const serverTime = 123_456 + homes.now - 100 * homes.random.next();
     mesh.observe({ ...view, origin, eye: origin, serverTime }, homes.now);
   }
 }
@@ -122,7 +122,7 @@ describe('when a mapping changes in mid-match', () => {
     '%s: poses flow again within 5 s (seed %i)',
     (what, seed) => {
       const { homes, a, b, first, second } = match(seed, two('ordinary'));
-      homes.run(4000 + 1000 * homes.random());
+      homes.run(4000 + 1000 * homes.random.next());
       homes.play();
       changes[what](first, second);
       homes.run(500);

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { Visibility } from '../../src/frontier';
-import type { Endpoint, Vec3 } from '../../src/common';
+import { type Endpoint, Random, sameEndpoint, type Vec3 } from '../../src/common';
 import { Mesh, type PeerStatus, type Pose, type Room, type Sighting, type UploadLimit } from '../../src/mesh';
-import { EventLoop, Timer } from '../../src/virtual';
+import { type Conditions, EventLoop, Path, Timer } from '../../src/virtual';
 
 export const SERVER: Endpoint = { address: '198.51.100.1', port: 27960 };
 export const CELL_WIDTH = 1000;
@@ -11,11 +11,6 @@ const CELLS = 12;
 export function seededBytes(seed: string | number): (bytes: number) => Buffer {
   let counter = 0;
   return (bytes) => createHash('shake256', { outputLength: bytes }).update(`${seed} ${counter++}`).digest();
-}
-
-export function seededRandom(seed: number): () => number {
-  let state = seededBytes(seed)(4).readUInt32LE();
-  return () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }
 
 const cellAt = (point: Vec3) => Math.max(0, Math.min(CELLS - 1, Math.floor(point[0] / CELL_WIDTH)));
@@ -124,16 +119,17 @@ export class Network extends EventLoop {
   players: Player[] = [];
   readonly sent: Datagram[] = [];
   readonly spectators = new Set<number>();
-  conditions = { delay: 10, jitter: 0, loss: 0 };
+  readonly path: Path;
   blocks: (datagram: Datagram) => boolean = () => false;
   /** Extra delay for one datagram. */
   holds: (datagram: Datagram) => number = () => 0;
-  readonly random: () => number;
+  readonly random: Random;
   private joined = 0;
 
   constructor(private readonly seed = 1) {
     super();
-    this.random = seededRandom(seed);
+    this.random = new Random(seed);
+    this.path = new Path({ delayMs: 10 }, this.random.fork('path'));
   }
 
   join(slot: number, options: JoinOptions = {}): Player {
@@ -160,14 +156,20 @@ export class Network extends EventLoop {
   send(data: Buffer, from: Endpoint, to: Endpoint, hops?: number): void {
     const datagram = { at: this.now, data, from, to, hops };
     this.sent.push(datagram);
-    if (hops || this.blocks(datagram) || this.random() < this.conditions.loss) return;
-    this.after(this.conditions.delay + this.conditions.jitter * this.random() + this.holds(datagram), () => {
-      this.players.find(({ endpoint }) => same(endpoint, to))?.receive(data, from);
+    this.travel(datagram, () => {
+      this.players.find(({ endpoint }) => sameEndpoint(endpoint, to))?.receive(data, from);
     });
   }
 
+  /** An opener dies on the way. */
+  protected travel(datagram: Datagram, deliver: () => void): void {
+    const arrival = this.path.arrival(this.now);
+    if (arrival !== undefined && !datagram.hops && !this.blocks(datagram))
+      this.at(arrival + this.holds(datagram), deliver);
+  }
+
   sentTo(to: Endpoint, since = 0): Datagram[] {
-    return this.sent.filter((datagram) => datagram.at >= since && same(datagram.to, to));
+    return this.sent.filter((datagram) => datagram.at >= since && sameEndpoint(datagram.to, to));
   }
 
   /** Every player publishes its origin at 125 fps, and a server shows 20 times a second who sees whom. */
@@ -200,13 +202,9 @@ function sightingOf({ slot, origin, teleportBit }: Player): Sighting {
   return { slot, origin, velocity: [0, 0, 0], commandTime: undefined, teleportBit, alive: true, disturbed: true };
 }
 
-export function same(a: Endpoint, b: Endpoint): boolean {
-  return a.address === b.address && a.port === b.port;
-}
-
-export function linkedPair(seed = 1, conditions?: Network['conditions']): { network: Network; a: Player; b: Player } {
+export function linkedPair(seed = 1, conditions?: Conditions): { network: Network; a: Player; b: Player } {
   const network = new Network(seed);
-  if (conditions) network.conditions = conditions;
+  if (conditions) network.path.conditions = conditions;
   const [a, b] = [network.join(0), network.join(1)];
   network.announce();
   network.run(200);

@@ -1,5 +1,5 @@
+import { Random } from '../../src/common';
 import { QueueDetector } from '../../src/mesh/queue-detector';
-import { seededRandom } from './network';
 
 const feed = (detector: QueueDetector, count: number, ping: () => number): boolean[] =>
   Array.from({ length: count }, () => detector.note(ping(), 0.05));
@@ -13,7 +13,7 @@ test('slow first pings do not hide the first queue', () => {
 
 test('jitter is seldom taken for a queue', () => {
   const detector = new QueueDetector();
-  const random = seededRandom(1);
-  const alarms = feed(detector, 2400, () => 50 + 20 * random()).filter(Boolean);
+  const random = new Random(1);
+  const alarms = feed(detector, 2400, () => random.between(50, 70)).filter(Boolean);
   expect(alarms.length).toBeLessThan(0.02 * 2400);
 });

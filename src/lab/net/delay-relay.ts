@@ -18,7 +18,7 @@ export interface RouteSpec {
   readonly back?: Setting;
 }
 
-interface Route {
+interface Forwarding {
   readonly socket: Socket;
   readonly target: Endpoint;
   readonly forth: Path;
@@ -37,7 +37,7 @@ const keyOf = ({ address, port }: Endpoint): string => `${address}:${port}`;
  * a packet meets the `forth` conditions of its receiver's route no matter who spoke first.
  */
 export class DelayRelay {
-  private readonly routes = new Map<string, Route>();
+  private readonly routes = new Map<string, Forwarding>();
   private readonly underWay = new EventQueue<{ datagram: Buffer; from: Socket; to: Endpoint }>();
   private readonly timer = new FineTimer(() => this.deliver());
 
@@ -60,8 +60,8 @@ export class DelayRelay {
     }
   }
 
-  private async open(listen: Endpoint, target: Endpoint): Promise<Route> {
-    const route: Route = {
+  private async open(listen: Endpoint, target: Endpoint): Promise<Forwarding> {
+    const route: Forwarding = {
       socket: createSocket('udp4'),
       target,
       forth: new Path({}, this.random.fork(`forth ${this.routes.size}`)),
@@ -77,7 +77,7 @@ export class DelayRelay {
     return route;
   }
 
-  private standInFor(sender: Endpoint, route: Route): Socket {
+  private standInFor(sender: Endpoint, route: Forwarding): Socket {
     const key = keyOf(sender);
     for (const other of this.routes.values()) if (keyOf(other.target) === key) return other.socket;
 

@@ -1,4 +1,4 @@
-import type { Vec3 } from '../../common';
+import { length, type Vec3, ZERO } from '../../common';
 import {
   Button,
   copyEntity,
@@ -34,7 +34,7 @@ import {
   VIEW_HEIGHT,
 } from './constants';
 import type { Place } from './fixtures';
-import { add, forwardOf, lengthOf, shortAngle, truncated, ZERO } from './vector';
+import { add, forwardOf, shortAngle, truncated } from './vector';
 
 const RELOAD_MS = 800;
 const STEP_MS = 320;
@@ -119,7 +119,7 @@ export class Avatar {
     if (!this.alive) return false;
 
     const onGround = ps.groundEntityNum !== ENTITYNUM_NONE;
-    const runs = onGround && lengthOf(ps.velocity) > RUN_SPEED / 2;
+    const runs = onGround && length(ps.velocity) > RUN_SPEED / 2;
     if (ps.jumppad_ent !== 0 && before.jumppad_ent === 0) this.addEvent(Event.JUMP_PAD, time);
     if (ps.pm_flags & ~before.pm_flags & PmFlag.JUMP_HELD) this.addEvent(Event.JUMP, time);
     if (runs && ps.commandTime % STEP_MS < before.commandTime % STEP_MS) this.addEvent(Event.FOOTSTEP, time);

@@ -1,9 +1,9 @@
 import { type Collision, Contents, traceBox } from '../../bsp';
-import type { Vec3 } from '../../common';
+import { length, type Vec3, ZERO } from '../../common';
 import { EMPTY_ENTITY, type EntityState, EntityType, evaluateTrajectory, Limit, TrType } from '../../q3proto';
 import type { Avatar } from './avatar';
 import { counted, Event, Persistant, PLAYER_MAXS, PLAYER_MINS, ROCKET_LAUNCHER } from './constants';
-import { add, forwardOf, lengthOf, truncated, ZERO } from './vector';
+import { add, forwardOf, truncated } from './vector';
 
 const Rocket = { speed: 900, damage: 100, radius: 120, headStartMs: 50, muzzle: 14, lifeMs: 15_000 } as const;
 /** A freed number is not given out again for this long, so that clients do not take the new entity for the old. */
@@ -80,12 +80,12 @@ export class Effects {
     const offset = add(victim.ps.origin, at, -1);
     const outside = (axis: number): number =>
       Math.max(0, offset[axis] + PLAYER_MINS[axis], -offset[axis] - PLAYER_MAXS[axis]);
-    const distance = direct ? 0 : lengthOf([outside(0), outside(1), outside(2)]);
+    const distance = direct ? 0 : length([outside(0), outside(1), outside(2)]);
     const points = Math.trunc(Rocket.damage * (1 - distance / Rocket.radius));
     if (points <= 0) return;
 
     const away = add(offset, [0, 0, 24]);
-    const direction = add(ZERO, away, 1 / (lengthOf(away) || 1));
+    const direction = add(ZERO, away, 1 / (length(away) || 1));
     victim.hurt(victim === shooter ? Math.ceil(points / 2) : points, points, direction, time);
     if (victim !== shooter) shooter.count(Persistant.HITS);
     if (!victim.alive) this.announce(Event.OBITUARY, victim.ps.origin, time);

@@ -1,8 +1,8 @@
 import type { Bounds, GameMap, MapEntity } from '../../bsp';
-import type { Vec3 } from '../../common';
+import { type Vec3, ZERO } from '../../common';
 import { EMPTY_ENTITY, type EntityState, EntityType, Limit, SOLID_BMODEL, TrType } from '../../q3proto';
 import { GRAVITY } from './constants';
-import { add, ZERO } from './vector';
+import { add } from './vector';
 
 export interface Place {
   readonly origin: Vec3;

@@ -13,12 +13,12 @@ import {
   type Usercmd,
 } from '../../q3proto';
 import type { Game } from '../../player';
-import type { Random, Vec3 } from '../../common';
+import { type Random, type Vec3, ZERO } from '../../common';
 import { Avatar } from './avatar';
 import { Event, PLAYER_MAXS, PLAYER_MINS } from './constants';
 import { Effects } from './effects';
 import { type Fixtures, fixturesOf, type Fixture, type Place } from './fixtures';
-import { add, within, ZERO } from './vector';
+import { add, within } from './vector';
 
 const RESPAWN_DELAY_MS = 1700;
 const UsercmdClamp = { aheadMs: 200, behindMs: 1000 } as const;

@@ -3,8 +3,6 @@ import type { Vec3 } from '../../common';
 const { fround, trunc } = Math;
 const RADIANS = Math.PI / 180;
 
-export const ZERO: Vec3 = [0, 0, 0];
-
 /** `a + b * factor`, in the precision of the wire. */
 export const add = (a: Vec3, b: Vec3, factor = 1): Vec3 => [
   fround(a[0] + b[0] * factor),
@@ -14,8 +12,6 @@ export const add = (a: Vec3, b: Vec3, factor = 1): Vec3 => [
 
 /** Adding 0 turns -0, which the wire cannot carry, into 0. */
 export const truncated = (v: Vec3): Vec3 => [trunc(v[0]) + 0, trunc(v[1]) + 0, trunc(v[2]) + 0];
-
-export const lengthOf = (v: Vec3): number => Math.sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
 
 export const within = (a: Vec3, b: Vec3, reach: number): boolean =>
   Math.abs(a[0] - b[0]) < reach && Math.abs(a[1] - b[1]) < reach && Math.abs(a[2] - b[2]) < reach;
