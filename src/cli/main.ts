@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CommanderError, InvalidArgumentError } from 'commander';
+import { isBug } from '../common';
 import * as demo from './demo';
 import * as doctor from './doctor';
 import { CommandWithVariables } from './environment';
@@ -20,9 +21,6 @@ const oneLine = (text: string): string =>
     .replace(/^error: /, '')
     .trim()
     .replace(/\s*\n\s*/g, ' ')}\n`;
-
-/** The language throws these. Our own errors are plain ones that name a cause. */
-const isBug = (error: Error): boolean => error instanceof TypeError || error instanceof ReferenceError;
 
 let printError = (error: Error): void =>
   void process.stderr.write(isBug(error) ? `q3mesh: ${error.stack}\n` : oneLine(error.message));

@@ -119,7 +119,7 @@ export class Session {
   private async watch(pageAddress: HostAndPort | undefined): Promise<void> {
     const { terminal } = this;
     if (!terminal && !pageAddress) return;
-    const monitor = new Monitor(this.host, this.options.server);
+    const monitor = new Monitor(this.host);
     if (pageAddress) this.page = await serveStatus(pageAddress, monitor);
     if (terminal) monitor.watch((status) => terminal.show(liveLine(status, terminal.width)));
   }

@@ -1,5 +1,6 @@
 export { addressBytes, addressText } from './address';
 export { BoundedMap } from './bounded-map';
+export { isBug } from './bugs';
 export { type Endpoint, formatEndpoint, sameEndpoint } from './endpoint';
 export { mean, sum } from './statistics';
 export { earliest } from './time';

@@ -1,6 +1,6 @@
 import { GameFiles } from '../bsp';
 import { type Endpoint, formatEndpoint } from '../common';
-import { Counters } from '../sidecar';
+import { Counters, type Sidecar } from '../sidecar';
 import type { HostAndPort } from './address';
 import { Gateway, type SidecarSettings } from './gateway';
 import type { HostObserver } from './observer';
@@ -24,7 +24,7 @@ export interface HostOptions extends SidecarSettings {
 export class Host {
   /** Of datagrams that belong to no sidecar. */
   readonly counters = new Counters();
-  private readonly gateways: Gateway[] = [];
+  private gateways: Gateway[] = [];
   private readonly stun: StunWatch | undefined;
   private readonly files: GameFiles;
   private publicAddress: Endpoint | undefined;
@@ -56,6 +56,14 @@ export class Host {
     return this.gateways.flatMap((gateway) => gateway.drivers);
   }
 
+  /** The one whose game spoke last, or else the newest. A game that has crashed still counts as connected. */
+  get inUse(): { readonly server: Endpoint; readonly sidecar?: Sidecar } | undefined {
+    const playing = this.gateways.flatMap(({ server, drivers }) =>
+      drivers.flatMap(({ sidecar, lastHeard }) => (sidecar.connected ? [{ server, sidecar, lastHeard }] : [])),
+    );
+    return playing.sort((a, b) => b.lastHeard - a.lastHeard).at(0) ?? this.gateways.at(-1);
+  }
+
   /** Games that connect to `listen` reach `server`. Rejects with the cause if that port cannot be opened. */
   async serve(server: Endpoint, listen: Endpoint): Promise<Gateway> {
     const { options: settings, observer, peers, files, counters } = this;
@@ -70,6 +78,12 @@ export class Host {
     });
     this.gateways.push(gateway);
     return gateway;
+  }
+
+  /** Says goodbye to that server and its peers, and frees its port. */
+  release(gateway: Gateway): void {
+    gateway.close();
+    this.gateways = this.gateways.filter((other) => other !== gateway);
   }
 
   /** Says goodbye to the servers and the peers. */

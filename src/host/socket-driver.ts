@@ -1,5 +1,5 @@
 import type { GameFiles, MapRequest } from '../bsp';
-import { type Endpoint, formatEndpoint } from '../common';
+import { BoundedMap, type Endpoint, formatEndpoint, isBug } from '../common';
 import { printable, writeConnectionless } from '../q3proto';
 import { loadCgame } from '../qvm/shell';
 import { type ModRequest, type Output, Sidecar, type SidecarOptions } from '../sidecar';
@@ -33,7 +33,8 @@ export class SocketDriver {
   private readonly socket: Udp;
   private readonly server: ServerAddress;
   private readonly alarm = new Alarm(() => this.act((now) => this.sidecar.tick(now)));
-  private faulted = false;
+  /** By message. A bug may strike with every packet. */
+  private readonly loggedBugs = new BoundedMap<string, true>(16);
   private refusedToFollow = false;
   private wantedMap: MapRequest | undefined;
   private modLoad: AbortController | undefined;
@@ -144,15 +145,18 @@ export class SocketDriver {
     } catch (error) {
       // To the game this is one lost packet.
       this.sidecar.counters.drop('game', 'fault');
-      if (!this.faulted) {
-        const message = `A bug in q3mesh cost a packet: ${printable(String(error))}`;
-        this.shared.observer.log('error', message, { code: 'fault', stack: (error as Error).stack });
-      }
-      this.faulted = true;
+      this.logBug('a packet', error);
       return undefined;
     } finally {
       this.alarm.set(this.sidecar.deadline);
     }
+  }
+
+  private logBug(cost: string, error: unknown): void {
+    const message = `A bug in q3mesh cost ${cost}: ${printable(String(error))}`;
+    if (!this.loggedBugs.has(message))
+      this.shared.observer.log('error', message, { code: 'fault', stack: (error as Error).stack });
+    this.loggedBugs.set(message, true);
   }
 
   private carryOut(output: Output): void {
@@ -187,6 +191,7 @@ export class SocketDriver {
     const found = await files.loadMap(request).catch((error: Error) => error);
     // Searches end in any order, and one that was overtaken says nothing about the map that is being played.
     if (request !== this.wantedMap) return;
+    if (isBug(found)) this.logBug('the map', found);
     const loaded = 'map' in found ? found : undefined;
     if (!('map' in found)) {
       observer.log('warn', `No mesh on this map, the match goes on through the server. ${found.message}`, {
@@ -199,9 +204,10 @@ export class SocketDriver {
   private async provideMod(request: ModRequest): Promise<void> {
     this.modLoad?.abort();
     const { signal } = (this.modLoad = new AbortController());
-    const answer = await loadCgame(this.shared.files, request.server, request.joining, signal).catch(
-      (error: Error) => ({ failure: error.message }),
-    );
+    const answer = await loadCgame(this.shared.files, request.server, request.joining, signal).catch((error: Error) => {
+      if (isBug(error.cause ?? error)) this.logBug("the mod's code", error.cause ?? error);
+      return { failure: error.message };
+    });
     if (!signal.aborted) this.act((now) => this.sidecar.modLoaded(request, answer, now));
   }
 }

@@ -24,10 +24,8 @@ export class StatusModel {
   private readonly roundTrips = Array.from({ length: Limit.clients }, () => new LateMeasurement(DELAY_MS, STEP_MS));
   private readonly ping = new LateMeasurement(DELAY_MS, STEP_MS);
 
-  constructor(private readonly serverAddress: string) {}
-
   /** `counters` are all that count towards the totals. */
-  sample(sidecar: Sidecar | undefined, counters: readonly Counters[], now: number): Status {
+  sample(serverAddress: string, sidecar: Sidecar | undefined, counters: readonly Counters[], now: number): Status {
     const vitals = this.withSafePing(sidecar?.vitals(now), now);
     const mesh = vitals?.mesh;
     const connected = sidecar?.connected ?? false;
@@ -36,7 +34,7 @@ export class StatusModel {
     return {
       connected,
       server: {
-        address: this.serverAddress,
+        address: serverAddress,
         name: vitals?.hostname ? readName(vitals.hostname) : null,
         map: vitals?.map ? printable(vitals.map) : null,
         pingMs: whole(vitals?.pingMs),

@@ -1,5 +1,5 @@
-import { type Endpoint, formatEndpoint } from '../common';
-import type { Counters, Sidecar } from '../sidecar';
+import { formatEndpoint } from '../common';
+import type { Counters } from '../sidecar';
 import type { Host } from '../host';
 import { SAMPLE_MS, StatusModel } from './model';
 import type { Status } from './types';
@@ -14,9 +14,12 @@ export class Monitor implements StatusSource {
   private status: Status;
   private readonly listeners: ((status: Status) => void)[] = [];
 
-  constructor(host: Host, server: Endpoint) {
-    const model = new StatusModel(formatEndpoint(server));
-    const sample = (): Status => model.sample(sidecarInUse(host), countersOf(host), performance.now());
+  constructor(host: Host) {
+    const model = new StatusModel();
+    const sample = (): Status => {
+      const { server, sidecar } = host.inUse ?? {};
+      return model.sample(server ? formatEndpoint(server) : '', sidecar, countersOf(host), performance.now());
+    };
     this.status = sample();
     setInterval(() => {
       this.status = sample();
@@ -34,9 +37,3 @@ const countersOf = ({ counters, drivers }: Host): Counters[] => [
   counters,
   ...drivers.map(({ sidecar }) => sidecar.counters),
 ];
-
-/** A game that has crashed is still connected, so this takes the one that spoke last. */
-function sidecarInUse({ drivers }: Host): Sidecar | undefined {
-  const connected = drivers.filter(({ sidecar }) => sidecar.connected);
-  return connected.sort((a, b) => b.lastHeard - a.lastHeard).at(0)?.sidecar;
-}

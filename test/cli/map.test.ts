@@ -5,6 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { Command } from 'commander';
 import { register } from '../../src/cli/map';
 import { Arena, ARENA_NAME, buildArena } from '../../src/arena';
+import { Cli } from '../support/cli';
 
 const folder = mkdtempSync(join(tmpdir(), 'q3mesh mapé '));
 const path = (name: string) => join(folder, name);
@@ -54,6 +55,14 @@ test('counts the messages of a trace', async () => {
     err: '',
   });
 });
+
+test('a long trace needs no more memory than a short one', async () => {
+  const samples = 500_000;
+  const trace = write('long.txt', `${[...hall, ...far].join(' ')}\n`.repeat(samples));
+  const cli = new Cli(['map', mapFile, '--trace', trace, '--json'], { NODE_OPTIONS: '--max-old-space-size=32' });
+  expect([await cli.exited, cli.stderr]).toEqual([0, '']);
+  expect(JSON.parse(cli.stdout).messages.broadcast).toBe(2 * samples);
+}, 30_000);
 
 test("warns of another map's trace on standard error", async () => {
   const { out, err } = await run(mapFile, '--json', '--trace', write('lost.txt', '9000 9000 0 9000 0 0'));

@@ -4,7 +4,7 @@ import { Terminal } from '../../src/cli/terminal';
 import { type Status, StatusModel } from '../../src/status';
 
 describe('the live line', () => {
-  const idle = new StatusModel('192.0.2.1:27960').sample(undefined, [], 0);
+  const idle = new StatusModel().sample('192.0.2.1:27960', undefined, [], 0);
   const named = (text: string) => ({ text, runs: [] });
   const peer = (meshed: boolean) => ({ slot: 1, name: named('bob'), meshed, reason: null, roundTripMs: 6 });
   const playing: Status = {

@@ -56,6 +56,18 @@ async function start() {
   return { server, game, lines, sidecar: (await host.serve(server.endpoint, anyPort)).address };
 }
 
+test('a host outlives its servers, and says which is in use', async () => {
+  const { server, sidecar } = await start();
+  const other = await newPort();
+  const gateway = await host.serve(other.endpoint, { address: LOOPBACK, port: 0 });
+  const { address } = gateway;
+  expect(host.inUse.server).toEqual(other.endpoint);
+  host.release(gateway);
+  expect(host.inUse.server).toEqual(server.endpoint);
+  await turn();
+  expect((await host.serve(other.endpoint, address)).address).not.toEqual(sidecar);
+});
+
 async function connect() {
   const started = await start();
   const { server, game, sidecar } = started;

@@ -8,7 +8,7 @@ import { watch } from './watch';
 const fps = 30;
 
 test('without a game only the address is known', () => {
-  expect(new StatusModel('192.0.2.1:27960').sample(undefined, [], 0)).toEqual({
+  expect(new StatusModel().sample('192.0.2.1:27960', undefined, [], 0)).toEqual({
     connected: false,
     server: { address: '192.0.2.1:27960', name: null, map: null, pingMs: null, snapshotIntervalMs: null },
     noMesh: null,

@@ -49,7 +49,7 @@ test('the metrics are ours alone, with names escaped, and without what is unknow
       'q3mesh_dropped_datagrams_total{from="mesh",reason="replayed"} 2',
     ]),
   );
-  feed.push(new StatusModel('192.0.2.1:27960').sample(undefined, [], 0));
+  feed.push(new StatusModel().sample('192.0.2.1:27960', undefined, [], 0));
   expect(await samples()).toEqual(['q3mesh_connected 0']);
 });
 

@@ -3,10 +3,12 @@ import { SAMPLE_MS, type Status, StatusModel } from '../../src/status';
 
 /** Samples the player's sidecar from now on, as the monitor does. The list grows as the simulation runs. */
 export function watch(sim: Simulation, player: Participant): Status[] {
-  const model = new StatusModel('203.0.113.1:27960');
+  const model = new StatusModel();
   const statuses: Status[] = [];
   const sample = () => {
-    statuses.push(model.sample(player.sidecar, [player.sidecar!.counters], player['sidecarClock'].now));
+    statuses.push(
+      model.sample('203.0.113.1:27960', player.sidecar, [player.sidecar!.counters], player['sidecarClock'].now),
+    );
     sim.after(SAMPLE_MS, sample);
   };
   sample();

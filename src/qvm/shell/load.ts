@@ -41,7 +41,7 @@ export async function loadCgame(
     const state = await bootInWorker({ qvm: file.bytes, joining: { configstrings, clientNum } }, read, signal);
     return { cgame: new HostedCgame(state), source: file.source };
   } catch (error) {
-    throw new QvmError(`${file.source}: ${(error as Error).message}`);
+    throw new QvmError(`${file.source}: ${(error as Error).message}`, { cause: error });
   }
 }
 
@@ -60,7 +60,7 @@ function bootInWorker(
     worker.on('message', (message: FromWorker) => {
       if ('read' in message) void read(message.read).then((bytes) => worker.postMessage({ bytes }));
       else if ('state' in message) resolve(message.state);
-      else reject(new QvmError(message.failure));
+      else reject(message.failure);
     });
   }).finally(() => {
     clearTimeout(timer);

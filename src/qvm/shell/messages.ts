@@ -7,4 +7,4 @@ export interface WorkerData {
 }
 
 /** A `read` is answered with `{ bytes }`. The other two are the last word. */
-export type FromWorker = { readonly read: string } | { readonly state: CgameState } | { readonly failure: string };
+export type FromWorker = { readonly read: string } | { readonly state: CgameState } | { readonly failure: Error };

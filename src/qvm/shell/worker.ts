@@ -17,5 +17,5 @@ async function read(name: string): Promise<Uint8Array | undefined> {
 
 boot(Buffer.from(qvm.buffer, qvm.byteOffset, qvm.length), joining, read).then(
   (state) => tell({ state }),
-  (error: Error) => tell({ failure: error.message }),
+  (error: Error) => tell({ failure: error }),
 );
