@@ -1,6 +1,7 @@
 // Wi-Fi and shared lines hold packets back, and let them go in a burst.
 
 import { Arena } from '../../src/arena';
+import { strafe } from '../../src/player';
 import { bothWays, type Participant, type Route, simulate, type Simulation } from '../../src/sim';
 import { lerp, mean } from '../../src/common';
 import { expectMesh, framesOver, joinDuel, lagOver, meshFrames, said, startDuel, type Duel, WARM_UP_MS } from './duel';
@@ -62,6 +63,22 @@ describe('with 0 to 80 ms of jitter on the downlink', () => {
     });
     expect(Math.abs(meshed.clock - plain.clock)).toBeLessThan(8);
     expect(meshed.fromMesh).toBeGreaterThan(0.9 * 8 * 125);
+  });
+
+  // Even where nothing is inserted, one seed's counts differ by a quarter either way, as the frames fall.
+  test('a plain player has about as many bad frames as without us, though a peer is in sight', () => {
+    const runs = [1, 2, 3, 4].map((seed) =>
+      bothWays({ seed }, (sim) => {
+        const { watcher } = joinDuel(sim, { fps: 30 }, { fps: 125 });
+        const start = { origin: lerp(Arena.duel[0].origin, Arena.duel[1].origin, 0.5), yaw: 90 };
+        const script = strafe(sim.random.fork('plain'));
+        const mover = sim.join({ name: 'plain', start, script, records: true, sidecar: false });
+        watcher.routes.down.change(jitter);
+        sim.run(6000);
+        return lagOver(sim, { mover, watcher }, 10_000).badShare;
+      }),
+    );
+    expect(mean(runs.map(({ meshed }) => meshed))).toBeLessThan(1.2 * mean(runs.map(({ plain }) => plain)));
   });
 
   test('real snapshots pass as they are while a plain player is in sight', () => {

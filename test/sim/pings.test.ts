@@ -1,10 +1,11 @@
 import { mean } from '../../src/common';
-import { type Participant, simulate, type Simulation } from '../../src/sim';
-import { expectPlaying, said, type Settings } from './duel';
+import { bothWays, type Participant, simulate, type Simulation } from '../../src/sim';
+import { expectPlaying, said, type Settings, startDuel } from './duel';
 
 /** Lets the game's frames slide through those of the server, so that no figure rests on a lucky phase. */
 const DRIFT_PPM = 2000;
 const FRAME_MS = 8;
+const SNAPSHOT_MS = 50;
 
 function join(sim: Simulation, tripMs: number, settings: Settings = {}): Participant {
   const player = sim.join({ name: 'a', link: { delayMs: tripMs / 2 }, sidecar: { mesh: false }, ...settings });
@@ -63,6 +64,12 @@ describe("the game's own", () => {
     const advised = play(tripMs, { fps, maxPackets });
     expect(advised.highest).toBeLessThan(tripMs + 50);
     expect(advised.advice).toEqual([]);
+  });
+
+  test('while we insert, it is true with each new playerstate, and then ages until the next', () => {
+    const { plain, meshed } = bothWays({ seed: 1 }, (sim) => startDuel(sim).watcher.game.ping.recent);
+    expect(Math.min(...meshed)).toBeLessThanOrEqual(Math.min(...plain));
+    expect(Math.max(...meshed)).toBeLessThanOrEqual(Math.max(...plain) + SNAPSHOT_MS);
   });
 
   test('where it is true, nothing is said', () => {

@@ -3,10 +3,10 @@ import { baselineBytes, type Configstrings, type Gamestate, Limit } from '../../
 /** A token, its space, and a value in front where the player had none. Coded, a character takes up to 11 bits. */
 const TOKEN = { chars: 66, bytes: 91 };
 /**
- * What stays free must last until all tokens are gone again, which takes a round trip: for players who join meanwhile,
- * or for the next map's longer lists of models and sounds.
+ * What stays free must last until all tokens are gone again, which takes a round trip. The message needs room for seven
+ * players who join meanwhile. Too many characters drop everybody, so those must also hold the next map's longer lists.
  */
-const KEEP_FREE = 4000;
+const KEEP_FREE = { chars: 4000, bytes: 1500 };
 /** So that a token does not come and go with each player. */
 const HYSTERESIS = 1000;
 
@@ -26,18 +26,18 @@ export class GamestateSpace {
 
   /** `missing` players have no token, and each might be adding one at this very moment. */
   mayAddToken(missing: number): boolean {
-    return this.freeWith(missing) >= KEEP_FREE + HYSTERESIS;
+    return this.spareWith(missing) >= HYSTERESIS;
   }
 
   get mayKeepToken(): boolean {
-    return this.freeWith(0) >= KEEP_FREE;
+    return this.spareWith(0) >= 0;
   }
 
-  private freeWith(tokens: number): number {
+  private spareWith(tokens: number): number {
     const { usedChars, codedBytes } = this.configstrings;
     return Math.min(
-      Limit.gamestateChars - usedChars - tokens * TOKEN.chars,
-      Limit.messageBytes - this.baselineBytes - codedBytes - tokens * TOKEN.bytes,
+      Limit.gamestateChars - KEEP_FREE.chars - usedChars - tokens * TOKEN.chars,
+      Limit.messageBytes - KEEP_FREE.bytes - this.baselineBytes - codedBytes - tokens * TOKEN.bytes,
     );
   }
 }

@@ -6,7 +6,7 @@ export const TRAIL_MS = ClockRule.marginMs + ClockRule.nudgeMs.back;
 /** More than can arrive between two packets of a game that is drawing. */
 const MAX_WAITING = 32;
 /** The mean time by which the clock overruns a snapshot. Jitter of 30 ms makes about 1, and of 80 ms about 7. */
-const RAGGED = { fromMs: 4, untilMs: 2 };
+const RAGGED = { fromMs: 3, untilMs: 1.5 };
 /** Over a few seconds, and with a limit, so that no single stall counts for much. */
 const OVERRUN = { weight: 0.02, maxMs: 40 };
 
@@ -44,7 +44,7 @@ export class FreeClock {
     const error = Math.abs(target - offset);
     const ranOut =
       lastFrame + offset >= before - ClockRule.marginMs || start + offset >= serverTime - ClockRule.marginMs;
-    this.settled = error <= ClockRule.halveMs && Number.isFinite(before) && (this.settled || !ranOut);
+    this.settled = error <= ClockRule.resetMs && Number.isFinite(before) && (this.settled || !ranOut);
     if (this.settled) this.noteOverrun(lastFrame + offset - before);
     if (error > ClockRule.resetMs) this.offset = target;
     else if (error > ClockRule.halveMs) this.offset = (offset + target) / 2;
