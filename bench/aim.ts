@@ -6,10 +6,11 @@ import { REWINDING_SERVERS as SERVERS } from '../src/lab/plays';
 import { bot } from './aim/bot';
 import { hits, mixed, rockets } from './aim/hits';
 import { movement } from './aim/movement';
+import { rocketJumps } from './aim/rocket-jumps';
 import type { Row } from './aim/row';
 import { type Finding, finding, table } from './fair/findings';
 
-const ROWS = { hits, mixed, bot, rockets, movement } satisfies Record<string, Row>;
+const ROWS = { hits, mixed, bot, rockets, rocketJumps, movement } satisfies Record<string, Row>;
 type RowName = keyof typeof ROWS;
 type ServerName = keyof typeof SERVERS;
 

@@ -34,12 +34,23 @@ export const untargeted = (what: string, figures: Both<number>, digits = 0): Fin
  * For a mean that the sidecar is built to leave as it is, where chance alone would decide every other run. It is
  * `level` if it is higher by less than two standard errors of the difference.
  */
-export function meanNoHigher(what: string, samples: Both<readonly number[]>, digits: number): Finding {
+export const meanNoHigher = (what: string, samples: Both<readonly number[]>, digits: number): Finding =>
+  compareMeans(what, samples, digits, 'no higher');
+
+export const meanNoLower = (what: string, samples: Both<readonly number[]>, digits: number): Finding =>
+  compareMeans(what, samples, digits, 'no lower');
+
+function compareMeans(
+  what: string,
+  samples: Both<readonly number[]>,
+  digits: number,
+  target: 'no higher' | 'no lower',
+): Finding {
   const [means, errors] = [mapBoth(samples, mean), mapBoth(samples, standardError)];
   const show = (way: keyof Both<number>): string => `${means[way].toFixed(digits)} ±${errors[way].toFixed(digits)}`;
-  const excess = means.meshed - means.plain;
+  const excess = (means.meshed - means.plain) * (target === 'no higher' ? 1 : -1);
   const verdict = excess <= 0 ? 'met' : excess < 2 * Math.hypot(errors.plain, errors.meshed) ? 'level' : 'MISSED';
-  return { what, plain: show('plain'), meshed: show('meshed'), target: 'no higher', verdict };
+  return { what, plain: show('plain'), meshed: show('meshed'), target, verdict };
 }
 
 function standardError(samples: readonly number[]): number {

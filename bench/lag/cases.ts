@@ -134,6 +134,7 @@ const GAMES: Readonly<Record<string, Pick<Setup, 'mod' | 'serverCvars' | 'client
   rewinding: { serverCvars: { g_delagHitscan: 1 } },
   ratmod: { mod: 'ratmod', ...at40({}) },
   'ratmod-cpm': { mod: 'ratmod', ...at40({ g_movement: 3 }) },
+  'ratmod-cpm-20': { mod: 'ratmod', serverCvars: { sv_fps: 20, g_movement: 3 } },
   baseq3a: { mod: 'baseq3a' },
   aftershock: { mod: 'aftershock', ...at40({ g_motd: 'q3mesh=1' }) },
   othermod: { mod: 'othermod' },

@@ -100,7 +100,7 @@ export class Connection {
 
     const heard = downstream.noteServerId(message.serverId);
     const messageAck = downstream.translateAck(message.messageAck);
-    if (heard) this.withOverlay(now, (overlay) => overlay.noteAim(message.usercmds, now));
+    if (heard) this.withOverlay(now, (overlay) => overlay.noteAim(message.usercmds, upstream.holdsCommands, now));
     this.shift.noteUsercmds(message.usercmds, this.overlay?.shiftGoal ?? NO_SHIFT);
     const userinfo = this.overlay?.userinfoChanges ?? NO_CHANGES;
     const mayCommand = heard && upstream.mayCommand(message, userinfo, now);

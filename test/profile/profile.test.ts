@@ -1,6 +1,7 @@
 import { mayRewind, profileOf, ServerSettings } from '../../src/profile';
-import { infoSet } from '../../src/q3proto';
+import { infoSet, PmType } from '../../src/q3proto';
 import { Levers } from '../../src/sidecar';
+import { ShotDelay } from '../../src/sidecar/rewind/shot-delay';
 
 const info = (keys) => Object.entries(keys).reduce((text, [key, value]) => infoSet(text, key, String(value)), '');
 
@@ -58,6 +59,12 @@ test.each([
     expect([profile(server).name, gainMs(true), gainMs(false)]).toEqual([name, ...gains]);
   },
 );
+
+test('an intermission, in which the command time stands still, leaves the delay of shots as it was', () => {
+  const delay = new ShotDelay(63);
+  const note = (serverTime, pm_type) => delay.note({ serverTime, ps: { commandTime: 886, pm_type, pm_flags: 0 } }, 50);
+  expect([note(1000, PmType.NORMAL), note(5000, PmType.INTERMISSION)]).toEqual([110, 110]);
+});
 
 test('a peer whose moment falls after the last record of the server is held back to that', () => {
   const maxGainMs = (offeredMs) => leversOf(REWINDING, DELAG).usualMaxGainMs(offeredMs, false);

@@ -85,6 +85,47 @@ test('with a weapon that is not rewound a peer is fresh in any company, and is b
     expect(hitRate(shooter.over(2000))).toBe(100);
   }));
 
+test('on Ratmod the lightning gun, which cannot do without rewinding, still hits a peer', () =>
+  duel(Ratmod, {}, (sim, shooter, peer) => {
+    shooter.weapon = Weapon.LIGHTNING;
+    sim.run(WARM_UP_MS);
+    shooter.mark = () => peer;
+    expect(hitRate(shooter.over(3000))).toBe(100);
+  }));
+
+test('on Ratmod at its usual rate, no usercmd is shifted', () =>
+  duel(Ratmod, {}, (sim, shooter, peer) => {
+    shooter.weapon = Weapon.ROCKET_LAUNCHER;
+    sim.run(WARM_UP_MS);
+    shooter.mark = () => peer;
+    expect(lagOver(sim, shooter, peer, 1500)).toBeLessThan(15);
+    expect(shiftOf(shooter)).toBe(0);
+  }));
+
+test('nor is one where no snapshot can be inserted', () =>
+  duel(baseq3a, { server: { ...baseq3a.server, systeminfo: { timescale: '1.01' } } }, (sim, shooter, peer) => {
+    shooter.mark = () => (sim.now % 1000 < 100 ? peer : undefined);
+    expect(new Set(shooter.over(7000).map(({ leadMs }) => leadMs))).toEqual(new Set([0]));
+  }));
+
+test('a userinfo that the server refuses is sent again, and the picture does without more', () =>
+  duel(Ratmod, {}, (sim, shooter, peer) => {
+    const stranger = joinRunner(sim, 'stranger', 200, { sidecar: false });
+    sim.run(WARM_UP_MS);
+    shooter.mark = () => peer;
+    sim.run(1000);
+    const client = sim.server.clients.find(({ name }) => name === 'shooter')!;
+    const declining = client.userinfo;
+    shooter.mark = () => stranger;
+    sim.run(400);
+    client.userinfo = declining;
+    sim.server.broadcast('print "^1You are flooding: please wait 1 second(s) before trying again\n"');
+    sim.run(3000);
+    shooter.mark = (shot) => (shot % 2 ? peer : stranger);
+    const shots = shooter.over(3000);
+    expect([hitRate(shots), Math.max(...shots.map(({ leadMs }) => leadMs))]).toEqual([100, 0]);
+  }));
+
 test("a chat line survives the changes of userinfo, and the player's own nudge stays on top", () =>
   duel(
     OpenArena,

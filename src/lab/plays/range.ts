@@ -10,6 +10,8 @@ import { Gunner, type Orders } from './gunner';
 export const REWINDING_SERVERS = {
   openarena: { mod: undefined, cvars: { g_delagHitscan: 1, sv_fps: 20 } },
   ratmod: { mod: 'ratmod', cvars: { sv_fps: 40 } },
+  /** At the engine's own rate, where the userinfo is not enough. */
+  'ratmod-20': { mod: 'ratmod', cvars: { sv_fps: 20 } },
   baseq3a: { mod: 'baseq3a', cvars: { sv_fps: 20 } },
 } as const satisfies Record<string, MatchOptions>;
 

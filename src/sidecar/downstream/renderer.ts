@@ -38,6 +38,8 @@ export class Renderer {
   private smoothClients = false;
   /** Every peer goes back to the server's picture, so that real snapshots can pass. */
   private yielding = false;
+  /** The server's settings leave something to gain. */
+  private mayInsert = false;
   private yieldUntil = -Infinity;
 
   constructor(
@@ -72,7 +74,8 @@ export class Renderer {
 
   offerOf(slot: number): Offer | undefined {
     const { offset } = this.timeline.plainClock;
-    return offset === undefined ? undefined : this.scene.offerOf(slot, offset);
+    const offer = offset === undefined ? undefined : this.scene.offerOf(slot, offset);
+    return offer && !this.mayInsert ? { ...offer, gainMs: 0 } : offer;
   }
 
   noteGamePacket(message: ClientMessage, inOrder: boolean, progress: Progress, now: number): void {
@@ -97,6 +100,7 @@ export class Renderer {
     if (timeline.plainClock.ragged && snapshot.entities.some(isUnmeshed)) this.yieldUntil = now + YIELD_MS;
     this.yielding = now < this.yieldUntil;
     const allowed = tokensOut !== 'none' && !server.profile.physics.synchronous;
+    this.mayInsert = allowed && progress.clockObstacle === undefined;
     const gains = allowed && this.offersGain(snapshot, now);
     timeline.review(snapshot, { allowed, gains, blending: scene.busy, thinned }, progress, now);
     if (!timeline.inserting) scene.clear();

@@ -87,8 +87,8 @@ export class Overlay {
   }
 
   /** Before the usercmds leave for the server. All else waits for `fromGame`. */
-  noteAim(usercmds: readonly Usercmd[], now: number): void {
-    this.level?.rewind.noteUsercmds(usercmds, this.level.renderer, now);
+  noteAim(usercmds: readonly Usercmd[], commandsWait: boolean, now: number): void {
+    this.level?.rewind.noteUsercmds(usercmds, commandsWait, this.level.renderer, now);
   }
 
   fromGame(message: ClientMessage, inOrder: boolean, progress: Progress, now: number): void {
@@ -108,7 +108,10 @@ export class Overlay {
     if (gamestate) this.startLevel(gamestate, now);
     else this.level?.publisher.noteCommands(commands);
     if (factsChanged) this.updateToken(now);
-    for (const { text } of commands) this.teller.noteCommand(text, now);
+    for (const { text } of commands) {
+      this.teller.noteCommand(text, now);
+      this.level?.rewind.noteCommand(text, now);
+    }
 
     if (snapshot && isActive(snapshot)) this.noteSnapshot(snapshot, progress, now);
     else if (snapshot || downloads.length > 0) this.renderer?.stop();

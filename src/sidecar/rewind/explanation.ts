@@ -17,7 +17,6 @@ export function explainRewinding(
           'With --view fresh you see them sooner, and must aim behind them.';
   }
   const gives = `${server}. q3mesh has it rewind less for a peer who is drawn sooner, so aim at what you see.`;
-  if (obeys.includes('cg_cmdTimeNudge')) return gives;
-  const share = obeys.length > 0 ? 'The whole gain' : 'Any gain with instant weapons';
-  return `${gives} ${share} needs q3mesh at every opponent, and begins when you have stood still for a second.`;
+  if (obeys.length > 0) return gives;
+  return `${gives} The gain with instant weapons needs q3mesh at every opponent, and begins when you have stood still for a second.`;
 }

@@ -1,4 +1,4 @@
-import { type GameProfile, isHitscan, mayRewind, rewindsShots } from '../../profile';
+import { type GameProfile, isHitscan, rewindsShots } from '../../profile';
 import { atoi, ServerRule, Weapon } from '../../q3proto';
 import type { View } from '../options';
 import { isWorthDrawing } from '../scene/peer-picture';
@@ -11,6 +11,10 @@ const SHORTFALL_MS = { toBegin: 18, toGoOn: 24 };
 const JITTER_MS = 8;
 /** `g_lagLightning`, which no server publishes, rewinds that weapon by this much less. */
 const LIGHTNING_LEAD_MS = 50;
+/** A missile takes half of this to reach anyone, so a picture this far ahead is no further from the hit than the plain one. */
+const MISSILE_GAIN_MS = 100;
+/** A shift has side effects. It begins for this much more gain than the userinfo can give, and ends with less. */
+const WORTHWHILE_SHIFT_MS = { toBegin: 15, toGoOn: 8 };
 const NO_DELAG: Setting = { key: 'cg_delag', value: '0' };
 
 export interface Timing {
@@ -52,7 +56,9 @@ export class Levers {
   maxGainMs({ weapon, shiftMs }: Standing, askableMs: number): number {
     const rewinds = rewindsShots(this.profile, this.userinfo, weapon);
     if (this.view === 'fresh' || rewinds === 'no') return this.unrewoundGainMs;
-    const gainMs = Math.max(shiftMs, this.heedsUserinfo(weapon) ? askableMs : 0) + TOLERANCE_MS;
+    if (!isHitscan(this.profile, weapon)) return Math.min(shiftMs + MISSILE_GAIN_MS, this.unrewoundGainMs);
+    const mayAsk = this.obeys('cg_cmdTimeNudge') || (this.obeys('cg_delag') && this.mayDecline(weapon));
+    const gainMs = Math.max(shiftMs, mayAsk ? askableMs : 0) + TOLERANCE_MS;
     return rewinds === 'yes' ? gainMs : Math.min(gainMs, this.unrewoundGainMs);
   }
 
@@ -65,13 +71,17 @@ export class Levers {
 
   /** The shift that suits opponents of whom the least fresh is `offeredMs` ahead. */
   shiftFor(offeredMs: number, beforeMs: number): number {
-    const { profile, userinfo } = this;
+    const { profile, timing } = this;
+    const needed = Object.values(Weapon).some((weapon) => isHitscan(profile, weapon) && this.rewinds(weapon));
     // The nudge does all that a shift can, and leaves movement alone.
-    if (!mayRewind(profile, userinfo) || !profile.rewinding.toUsercmdTime || this.obeys('cg_cmdTimeNudge')) return 0;
+    if (!needed || !profile.rewinding.toUsercmdTime || this.obeys('cg_cmdTimeNudge')) return 0;
     const gainMs = Math.min(offeredMs, profile.rewinding.hitscan === 'yes' ? Infinity : this.unrewoundGainMs);
     // The server would cut a greater one short, and with it the player's moves.
     const shiftMs = Math.min(gainMs, this.greatestLeadMs(gainMs, beforeMs), ServerRule.usercmdAheadMs);
-    return isWorthDrawing(offeredMs, shiftMs, this.timing.snapshotIntervalMs, beforeMs > 0) ? shiftMs : 0;
+    const shifted = beforeMs > 0;
+    const moreMs = shiftMs - (this.askableMs(offeredMs, 0) + TOLERANCE_MS);
+    const worthwhile = moreMs >= WORTHWHILE_SHIFT_MS[shifted ? 'toGoOn' : 'toBegin'];
+    return worthwhile && isWorthDrawing(offeredMs, shiftMs, timing.snapshotIntervalMs, shifted) ? shiftMs : 0;
   }
 
   /** What a player who holds a rewound weapon comes to after a while. `allPeers`: every opponent is one. */
@@ -94,11 +104,8 @@ export class Levers {
 
   /** How far from such a target the shot may be tested under that setting. Infinity where it must not stand. */
   errorMs(setting: Setting | undefined, gainMs: number, { weapon, shiftMs }: Standing): number {
-    if (setting?.key === NO_DELAG.key) {
-      const leadMs = this.unrewoundLeadMs;
-      const mayBeOlder = leadMs <= (weapon === Weapon.LIGHTNING ? LIGHTNING_LEAD_MS : 0) + TOLERANCE_MS;
-      return mayBeOlder ? Infinity : Math.abs(leadMs - gainMs);
-    }
+    if (setting?.key === NO_DELAG.key)
+      return this.mayDecline(weapon) ? Math.abs(this.unrewoundLeadMs - gainMs) : Infinity;
     const leadMs = setting ? atoi(setting.value) - this.ownNudgeMs : shiftMs;
     if (leadMs < 0) return Infinity;
     const { shotDelayMs } = this.timing;
@@ -134,6 +141,11 @@ export class Levers {
     const { recordedLeadMs } = this;
     const { shotDelayMs } = this.timing;
     return reaches(offeredMs, shotDelayMs, beforeMs > recordedLeadMs + JITTER_MS) ? shotDelayMs : recordedLeadMs;
+  }
+
+  /** Close to the server, a shot that is not rewound could meet an older world than one that is. */
+  private mayDecline(weapon: number): boolean {
+    return this.unrewoundLeadMs > (weapon === Weapon.LIGHTNING ? LIGHTNING_LEAD_MS : 0) + TOLERANCE_MS;
   }
 
   private obeys(key: 'cg_delag' | 'cg_cmdTimeNudge'): boolean {

@@ -7,7 +7,7 @@ import { opponentsOf } from '../roster';
 import type { Figure, Offer } from '../scene/scene';
 import type { ServerFacts } from '../server-state';
 import { isLivingPlayer } from '../snapshots';
-import type { Setting, UserinfoReader } from '../upstream/userinfo';
+import { refusesUserinfo, type Setting, type UserinfoReader } from '../upstream/userinfo';
 import { NO_SHIFT, type ShiftGoal, type ShiftReader } from './command-shift';
 import { marksOf } from './crosshair';
 import { Levers, type Timing } from './levers';
@@ -17,6 +17,9 @@ import { ShotSetting } from './shot-setting';
 
 /** A weapon may be ready this much sooner than the last snapshot says: the server carries over what a timer overshoots. */
 const READY_EARLY_MS = 50;
+
+/** After the server has refused a userinfo. It has a limit that we cannot see. */
+const REFUSED_PAUSE_MS = 60_000;
 
 /** What the rewind reads of the other parts. All of it changes as the match goes on. */
 export interface RewindSources {
@@ -108,8 +111,15 @@ export class Rewind {
     };
   }
 
-  /** Call it before the usercmds leave: a userinfo must travel with the shot that it is for. */
-  noteUsercmds(usercmds: readonly Usercmd[], picture: Picture, now: number): void {
+  noteCommand(text: string, now: number): void {
+    if (refusesUserinfo(text)) this.shotSetting.pause(now, REFUSED_PAUSE_MS);
+  }
+
+  /**
+   * Call it before the usercmds leave: a userinfo must travel with the shot that it is for. `commandsWait`: one of the
+   * player's is being held for the last userinfo, and each further one would hold it longer.
+   */
+  noteUsercmds(usercmds: readonly Usercmd[], commandsWait: boolean, picture: Picture, now: number): void {
     const { lastCmd, newest } = this;
     this.lastCmd = usercmds.at(-1) ?? lastCmd;
     const shot = usercmds.findLast((cmd) => pulls(cmd) && cmd.serverTime > (lastCmd?.serverTime ?? -Infinity));
@@ -125,7 +135,9 @@ export class Rewind {
     const figures = this.figuresIn(snapshot, picture).filter(({ slot }) => this.limits.has(slot));
     const marks = marksOf(shot, own.predicted ?? ps, figures, own.collision);
     const held = lastCmd !== undefined && pulls(lastCmd);
-    this.shotSetting.noteShot(marks, held, { weapon, shiftMs: shift.ms }, levers, now);
+    const { setting, shotSetting } = this;
+    shotSetting.noteShot(marks, held, { weapon, shiftMs: shift.ms }, levers, now);
+    if (commandsWait && this.setting !== setting) shotSetting.pause(now);
   }
 
   private leversAt(timing: Timing): Levers {

@@ -4,7 +4,7 @@ import { TOLERANCE_MS } from '../scene/view';
 const PATIENCE_MS = 350;
 /** Time for a newcomer to load the map and mesh, or for the player to rest, before movement pays for a lower shift. */
 const GRACE_MS = 10_000;
-/** The poses of a peer who has let us down count again once they come this much later. */
+/** The poses of a peer who has let us down count again once they come this much later, and twice that the next time. */
 const WARY_MS = 5000;
 /** Gains waver by a few ms. A shift that is this close stays. */
 const STEADY_MS = 5;
@@ -29,8 +29,8 @@ export class ShiftPlan {
   urgent = false;
   private tooHighSince: number | undefined;
   private wrongSince: number | undefined;
-  /** By slot, when an opponent was last drawn through the server, and so too far behind the shift. */
-  private readonly failedAt = new Map<number, number>();
+  /** By slot, for those who have been drawn through the server, and so too far behind the shift. */
+  private readonly wary = new Map<number, { readonly ms: number; readonly until: number }>();
 
   /** `shiftFor` gives the shift that suits an offer. `shiftMs` is what the usercmds have now. */
   update(opponents: readonly Opponent[], shiftFor: (offeredMs: number) => number, shiftMs: number, now: number): void {
@@ -41,7 +41,7 @@ export class ShiftPlan {
     );
     this.wrongSince = isBehind(knownMs) ? (this.wrongSince ?? now) : undefined;
     const wrong = now - (this.wrongSince ?? now) >= PATIENCE_MS;
-    if (wrong) for (const { slot, gainMs } of opponents) if (gainMs === 0) this.failedAt.set(slot, now);
+    if (wrong) for (const { slot, gainMs } of opponents) if (gainMs === 0) this.distrust(slot, now);
 
     const offers = opponents.map((it) => (this.trusts(it) ? it.offeredMs : 0));
     const wantedMs = offers.length === 0 ? 0 : Math.round(shiftFor(Math.min(...offers, wrong ? knownMs : Infinity)));
@@ -52,7 +52,13 @@ export class ShiftPlan {
     this.urgent = wrong || goesOn || now - (this.tooHighSince ?? now) >= GRACE_MS;
   }
 
-  private trusts({ slot, posedAt = -Infinity }: Opponent): boolean {
-    return posedAt >= (this.failedAt.get(slot) ?? -Infinity) + WARY_MS;
+  private distrust(slot: number, now: number): void {
+    const before = this.wary.get(slot);
+    const ms = !before ? WARY_MS : now < before.until ? before.ms : 2 * before.ms;
+    this.wary.set(slot, { ms, until: now + ms });
+  }
+
+  private trusts({ slot, posedAt }: Opponent): boolean {
+    return posedAt !== undefined && posedAt >= (this.wary.get(slot)?.until ?? -Infinity);
   }
 }

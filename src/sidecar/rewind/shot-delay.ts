@@ -1,5 +1,6 @@
 import { ServerRule, type Snapshot } from '../../q3proto';
 import { clamp } from '../../common';
+import { isPlaying } from '../snapshots';
 import { usualWaitMs } from '../upstream/turns';
 
 /** Each snapshot moves the mean by this share of its difference, which counts only up to a limit: stalls pass. */
@@ -12,11 +13,16 @@ export class ShotDelay {
 
   constructor(private readonly maxPackets: number) {}
 
+  /** In an intermission the command time stands still, and a follower is shown another player's. */
   note({ serverTime, ps }: Snapshot, snapshotIntervalMs: number): number {
-    const delay = clamp(serverTime - ps.commandTime, 0, ServerRule.usercmdBehindMs);
+    if (isPlaying(ps)) this.noteDelay(serverTime - ps.commandTime);
+    // The usercmd in a snapshot has waited for its turn. A shot does not.
+    return Math.max(0, (this.commandDelay ?? 0) - usualWaitMs(this.maxPackets, snapshotIntervalMs));
+  }
+
+  private noteDelay(measuredMs: number): void {
+    const delay = clamp(measuredMs, 0, ServerRule.usercmdBehindMs);
     const previous = this.commandDelay ?? delay;
     this.commandDelay = previous + SMOOTHING.share * clamp(delay - previous, -SMOOTHING.limitMs, SMOOTHING.limitMs);
-    // The usercmd in a snapshot has waited for its turn. A shot does not.
-    return this.commandDelay - usualWaitMs(this.maxPackets, snapshotIntervalMs);
   }
 }

@@ -31,6 +31,11 @@ export class ShotSetting {
     return now >= this.calmAt;
   }
 
+  /** Changes are costing the player something, so have the picture do without them. */
+  pause(now: number, ms = CALM_MS): void {
+    this.calmAt = Math.max(this.calmAt, now + ms);
+  }
+
   /** `held`: the usercmd before had the trigger down too. */
   noteShot(marks: readonly Mark[], held: boolean, standing: Standing, levers: Levers, now: number): void {
     const before = this.mark.slot;
@@ -42,7 +47,7 @@ export class ShotSetting {
     const wanted = levers.settingFor(mark.gainMs, standing);
     if (errorOf(this.current) - errorOf(wanted) <= TOLERANCE_MS / 2) return;
     if (!wanted || now >= this.changes.readyAt(TO_LEAVE)) this.change(wanted, now);
-    else if (errorOf(this.current) > TOLERANCE_MS) this.calmAt = now + CALM_MS;
+    else if (errorOf(this.current) > TOLERANCE_MS) this.pause(now);
   }
 
   private choose(marks: readonly Mark[], held: boolean, now: number): Mark | undefined {
@@ -51,7 +56,7 @@ export class ShotSetting {
     if (!nearest || nearest.slot === this.mark.slot) return nearest;
     if (held && kept) return kept;
     const hurried = now - this.mark.since < 1000 / CHANGES.perSecond;
-    if (hurried && !this.isAvailable(now)) this.calmAt = now + CALM_MS;
+    if (hurried && !this.isAvailable(now)) this.pause(now);
     this.mark = { slot: nearest.slot, since: now };
     return nearest;
   }

@@ -20,8 +20,8 @@ const CORRECTION_MS = 100;
 const MIN_FADE_SPEED = 0.06;
 /** The picture of a peer may run this much faster or slower than life while the gain changes. */
 const MAX_SLEW = 0.1;
-/** While it is too far ahead to aim at, it falls back within the time that a change of weapon takes. */
-const FALL_BACK_SLEW = 0.3;
+/** While it is where no shot is tested, it makes its way within the time that a change of weapon takes. */
+const HURRIED_SLEW = 0.3;
 
 /** The smallest box of a living player. */
 const MINS: Vec3 = [-15, -15, -24];
@@ -156,8 +156,11 @@ export class PeerPicture {
     const wanted = serverTime + Math.min(offeredMs, maxGainMs);
     if (last?.time === undefined) return wanted;
     const elapsed = stamp - last.stamp;
-    const slowing = last.time + elapsed > serverTime + maxGainMs + TOLERANCE_MS / 2 ? FALL_BACK_SLEW : MAX_SLEW;
-    return clamp(wanted, last.time + elapsed * (1 - slowing), last.time + elapsed * (1 + MAX_SLEW));
+    const steady = last.time + elapsed;
+    const slower = steady > serverTime + maxGainMs + TOLERANCE_MS / 2 ? HURRIED_SLEW : MAX_SLEW;
+    const limitRose = maxGainMs <= offeredMs + TOLERANCE_MS && steady < wanted - 2 * TOLERANCE_MS;
+    const faster = limitRose ? HURRIED_SLEW : MAX_SLEW;
+    return clamp(wanted, steady - elapsed * slower, steady + elapsed * faster);
   }
 
   private noteGain(time: number | undefined, stamp: number): void {

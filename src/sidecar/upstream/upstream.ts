@@ -21,10 +21,13 @@ import { Turns } from './turns';
 import type { Context } from '../context';
 import type { ShiftReader } from '../rewind/command-shift';
 import type { ServerFacts } from '../server-state';
-import type { Userinfo, UserinfoChanges } from './userinfo';
+import { refusesUserinfo, type Userinfo, type UserinfoChanges } from './userinfo';
 
 /** With the trigger held any usercmd may fire. Each leaves at once at 125 fps, and a faster game sends hardly more packets. */
 const HELD_FIRE = { burst: 8, perSecond: 140 };
+
+/** A server that has refused a userinfo has forgiven the next by then. */
+const RESTATE_AFTER_MS = 2500;
 
 /** What goes to the server with a message of the game. */
 export interface Forwarding {
@@ -59,6 +62,7 @@ export class Upstream {
   private triggerHeld = false;
   private commandsQueued = 0;
   private sentShiftMs = 0;
+  private restateAt = Infinity;
 
   constructor(
     private readonly end: ClientEnd,
@@ -73,6 +77,10 @@ export class Upstream {
 
   get deadline(): number | undefined {
     return this.unsent.length > 0 ? this.turns.deadline : undefined;
+  }
+
+  get holdsCommands(): boolean {
+    return this.spacing.busy;
   }
 
   /** Whether a command of ours can go with this message, and pass the server's flood protection. */
@@ -105,7 +113,8 @@ export class Upstream {
     if (!goesOn || shoots || shifts || hasCommands || voice.length > 0 || this.turns.isDue(now)) this.send(now, voice);
   }
 
-  noteAnswer({ commandAck, gamestate, snapshot }: ServerMessage, now: number): void {
+  noteAnswer({ commandAck, commands, gamestate, snapshot }: ServerMessage, now: number): void {
+    if (commands.some(({ text }) => refusesUserinfo(text))) this.restateAt = now + RESTATE_AFTER_MS;
     if (commandAck >= this.commandsQueued) this.spacing.noteAllAcknowledged(now);
     else this.spacing.noteUnacknowledged(now);
     if (gamestate) {
@@ -161,7 +170,9 @@ export class Upstream {
       if (isUserinfo) this.userinfo.setFromGame(tokenize(text)[1] ?? '');
       texts.push(isUserinfo ? this.userinfo.takeCommand(changes) : text);
     }
-    const updates = heard && this.userinfo.isStale(changes) && (!this.spacing.busy || this.userinfo.isUrgent(changes));
+    const stale = this.userinfo.isStale(changes) || now >= this.restateAt;
+    const updates = heard && stale && (!this.spacing.busy || this.userinfo.isUrgent(changes));
+    if (updates) this.restateAt = Infinity;
     const own = updates ? this.userinfo.takeCommand(changes) : ownCommand;
     if (own) {
       texts.push(own);

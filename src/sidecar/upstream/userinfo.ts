@@ -28,6 +28,9 @@ export interface UserinfoChanges {
 
 export const NO_CHANGES: UserinfoChanges = { token: undefined, snaps: undefined, forShots: undefined };
 
+/** Ratmod can be set to discard userinfos that come too often, and then sends this command. */
+export const refusesUserinfo = (command: string): boolean => /^print "\S*You are flooding/.test(command);
+
 /** Only `Upstream` changes the userinfo. */
 export type UserinfoReader = Readonly<Pick<Userinfo, 'get' | 'canCarry' | 'told' | 'mayAutoNudge'>>;
 
