@@ -1,6 +1,6 @@
 import { mean, type Vec3 } from '../../common';
 import { type DrawnEntity, type Frame, lookAt, type Script } from '../../player';
-import { Button } from '../../q3proto';
+import { Button, Stat } from '../../q3proto';
 import { drawnPlayer, eyeOf, Persistant, type ScriptedClient, Weapon } from '../match';
 
 export interface Gun {
@@ -16,6 +16,7 @@ export const ROCKETS: Gun = { weapon: Weapon.ROCKET_LAUNCHER, intervalMs: 900 };
 
 /** Each `give` adds 30 s. */
 const QUAD_MS = 25_000;
+const REARM_MS = 1000;
 
 export interface Orders {
   readonly gun: Gun;
@@ -40,6 +41,7 @@ export class Gunner {
   private underWay: Omit<Shot, 'hits'> | undefined;
   private counted = 0;
   private fired = 0;
+  private died = false;
   private readyAt = -Infinity;
   private quadAt = -Infinity;
 
@@ -59,6 +61,16 @@ export class Gunner {
   private play(frame: Frame): ReturnType<Script> {
     const { gun, mark, aimPoint = ({ origin }) => origin } = this.orders;
     const { now, ps } = frame;
+    // Whoever spawns on the gunner's spot kills it, and a dead gunner's shot says nothing of aim.
+    if (ps.stats[Stat.HEALTH] <= 0) {
+      this.underWay = undefined;
+      this.died = true;
+      return { buttons: Button.ATTACK };
+    }
+    if (this.died) {
+      this.client.command('give all', 'god');
+      [this.died, this.quadAt, this.readyAt] = [false, now, now + REARM_MS];
+    }
     if (now >= this.quadAt) {
       this.client.command('give ammo', 'give Quad Damage');
       this.quadAt = now + QUAD_MS;
