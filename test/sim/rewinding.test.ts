@@ -102,7 +102,21 @@ test('on Ratmod at its usual rate, no usercmd is shifted', () =>
     expect(shiftOf(shooter)).toBe(0);
   }));
 
-test('nor is one where no snapshot can be inserted', () =>
+test('at a lower rate they are, until the player takes up the rocket launcher', () =>
+  duel(GAMES['Ratmod at sv_fps 20'], {}, (sim, shooter, peer) => {
+    const shiftWith = (weapon) => {
+      shooter.weapon = weapon;
+      shooter.mark = () => undefined;
+      sim.run(WARM_UP_MS);
+      shooter.mark = () => peer;
+      shooter.over(300);
+      return shiftOf(shooter);
+    };
+    expect(shiftWith(Weapon.RAILGUN)).toBeGreaterThan(80);
+    expect(shiftWith(Weapon.ROCKET_LAUNCHER)).toBe(0);
+  }));
+
+test('no usercmd is shifted where no snapshot can be inserted', () =>
   duel(baseq3a, { server: { ...baseq3a.server, systeminfo: { timescale: '1.01' } } }, (sim, shooter, peer) => {
     shooter.mark = () => (sim.now % 1000 < 100 ? peer : undefined);
     expect(new Set(shooter.over(7000).map(({ leadMs }) => leadMs))).toEqual(new Set([0]));

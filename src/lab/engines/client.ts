@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Vec3 } from '../../common';
+import { Team } from '../../q3proto';
 import { Engine, type EngineName, type Files } from './engine';
 import { type Cvars, HEADLESS_CLIENT } from './launch';
 import type { Server } from './server';
@@ -92,8 +93,9 @@ export class Client extends Engine {
   }
 
   /** Some mods seat a newcomer among them. */
-  leaveSpectators(): Promise<void> {
-    return this.gameCommand('team free');
+  async leaveSpectators(): Promise<void> {
+    const teams = this.server.log.matchAll(new RegExp(`ClientUserinfoChanged: ${this.slot} .*?\\\\t\\\\(\\d)`, 'g'));
+    if (Number([...teams].at(-1)?.[1]) === Team.SPECTATOR) await this.gameCommand('team free');
   }
 
   /** The position of the eye, in whole units, and the yaw. */

@@ -48,6 +48,11 @@ export class Levers {
     return maxGainMs(this.view, this.unrewoundLeadMs);
   }
 
+  /** A rocket that starts later pushes less. Where the userinfo gives most of the gain, the rest is not worth that. */
+  get shiftSpoilsRocketJumps(): boolean {
+    return this.profile.rewinding.missiles !== 'no' && this.obeys('cg_delag');
+  }
+
   rewinds(weapon: number): boolean {
     return rewindsShots(this.profile, this.userinfo, weapon) !== 'no';
   }

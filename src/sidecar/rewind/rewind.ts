@@ -1,7 +1,7 @@
 import type { Collision } from '../../bsp';
 import type { Mesh } from '../../mesh';
 import { mayRewind } from '../../profile';
-import { Button, type PlayerState, type Snapshot, type Usercmd } from '../../q3proto';
+import { Button, type PlayerState, type Snapshot, type Usercmd, Weapon } from '../../q3proto';
 import type { SettledOptions } from '../options';
 import { opponentsOf } from '../roster';
 import type { Figure, Offer } from '../scene/scene';
@@ -55,6 +55,7 @@ export class Rewind {
   private limits = new Map<number, { readonly askableMs: number; readonly maxGainMs: number }>();
   private newest: { readonly snapshot: Snapshot; readonly levers: Levers } | undefined;
   private lastCmd: Usercmd | undefined;
+  private hasHeldRockets = false;
 
   constructor(
     private readonly sources: RewindSources,
@@ -103,8 +104,9 @@ export class Rewind {
 
     const { plan } = this;
     plan.update(opponents, (offeredMs) => levers.shiftFor(offeredMs, plan.ms), shift.ms, now);
+    this.hasHeldRockets ||= weapons.includes(Weapon.ROCKET_LAUNCHER);
     this.shiftGoal = {
-      ms: plan.ms,
+      ms: this.hasHeldRockets && levers.shiftSpoilsRocketJumps ? 0 : plan.ms,
       urgent: plan.urgent && weapons.some((weapon) => levers.rewinds(weapon)),
       fixedMs: server.profile.physics.fixedMs,
       predictsMissiles: server.profile.rewinding.predictsMissiles,
