@@ -104,7 +104,7 @@ export class Rewind {
 
     const { plan } = this;
     plan.update(opponents, (offeredMs) => levers.shiftFor(offeredMs, plan.ms), shift.ms, now);
-    this.hasHeldRockets ||= weapons.includes(Weapon.ROCKET_LAUNCHER);
+    this.hasHeldRockets ||= this.lastCmd?.weapon === Weapon.ROCKET_LAUNCHER;
     this.shiftGoal = {
       ms: this.hasHeldRockets && levers.shiftSpoilsRocketJumps ? 0 : plan.ms,
       urgent: plan.urgent && weapons.some((weapon) => levers.rewinds(weapon)),
