@@ -1,3 +1,4 @@
+import { clamp } from '../../common';
 import { Budget } from '../../mesh';
 import {
   Button,
@@ -26,6 +27,8 @@ import { refusesUserinfo, type Userinfo, type UserinfoChanges } from './userinfo
 /** With the trigger held any usercmd may fire. Each leaves at once at 125 fps, and a faster game sends hardly more packets. */
 const HELD_FIRE = { burst: 8, perSecond: 140 };
 
+/** With each snapshot, so that one late packet does not leave the estimate of the round trip high. */
+const TRIP_DECAY_MS = 0.5;
 /** A server that has refused a userinfo has forgiven the next by then. */
 const RESTATE_AFTER_MS = 2500;
 
@@ -45,7 +48,6 @@ export interface Forwarding {
  * set rate, keeping every usercmd. A shot, a command or speech leaves at once.
  */
 export class Upstream {
-  private readonly intervalMs: number;
   private readonly turns: Turns;
   private readonly spacing = new FloodSpacing();
   private readonly heldFire = new Budget(HELD_FIRE);
@@ -62,6 +64,7 @@ export class Upstream {
   private triggerHeld = false;
   private commandsQueued = 0;
   private sentShiftMs = 0;
+  private tripMs = Infinity;
   private restateAt = Infinity;
 
   constructor(
@@ -71,8 +74,7 @@ export class Upstream {
     private readonly server: ServerFacts,
     private readonly context: Context,
   ) {
-    this.intervalMs = 1000 / context.options.maxPackets;
-    this.turns = new Turns(this.intervalMs, this.pace);
+    this.turns = new Turns(1000 / context.options.maxPackets, this.pace);
   }
 
   get deadline(): number | undefined {
@@ -143,10 +145,9 @@ export class Upstream {
     if (this.unsent.length > 0 && this.turns.isDue(now)) this.send(now);
     if (!trip) return;
 
-    // Either bound alone moves with our packet rate, which doubles with each burst of fire, and would pass for a queue.
-    // So would the gap that we leave after a cutoff.
-    const gapMs = Math.min(trip.atMostMs - trip.atLeastMs, Math.max(this.intervalMs, this.pace.packetMs));
-    this.context.upload.notePing(trip.atMostMs - gapMs / 2);
+    // Both bounds move with the spacing of our packets, which would pass for a queue. The round trip lies between them.
+    this.tripMs = clamp(this.tripMs - TRIP_DECAY_MS, trip.atLeastMs, trip.atMostMs);
+    this.context.upload.notePing(this.tripMs);
     const message = this.gamePing.check(trip.atMostMs + this.turns.snapshotMs);
     if (message) this.context.outbox.report({ level: 'warn', code: 'game-ping', message });
   }
