@@ -46,6 +46,18 @@ test('no second exceeds --max-upload, and peers who look at us get most of it', 
   });
 });
 
+// At 25 ms each way the last packet that can count for a frame leaves just as a snapshot arrives.
+test.each([1, 2, 3])('on a free line, the spacing of our own packets never passes for a queue (seed %i)', (seed) => {
+  simulate({ seed }, (sim) => {
+    const { sender, peers } = crowd(sim, 1000);
+    sim.run(5000);
+    const sent = () => peers.reduce((sum, peer) => sum + sim.route(sender, peer).sent.packets, 0);
+    const before = sent();
+    sim.run(2000);
+    expect(sent() - before).toBeGreaterThan(0.95 * 2 * 125 * PEERS);
+  });
+});
+
 test('a raised limit serves all peers at the full rate as soon as they are linked', () => {
   simulate({ seed: 3 }, (sim) => {
     const { sender, peers } = crowd(sim, 5000);

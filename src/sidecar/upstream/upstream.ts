@@ -1,4 +1,3 @@
-import { clamp } from '../../common';
 import { Budget } from '../../mesh';
 import {
   Button,
@@ -18,6 +17,7 @@ import { GamePace } from './game-pace';
 import { GamePing } from './game-ping';
 import { RoundTrips } from '../round-trips';
 import { isActive } from '../snapshots';
+import { TripEstimate } from './trip-estimate';
 import { Turns } from './turns';
 import type { Context } from '../context';
 import type { ShiftReader } from '../rewind/command-shift';
@@ -27,8 +27,6 @@ import { refusesUserinfo, type Userinfo, type UserinfoChanges } from './userinfo
 /** With the trigger held any usercmd may fire. Each leaves at once at 125 fps, and a faster game sends hardly more packets. */
 const HELD_FIRE = { burst: 8, perSecond: 140 };
 
-/** With each snapshot, so that one late packet does not leave the estimate of the round trip high. */
-const TRIP_DECAY_MS = 0.5;
 /** A server that has refused a userinfo has forgiven the next by then. */
 const RESTATE_AFTER_MS = 2500;
 
@@ -52,6 +50,7 @@ export class Upstream {
   private readonly spacing = new FloodSpacing();
   private readonly heldFire = new Budget(HELD_FIRE);
   private readonly trips = new RoundTrips();
+  private readonly tripEstimate = new TripEstimate();
   private readonly pace = new GamePace();
   private readonly gamePing = new GamePing(this.pace);
   private readonly copies = new Copies();
@@ -64,7 +63,6 @@ export class Upstream {
   private triggerHeld = false;
   private commandsQueued = 0;
   private sentShiftMs = 0;
-  private tripMs = Infinity;
   private restateAt = Infinity;
 
   constructor(
@@ -145,9 +143,7 @@ export class Upstream {
     if (this.unsent.length > 0 && this.turns.isDue(now)) this.send(now);
     if (!trip) return;
 
-    // Both bounds move with the spacing of our packets, which would pass for a queue. The round trip lies between them.
-    this.tripMs = clamp(this.tripMs - TRIP_DECAY_MS, trip.atLeastMs, trip.atMostMs);
-    this.context.upload.notePing(this.tripMs);
+    this.context.upload.notePing(this.tripEstimate.note(trip));
     const message = this.gamePing.check(trip.atMostMs + this.turns.snapshotMs);
     if (message) this.context.outbox.report({ level: 'warn', code: 'game-ping', message });
   }
