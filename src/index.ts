@@ -7,7 +7,7 @@ import { loadInstalledMap } from './games';
 import { MessageSource } from './inspect';
 import { Frontiers } from './frontier';
 import { Configstring, EntityType, infoGet, Limit, SnapFlag } from './q3proto';
-import type { Vec3 } from './common';
+import type { Vec3 } from './common/vector';
 import type { EntityState, PlayerState, Snapshot, Trajectory } from './q3proto/types';
 
 export type { EntityState, PlayerState, Trajectory, Vec3 };
