@@ -97,7 +97,7 @@ test('a serverinfo that has lost `sets q3mesh 0` gives no mesh, and one with a y
     await server.script(['sets q3mesh 0']);
     const alice = await joinBySidecar(server, 'alice');
     await alice.waitFor(/No mesh: the server's (serverinfo is too full|admin has turned)/);
-    await alice.waitFor(/\(AfterShock\) (tests|may test) shots/);
+    await alice.waitFor(/\(AfterShock\) (rewinds|may rewind) shots/);
   },
 );
 
