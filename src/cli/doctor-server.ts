@@ -6,18 +6,22 @@ import { type Endpoint, formatEndpoint } from '../common';
 import { type GameProfile, profileOf, ServerSettings } from '../profile';
 import { atoi, infoGet, printable } from '../q3proto';
 import { findCgame } from '../qvm/shell';
-import { DEFAULT_MAX_PACKETS, estimateGainMs, explainRewinding, Levers, serverLagMs, type View } from '../sidecar';
+import {
+  asSentence,
+  because,
+  explainRewinding,
+  forecast,
+  type Outlook,
+  stockUserinfo,
+  USUAL_PEER_ROUND_TRIP_MS,
+  type View,
+} from '../sidecar';
 import { askServer, type HostAndPort, resolve, type ServerAnswer } from '../host';
 import { failure, type Finding, ok, skipped, warning } from './doctor-finding';
 import { gameFor, runsOpenArena } from '../games';
 
 const PINGS = 3;
 const STOCK_GAMES = ['baseq3', 'OpenArena'];
-/** At the stock `snaps 20`. */
-const SNAPSHOT_INTERVAL_MS = 50;
-/** Two players in one region. */
-const PEER_ROUND_TRIP_MS = 10;
-const STOCK_USERINFO = (key: string): string => (key === 'cg_delag' ? '1' : '');
 
 interface Player {
   readonly roots: readonly string[];
@@ -29,7 +33,7 @@ interface Player {
 export async function examineServer(
   address: HostAndPort,
   player: Player,
-): Promise<{ endpoint?: Endpoint; findings: Finding[] }> {
+): Promise<{ endpoint?: Endpoint; state?: Outlook; findings: Finding[] }> {
   const endpoint = await resolve(address).catch((error: Error) => error);
   if (endpoint instanceof Error) {
     return { findings: [failure('server', endpoint.message, 'Check its spelling, and your connection.')] };
@@ -37,9 +41,16 @@ export async function examineServer(
   const at = formatEndpoint(endpoint);
   const answer = await ping(endpoint);
   if (answer.info === undefined) {
-    const advice = answer.sent
-      ? 'Check the address and the port, that the server is up, and that no firewall blocks UDP.'
-      : "Check this machine's connection, VPN and firewall. An IPv6 address needs an IPv6 connection.";
+    if (answer.silence === 'status-only') {
+      return {
+        endpoint,
+        findings: [warning('server', answer.trouble, 'It may be behind a proxy. Join it, and type /q3mesh.')],
+      };
+    }
+    const advice =
+      answer.silence === 'total'
+        ? 'Check the address and the port, that the server is up, and that no firewall blocks UDP.'
+        : "Check this machine's connection, VPN and firewall. An IPv6 address needs an IPv6 connection.";
     return { endpoint, findings: [failure('server', answer.trouble, advice)] };
   }
 
@@ -50,7 +61,7 @@ export async function examineServer(
   const files = new GameFiles(player.roots);
   const findings = [
     atoi(infoGet(info, 'g_needpass'))
-      ? warning('server', `${greeting} It needs a password.`, "Type it in the game's console: /password PASSWORD")
+      ? warning('server', `${greeting} It needs a password.`, because('password').advice!)
       : ok('server', greeting),
     checkProtocol(info),
     checkMod(info, profile, player.games),
@@ -59,13 +70,15 @@ export async function examineServer(
     checkLagCompensation(profile, player.view),
     checkPermission(profile),
   ];
+  const { outlook: state, serverLagMs } = forecast(profile, pingMs, player.view);
   const obstacle = findings.find(
     ({ check, status }) => status === 'failure' || (status !== 'ok' && ['map', 'opt-out'].includes(check)),
   );
   const gain = obstacle
     ? skipped('gain', 'None, as there would be no mesh.', `See "${obstacle.check}" above.`)
-    : checkGain(profile, pingMs, player.view);
-  return { endpoint, findings: [...findings, gain] };
+    : checkGain(state, serverLagMs);
+  const lack = obstacle && { protocol: because('unreadable'), map: because('no-map') }[obstacle.check];
+  return { endpoint, state: lack ?? state, findings: [...findings, gain] };
 }
 
 /** The least of a few, since a server answers only between its frames, and a query may have been repeated. */
@@ -95,7 +108,7 @@ function checkProtocol(info: string): Finding {
       );
 }
 
-function checkMod(info: string, { name }: GameProfile, games: readonly string[]): Finding {
+function checkMod(info: string, { name, family }: GameProfile, games: readonly string[]): Finding {
   const mod = printable(infoGet(info, 'gamename')) || 'unnamed';
   if (games.length > 0 && !gameFor(games, info)) {
     const needed = runsOpenArena(info) ? 'OpenArena' : 'Quake III';
@@ -105,7 +118,13 @@ function checkMod(info: string, { name }: GameProfile, games: readonly string[])
       'Install it, or name it with --game.',
     );
   }
-  return ok('mod', `${mod}, which q3mesh takes for ${name}.`);
+  if (STOCK_GAMES.includes(name)) return ok('mod', `${mod}, which q3mesh takes for stock ${name}.`);
+  const base = family === 'openarena' ? 'OpenArena' : 'Quake III';
+  const what = / mod\b/.test(name) ? name : `${name}, a mod of ${base}`;
+  return ok(
+    'mod',
+    `${mod}, which q3mesh takes for ${what}. Where its movement differs, q3mesh runs its code to predict you.`,
+  );
 }
 
 async function checkPredictor({ name, map }: GameProfile, files: GameFiles): Promise<Finding> {
@@ -132,34 +151,29 @@ function checkMap({ map }: GameProfile, files: GameFiles): Promise<Finding> {
 }
 
 function checkLagCompensation(profile: GameProfile, view: View): Finding {
-  const explanation = explainRewinding(profile, STOCK_USERINFO, view);
+  const explanation = explainRewinding(profile, stockUserinfo, view);
   if (!explanation) return ok('lag-compensation', 'Off, so a fresher picture is also better to aim at.');
   return profile.rewinding.toUsercmdTime
     ? ok('lag-compensation', explanation)
     : warning('lag-compensation', explanation, 'Choose with --view between your aim and the gain.');
 }
 
-function checkPermission({ ban }: GameProfile): Finding {
-  if (!ban) return ok('opt-out', 'The admin has not turned q3mesh off.');
-  return ban.cause === 'serverinfo-full'
-    ? warning('opt-out', `No mesh: ${ban.reason}.`, 'Only a player can read g_motd, so join to find out.')
-    : warning('opt-out', `No mesh: ${ban.reason}.`, 'It will only relay here. Play as usual.');
+function checkPermission({ ban, levelField }: GameProfile): Finding {
+  if (!ban) {
+    return ok(
+      'opt-out',
+      levelField
+        ? 'The admin allows the mesh while everyone in play has q3mesh.'
+        : 'The admin has not turned q3mesh off.',
+    );
+  }
+  const { reason, advice } = because(ban.cause, ban.value);
+  const unsure = ban.cause === 'serverinfo-full' ? ' Only a player can read that, so join to find out.' : '';
+  return warning('opt-out', `No mesh: ${reason}.`, advice + unsure);
 }
 
-function checkGain(profile: GameProfile, pingMs: number, view: View): Finding {
-  const { serverMs, gainMs } = lagToExpect(profile, pingMs, view);
-  const peer = `a player with q3mesh and your ping, at a round trip of ${PEER_ROUND_TRIP_MS} ms from you`;
-  if (gainMs) return ok('gain', `About ${gainMs} of ${serverMs} ms of display lag, for ${peer}.`);
-  const freshMs = lagToExpect(profile, pingMs, 'fresh').gainMs;
-  return warning('gain', `None with --view ${view}.`, `--view fresh would gain about ${freshMs} of ${serverMs} ms.`);
-}
-
-/** By the model of the live line and the status page. */
-function lagToExpect(profile: GameProfile, pingMs: number, view: View): { serverMs: number; gainMs: number } {
-  const snapshotIntervalMs = Math.max(SNAPSHOT_INTERVAL_MS, profile.serverFrameMs);
-  const path = { pingMs, snapshotIntervalMs, maxPackets: DEFAULT_MAX_PACKETS };
-  const gainMs = estimateGainMs(path, PEER_ROUND_TRIP_MS, (timing, offeredMs) =>
-    new Levers(profile, STOCK_USERINFO, view, timing).usualMaxGainMs(offeredMs, true),
-  );
-  return { serverMs: serverLagMs(path), gainMs };
+function checkGain({ gain, gainMs, reason, advice }: Outlook, serverLagMs: number): Finding {
+  const peer = `a player with q3mesh and your ping, at a round trip of ${USUAL_PEER_ROUND_TRIP_MS} ms from you`;
+  if (gain) return ok('gain', `About ${gainMs} of ${serverLagMs} ms of display lag, for ${peer}.`);
+  return warning('gain', `None. ${asSentence(reason!)}.`, advice!);
 }

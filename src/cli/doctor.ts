@@ -53,7 +53,9 @@ async function doctor(address: HostAndPort | undefined, flags: DoctorFlags, comm
   ];
 
   const failure = findings.find(({ status }) => status === 'failure');
-  const lines = flags.json ? [JSON.stringify({ ok: !failure, findings })] : findings.flatMap(describe);
+  const lines = flags.json
+    ? [JSON.stringify({ ok: !failure, state: server?.state ?? null, findings })]
+    : findings.flatMap(describe);
   if (!flags.json && !failure) {
     lines.push('', server ? 'A match can start.' : 'This machine is ready. To check a server: q3mesh doctor SERVER');
   }

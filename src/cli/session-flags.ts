@@ -63,7 +63,7 @@ export function addSessionFlags(command: Command): Command {
   return command;
 }
 
-export interface SessionOptions extends HostOptions {
+export interface SessionOptions extends HostOptions, Pick<LogFlags, 'logFormat'> {
   readonly server: Endpoint;
   readonly listen: Endpoint;
 }
@@ -88,5 +88,6 @@ export async function sessionOptions(serverAddress: HostAndPort, flags: SessionF
     maxPackets: flags.maxPackets,
     maxUpload: flags.maxUpload,
     offload: flags.offload,
+    logFormat: flags.logFormat,
   };
 }

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Recorder } from '../capture';
-import { infoGet, printable } from '../q3proto';
+import { atoi, infoGet, printable } from '../q3proto';
+import { asSentence, because, withAdvice } from '../sidecar';
 import { formatEndpoint } from '../common';
 import { askServer, Host, type HostAndPort, type HostObserver, type Gateway, ABANDONED_AFTER_MS } from '../host';
 import { Monitor, serveStatus, type StatusServer } from '../status';
@@ -17,6 +18,10 @@ const PRIVACY_NOTICE =
 const ROOM_NOTICE =
   "Those who have the room's secret can see your IP address in your token, and with a modified sidecar tell roughly " +
   'where on the map you are.';
+const WEAK_ROOM =
+  "The room's secret can be guessed from your token, by anyone on the server, and your address is then open to them. " +
+  'Choose several random words.';
+const isGuessable = (secret: string): boolean => secret.length < 12 || new Set(secret).size < 7 || /^\d+$/.test(secret);
 /** How long a game may be silent and still come back: in a match until the server drops it, else for one retry. */
 const SILENCE_MS = { inMatch: ABANDONED_AFTER_MS, connecting: 4000 };
 
@@ -59,6 +64,7 @@ export class Session {
         const trouble = existsSync(path) ? !statSync(path).isDirectory() && 'is not a folder' : 'does not exist';
         if (trouble) log('warn', `--game-path ${path} ${trouble}.`, { code: 'game-path' });
       }
+      if (flags.room && isGuessable(flags.room)) log('warn', WEAK_ROOM, { code: 'room' });
       return session;
     } catch (error) {
       await session.close();
@@ -94,12 +100,14 @@ export class Session {
     if (this.closed) return answer.info;
     const at = formatEndpoint(options.server);
     if (answer.info === undefined) {
-      log('warn', `${answer.trouble} We will try again whenever the game does.`, {
-        code: 'server-silent',
-      });
+      if (answer.silence === 'status-only') log('info', answer.trouble, { code: 'server' });
+      else log('warn', `${answer.trouble} We will try again whenever the game does.`, { code: 'server-silent' });
     } else {
       const [name, map] = ['sv_hostname', 'mapname'].map((key) => printable(infoGet(answer.info, key)));
-      log('info', `${at} is "${name}", playing ${map}.`, { code: 'server' });
+      const password = atoi(infoGet(answer.info, 'g_needpass'))
+        ? ` ${asSentence(withAdvice(because('password')))}`
+        : '';
+      log('info', `${at} is "${name}", playing ${map}.${password}`, { code: 'server' });
     }
     return answer.info;
   }
@@ -119,7 +127,7 @@ export class Session {
   private async watch(pageAddress: HostAndPort | undefined): Promise<void> {
     const { terminal } = this;
     if (!terminal && !pageAddress) return;
-    const monitor = new Monitor(this.host);
+    const monitor = new Monitor(this.host, `In the game's console, type: /connect ${this.address}`);
     if (pageAddress) this.page = await serveStatus(pageAddress, monitor);
     if (terminal) monitor.watch((status) => terminal.show(liveLine(status, terminal.width)));
   }
@@ -136,6 +144,10 @@ export class Session {
     const { counters, drivers } = this.host;
     const all = [counters, ...drivers.map(({ sidecar }) => sidecar.counters)];
     const drops = all.flatMap(({ dropped }) => [...dropped].map(([reason, count]) => `${count} (${reason})`));
-    if (drops.length > 0) this.log('info', `Datagrams dropped: ${drops.join(', ')}.`, { code: 'drops' });
+    // Every match has some, which would only worry a player. Programs read them.
+    if (drops.length > 0)
+      this.log(this.options.logFormat === 'json' ? 'info' : 'debug', `Datagrams dropped: ${drops.join(', ')}.`, {
+        code: 'drops',
+      });
   }
 }

@@ -3,13 +3,13 @@ import type { GameFiles } from '../bsp';
 import { type Endpoint, formatEndpoint } from '../common';
 import { scopeOf } from '../mesh';
 import { isConnectionless } from '../q3proto';
-import type { Counters, SidecarOptions } from '../sidecar';
+import { type Choices, type Counters, lineForPlayer, type SidecarOptions } from '../sidecar';
 import { isWildcard } from './address';
 import { directGuid } from './guid';
 import type { HostObserver } from './observer';
 import { outgoingIPv6, reachableAt } from './own-addresses';
 import type { PeerSockets } from './peer-sockets';
-import { lineForPlayer, SocketDriver } from './socket-driver';
+import { SocketDriver } from './socket-driver';
 import { StrandedGames } from './stranded';
 import { addressTowards, anyLocal, Udp } from './udp';
 
@@ -40,6 +40,9 @@ export interface HostResources {
   readonly counters: Counters;
   readonly publicAddress: () => Endpoint | undefined;
   readonly suspectMapping: () => void;
+  /** Those that the player has made in the game's console, in place of the settings. */
+  readonly choices: () => Partial<Choices>;
+  readonly noteChoices: (choices: Partial<Choices>) => void;
 }
 
 /** What lasts as long as one server: the port that games connect to in its place, and a driver for each of them. */
@@ -133,9 +136,10 @@ export class Gateway {
   private addDriver(game: Endpoint): SocketDriver | undefined {
     if (!this.makeSpace()) return undefined;
     const { server, socket, localAddress } = this;
-    const { settings, observer, peers, files, suspectMapping } = this.host;
+    const { settings, observer, peers, files, suspectMapping, choices, noteChoices } = this.host;
     const options: SidecarOptions = {
       ...settings,
+      ...choices(),
       server,
       mesh: peers !== undefined,
       meshAddresses: this.meshAddresses(),
@@ -148,6 +152,7 @@ export class Gateway {
       files,
       observer,
       localAddress,
+      noteChoices,
       suspectMapping: () => {
         suspectMapping();
         this.suspectNewNetwork();

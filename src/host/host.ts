@@ -1,6 +1,6 @@
 import { GameFiles } from '../bsp';
 import { type Endpoint, formatEndpoint } from '../common';
-import { Counters, type Sidecar } from '../sidecar';
+import { type Choices, Counters, type Report } from '../sidecar';
 import type { HostAndPort } from './address';
 import { Gateway, type SidecarSettings } from './gateway';
 import type { HostObserver } from './observer';
@@ -28,6 +28,7 @@ export class Host {
   private readonly stun: StunWatch | undefined;
   private readonly files: GameFiles;
   private publicAddress: Endpoint | undefined;
+  private choices: Partial<Choices> = {};
 
   private constructor(
     private readonly options: HostOptions,
@@ -56,12 +57,17 @@ export class Host {
     return this.gateways.flatMap((gateway) => gateway.drivers);
   }
 
-  /** The one whose game spoke last, or else the newest. A game that has crashed still counts as connected. */
-  get inUse(): { readonly server: Endpoint; readonly sidecar?: Sidecar } | undefined {
-    const playing = this.gateways.flatMap(({ server, drivers }) =>
-      drivers.flatMap(({ sidecar, lastHeard }) => (sidecar.connected ? [{ server, sidecar, lastHeard }] : [])),
+  /** The one whose game spoke last, a connected one first, or else the newest server. */
+  get inUse(): { readonly server: Endpoint; readonly report?: Report } | undefined {
+    const now = performance.now();
+    const used = this.gateways.flatMap(({ server, drivers }) =>
+      drivers.flatMap(({ sidecar, lastHeard }) => {
+        const report = sidecar.report(now);
+        return report ? [{ server, report, lastHeard }] : [];
+      }),
     );
-    return playing.sort((a, b) => b.lastHeard - a.lastHeard).at(0) ?? this.gateways.at(-1);
+    used.sort((a, b) => Number(b.report.connected) - Number(a.report.connected) || b.lastHeard - a.lastHeard);
+    return used.at(0) ?? this.gateways.at(-1);
   }
 
   /** Games that connect to `listen` reach `server`. Rejects with the cause if that port cannot be opened. */
@@ -75,6 +81,8 @@ export class Host {
       counters,
       publicAddress: () => this.publicAddress,
       suspectMapping: () => this.stun?.recheck(),
+      choices: () => this.choices,
+      noteChoices: (choices) => (this.choices = { ...this.choices, ...choices }),
     });
     this.gateways.push(gateway);
     return gateway;

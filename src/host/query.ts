@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomInt } from 'node:crypto';
 import { type Endpoint, formatEndpoint, sameEndpoint } from '../common';
 import { infoGet, isConnectionless, readConnectionless, writeConnectionless } from '../q3proto';
 import { cannotSend } from './route-watch';
@@ -8,10 +8,10 @@ import { anyLocal, Udp } from './udp';
 const TRIES = 2;
 const WAIT_MS = 1000;
 
-/** The serverinfo and where it came from, or a sentence that says why there is none. */
+/** The serverinfo and where it came from, or a sentence that says why there is none. A proxy may pass only players. */
 export type ServerAnswer =
   | { readonly info: string; readonly from: Endpoint }
-  | { readonly info?: undefined; readonly trouble: string; readonly sent: boolean };
+  | { readonly info?: undefined; readonly trouble: string; readonly silence: 'unsent' | 'total' | 'status-only' };
 
 export async function askServer(server: Endpoint): Promise<ServerAnswer> {
   const socket = await new Udp(anyLocal(server), { broadcast: true }).bind('to the server');
@@ -20,7 +20,10 @@ export async function askServer(server: Endpoint): Promise<ServerAnswer> {
       const answer = await askOnce(socket, server);
       if (answer) return answer;
     }
-    return { trouble: `The server ${formatEndpoint(server)} does not answer.`, sent: true };
+    const at = formatEndpoint(server);
+    return (await admitsPlayers(socket, server))
+      ? { trouble: `The server ${at} lets players in, but tells nothing of itself.`, silence: 'status-only' }
+      : { trouble: `The server ${at} does not answer.`, silence: 'total' };
   } finally {
     socket.close();
   }
@@ -35,7 +38,7 @@ function askOnce(socket: Udp, server: Endpoint): Promise<ServerAnswer | undefine
   let unproven: { info: string; from: Endpoint } | undefined;
   return new Promise((resolve) => {
     setTimeout(() => resolve(undefined), WAIT_MS).unref();
-    socket.onError = (code) => resolve({ trouble: cannotSend(server, code), sent: false });
+    socket.onError = (code) => resolve({ trouble: cannotSend(server, code), silence: 'unsent' });
     socket.onDatagram = (datagram, from) => {
       if (!isConnectionless(datagram)) return;
       const { command, body } = readConnectionless(datagram);
@@ -51,5 +54,17 @@ function askOnce(socket: Udp, server: Endpoint): Promise<ServerAnswer | undefine
       }
     };
     socket.send(writeConnectionless('getstatus'), server);
+  });
+}
+
+function admitsPlayers(socket: Udp, server: Endpoint): Promise<boolean> {
+  const nonce = String(randomInt(2 ** 31));
+  return new Promise((resolve) => {
+    setTimeout(() => resolve(false), WAIT_MS).unref();
+    socket.onDatagram = (datagram, from) => {
+      if (!isConnectionless(datagram)) return;
+      if (sameEndpoint(from, server) || readConnectionless(datagram).args[1] === nonce) resolve(true);
+    };
+    socket.send(writeConnectionless(`getchallenge ${nonce}`), server);
   });
 }

@@ -1,8 +1,8 @@
 import type { GameFiles, MapRequest } from '../bsp';
 import { BoundedMap, type Endpoint, formatEndpoint, isBug } from '../common';
-import { printable, writeConnectionless } from '../q3proto';
+import { printable } from '../q3proto';
 import { loadCgame } from '../qvm/shell';
-import { type ModRequest, type Output, Sidecar, type SidecarOptions } from '../sidecar';
+import { type Choices, lineForPlayer, type ModRequest, type Output, Sidecar, type SidecarOptions } from '../sidecar';
 import { Alarm } from './alarm';
 import type { HostObserver } from './observer';
 import type { PeerSockets } from './peer-sockets';
@@ -21,10 +21,8 @@ export interface DriverResources {
   readonly suspectMapping: () => void;
   /** Our address on the way to the server. It stays, so that a recording shows one connection across a change. */
   readonly localAddress: string;
+  readonly noteChoices: (choices: Partial<Choices>) => void;
 }
-
-/** The game shows it in the corner of its picture, or under "Awaiting challenge". */
-export const lineForPlayer = (text: string): Buffer => writeConnectionless(`print\n^3q3mesh: ${text}\n`);
 
 /** Runs one game's sidecar on real sockets, a real timer and real files. The socket to the server is its own. */
 export class SocketDriver {
@@ -178,6 +176,8 @@ export class SocketDriver {
         return void this.provideMod(output.request);
       case 'suspect-mapping':
         return suspectMapping();
+      case 'chosen':
+        return this.shared.noteChoices(output.choices);
       case 'event': {
         const { level, message, code, stack } = output.event;
         return observer.log(level, message, { code, stack });

@@ -1,5 +1,6 @@
 export { scopeOf, type Scope } from './address';
 export { Mesh } from './mesh';
+export { Reason } from './peer';
 export { Room } from './room';
 export { StunClient, type StunFailure } from './stun';
 export { isMarker, isToken, markerOf } from './token';

@@ -15,6 +15,7 @@ const WORRY_MS = 2250;
 const RETRY_MS = 250;
 export const TIMEOUT_MS = 4000;
 const MEASURE_MS = 100;
+const ROUND_TRIPS = 4;
 /** Both ends may shake hands at once, and either may start afresh. */
 const MAX_SESSIONS = 4;
 /** Packets that are decrypted: from where the peer is known to be, and from anywhere else. */
@@ -46,6 +47,7 @@ export class Link {
   /** When the link was made, or last went down. */
   downSince: number;
 
+  private roundTrips: number[] = [];
   private sessions: LinkKeys[] = [];
   private route: (KeyedAddress & { sentAt: number; provenAt: number }) | undefined;
   private lastSource: Endpoint | undefined;
@@ -204,8 +206,9 @@ export class Link {
     this.dialer.stop();
     this.saidGoodbye = false;
     const sample = Math.max(0, now - sent.sentAt - heldMs);
-    const before = (sameAddress ? this.roundTripMs : undefined) ?? sample;
-    this.roundTripMs = before + (sample - before) / 4;
+    this.roundTrips = [...(sameAddress ? this.roundTrips.slice(1 - ROUND_TRIPS) : []), sample];
+    // The lower median: a machine that is loading a map answers late, and a mean would remember that for long.
+    this.roundTripMs = this.roundTrips.toSorted((a, b) => a - b)[(this.roundTrips.length - 1) >> 1];
     this.user.measured(sample, sent.sentAt, now);
   }
 

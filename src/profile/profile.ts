@@ -2,7 +2,7 @@ import { atoi, ServerRule } from '../q3proto';
 import type { MapRequest } from '../bsp';
 import type { Physics } from '../movement';
 import { type Answer, type Game, gameOf, type TokenRoute } from './games';
-import { type Ban, banOf } from './permission';
+import { type Ban, banOf, demandsLevelField } from './permission';
 import { physicsOf } from './physics';
 import type { ServerSettings } from './settings';
 
@@ -19,6 +19,8 @@ export interface Rewinding extends Pick<Game, 'hitscanWeapons' | 'toUsercmdTime'
 /** All that q3mesh takes a server's game to be. */
 export interface GameProfile extends Pick<Game, 'name' | 'family'> {
   readonly ban: Ban | undefined;
+  /** The mesh is allowed only while every human in play has a sidecar. */
+  readonly levelField: boolean;
   readonly physics: Physics;
   readonly rewinding: Rewinding;
   /** By `sv_fps`, which not every game publishes. */
@@ -44,6 +46,7 @@ export function profileOf(settings: ServerSettings): GameProfile {
     name,
     family,
     ban: banOf(settings),
+    levelField: demandsLevelField(settings),
     physics: physicsOf(family, settings),
     rewinding: rewindingOf(game, settings),
     statedFrameMs,

@@ -23,6 +23,22 @@ const RATMOD_PREDICTS_MISSILES = 8;
 /** Sidecars say this to each other, and no game may hear it. */
 const TOKEN_TELL = /^tell \d+ q3mesh:q\d[\w-]{22,62}\??$/;
 const TOKEN_CHAT = /^chat "[^"]*: \^6q3mesh:q\d[\w-]{22,62}\??"/;
+/** For the sidecar, and no server may hear it. */
+const CONSOLE_COMMAND = /^\s*"?q3mesh"?(\s|$)/i;
+const PLAYER_COMMAND = /^cs (54[4-9]|5[5-9]\d|60[0-7]) /;
+const CARRIED_TOKEN = /(\\(?:c2|g_redteam)\\[^\\]*) q(?:\d[\w-]{22,62}|:[\w-]{3})(?=\\|$)/g;
+
+/** No game may be given a token. */
+const asGameGets = (command: string): string =>
+  PLAYER_COMMAND.test(command) ? command.replace(CARRIED_TOKEN, '$1') : command;
+
+function gamestateAsGameGets(gamestate: Gamestate): Gamestate {
+  const strings = [...gamestate.configstrings].map(([index, text]) => {
+    const start = `cs ${index} `;
+    return [index, asGameGets(start + text).slice(start.length)] as const;
+  });
+  return { ...gamestate, configstrings: new Map(strings) };
+}
 
 const isUserinfo = (text: string): boolean => text.startsWith('userinfo ');
 /** Each leg numbers its own commands. */
@@ -73,12 +89,12 @@ export class RuleChecker {
     const { gamestate, snapshot, downloads } = message;
     const leg = this.commandsOn.fromServer;
     const commands = leg.of(message);
-    for (const text of commands) if (!TOKEN_CHAT.test(text)) this.serverCommands.expect(text);
+    for (const text of commands) if (!TOKEN_CHAT.test(text)) this.serverCommands.expect(asGameGets(text));
     if (gamestate || commands.length > 0) {
       this.usercmds.setServerId(atoi(infoGet(leg.configstrings.get(Configstring.SYSTEMINFO), 'sv_serverid')));
     }
     if (gamestate) {
-      this.gamestates.push(gamestate);
+      this.gamestates.push(gamestateAsGameGets(gamestate));
       this.usercmds.noteGamestate();
     }
     this.downloads.push(...downloads);
@@ -102,6 +118,7 @@ export class RuleChecker {
 
   fromGame(message: ClientMessage): void {
     for (const text of this.commandsOn.fromGame.of(message.commands)) {
+      if (CONSOLE_COMMAND.test(text)) continue;
       if (!FOR_THE_ENGINE.test(text)) this.moduleCommandTime = this.realTime;
       if (!isUserinfo(text)) this.lineOf(text).expect(text);
     }

@@ -11,15 +11,20 @@ import {
 } from '../q3proto';
 import { earliest, type Endpoint } from '../common';
 import type { PeerStatus } from '../mesh';
+import { type ConsoleCommand, confirmationOf, readConsoleCommand } from './console/commands';
 import type { Context } from './context';
 import { Downstream } from './downstream/downstream';
 import type { Admission } from './handshake';
 import { Overlay } from './overlay/overlay';
+import { Liveness } from './report/liveness';
+import { because, type Outlook } from './report/outlook';
+import type { Report } from './report/report';
+import { Reporter } from './report/reporter';
+import { ServerMeter } from './report/server-meter';
 import { CommandShift, NO_SHIFT } from './rewind/command-shift';
 import { ServerState } from './server-state';
 import { Upstream } from './upstream/upstream';
 import { NO_CHANGES } from './upstream/userinfo';
-import { ServerMeter, type Vitals } from './vitals';
 
 /** Before the first gamestate we have renumbered nothing, and can still step aside. */
 const UNREADABLE_BEFORE_STEPPING_ASIDE = 3;
@@ -46,6 +51,8 @@ export class Connection {
   private overlay: Overlay | undefined;
   private readonly server = new ServerState();
   private readonly meter = new ServerMeter();
+  private readonly liveness: Liveness;
+  private readonly reporter: Reporter;
   private readonly shift: CommandShift;
   /** The overlay's work waits for `resume`, so that it delays no packet to the server. */
   private unpublished: { readonly message: ClientMessage; readonly inOrder: boolean } | undefined;
@@ -53,15 +60,17 @@ export class Connection {
   private gameSequence = 0;
   private unreadableMessages = 0;
   private sawGamestate = false;
-  /** From a gamestate until the game has loaded its map. */
-  private loading = false;
   /** A server that times a crashed game out sends no goodbye. */
-  private timeoutAt: number | undefined;
+  private timeoutAt: number;
 
   constructor(
     private readonly admission: Admission,
     private readonly context: Context,
+    now: number,
   ) {
+    this.liveness = new Liveness(now);
+    this.reporter = new Reporter(this.server, admission.userinfo, context, now);
+    this.timeoutAt = now + ClientRule.timeoutMs;
     this.shift = new CommandShift(context.options.recordedServer ?? false);
   }
 
@@ -71,17 +80,15 @@ export class Connection {
   }
 
   get deadline(): number | undefined {
-    return earliest(this.legs?.upstream.deadline, this.overlay && earliest(this.overlay.deadline, this.timeoutAt));
+    return earliest(this.legs?.upstream.deadline, this.overlay?.deadline, this.reporter.deadline);
+  }
+
+  get report(): Report {
+    return this.reporter.report;
   }
 
   peers(): PeerStatus[] {
     return this.overlay?.peers() ?? [];
-  }
-
-  vitals(now: number): Vitals {
-    const { maxPackets, offload } = this.context.options;
-    const mesh = this.legs && this.overlay?.vitals(this.legs.downstream.progress);
-    return { ...this.meter.read(now), maxPackets, offload, mesh };
   }
 
   /** True if the datagram held a new message. */
@@ -92,7 +99,8 @@ export class Connection {
     else if (!this.legs) this.start(legs);
     if (arrival.kind !== 'message') return false;
 
-    const { sequence, message } = arrival;
+    const { sequence } = arrival;
+    const message = this.withoutOurCommands(arrival.message, now);
     const { toServer, upstream, downstream } = legs;
     const inOrder = sequence === this.gameSequence + 1;
     toServer.skip(sequence - this.gameSequence - 1);
@@ -109,8 +117,8 @@ export class Connection {
     if (heard) {
       this.meter.fromGame(message, now);
       this.unpublished = { message, inOrder };
-      this.loading &&= message.usercmds.length === 0;
     }
+    this.liveness.fromGame(message, heard, now);
     if (message.commands.some(({ text }) => text === 'disconnect')) this.noteLeaving(now);
     return true;
   }
@@ -125,10 +133,11 @@ export class Connection {
 
     const message = this.shift.toGame(arrival.message);
     this.timeoutAt = now + ClientRule.timeoutMs;
-    if (message.gamestate) this.sawGamestate = this.loading = true;
+    if (message.gamestate) this.sawGamestate = true;
     if (message.snapshot) this.context.counters.realSnapshots++;
     const factsChanged = this.server.note(message);
-    this.meter.fromServer(message, now);
+    this.meter.fromServer(message, this.overlay?.renderer?.snaps !== undefined, now);
+    this.liveness.fromServer(message, now);
     upstream.noteAnswer(message, now);
     this.withOverlay(now, (overlay) => overlay.fromServer(message, factsChanged, downstream.progress, now));
     downstream.accept(arrival.sequence, message, this.overlay?.renderer?.inserting ?? false);
@@ -136,7 +145,7 @@ export class Connection {
     this.mayInsert = true;
 
     const farewell = message.commands.find(({ text }) => /^disconnect(\s|$)/.test(text));
-    if (farewell) this.end(`The server ended the connection: ${printable(tokenize(farewell.text)[1] ?? '')}`, now);
+    if (farewell) this.end(because('dropped', printable(tokenize(farewell.text)[1] ?? '') || 'it gave no reason'), now);
   }
 
   /** Returns why the datagram was of no use, if it was not. */
@@ -148,7 +157,7 @@ export class Connection {
   }
 
   tick(now: number): void {
-    if (this.overlay && now >= (this.timeoutAt ?? Infinity)) this.end('The server has stopped answering.', now);
+    if (now >= (this.reporter.deadline ?? Infinity)) this.review(now);
     this.withOverlay(now, (overlay) => overlay.tick(now));
     this.legs?.upstream.tick(now);
     this.mayInsert = true;
@@ -170,9 +179,13 @@ export class Connection {
 
   /** A bug in the overlay costs the gain, and not the match. */
   withOverlay<T>(now: number, act: (overlay: Overlay) => T): T | undefined {
-    if (!this.overlay) return undefined;
+    const { overlay } = this;
+    if (!overlay) return undefined;
     try {
-      return act(this.overlay);
+      const { linkChanges } = overlay;
+      const result = act(overlay);
+      if (overlay.linkChanges !== linkChanges) this.reporter.hurry(now);
+      return result;
     } catch (error) {
       this.reportBug(error);
       this.leaveMesh(now);
@@ -192,11 +205,64 @@ export class Connection {
     }
   }
 
-  leave(now: number): void {
+  /** Another connection takes this one's place, with no goodbye. */
+  abandon(now: number): void {
+    this.reporter.end(undefined, now);
     this.leaveMesh(now);
+  }
+
+  /** The player's choices have changed. */
+  reconsider(now: number): void {
+    this.withOverlay(now, (overlay) => overlay.reconsider(now));
+    this.reporter.hurry(now);
+  }
+
+  leave(now: number): void {
+    this.abandon(now);
     if (!this.open || !this.legs) return;
     this.legs.upstream.disconnect(now);
     this.legs.downstream.disconnect('q3mesh was closed');
+  }
+
+  private review(now: number): void {
+    const { liveness, meter, context } = this;
+    if (now >= this.timeoutAt) return this.end(because('timed-out'), now);
+    const silence = liveness.silence(now);
+    this.withOverlay(now, (overlay) => overlay.noteGameSilent(silence?.cause === 'game-silent', now));
+    const { overlay, legs } = this;
+    const absence = legs && !overlay ? because(context.options.mesh ? 'fault' : 'no-mesh') : undefined;
+    const inPlay = liveness.spectating ? because('spectating') : legs && overlay?.obstacle(legs.downstream.progress);
+    const vitals = {
+      connected: !silence,
+      obstacle: silence ?? absence ?? overlay?.objection ?? liveness.pause ?? inPlay,
+      pingMs: meter.pingMs(now),
+      snapshotIntervalMs: meter.snapshotIntervalMs,
+      links: this.peers(),
+      hasHeldRockets: overlay?.hasHeldRockets ?? false,
+    };
+    this.reporter.review(vitals, now);
+  }
+
+  private withoutOurCommands(message: ClientMessage, now: number): ClientMessage {
+    if (message.commands.length === 0) return message;
+    const commands = message.commands.filter(({ text }) => {
+      const ours = readConsoleCommand(text);
+      if (ours) this.obey(ours, now);
+      return !ours;
+    });
+    return { ...message, commands };
+  }
+
+  private obey(command: ConsoleCommand, now: number): void {
+    const { context } = this;
+    const { outbox } = context;
+    if (command.kind === 'list') return this.reporter.list();
+    if (command.kind === 'wrong') return outbox.tellPlayer(command.answer);
+    const { choices } = command;
+    outbox.tellPlayer(confirmationOf(choices, context.options.mesh));
+    context.options = { ...context.options, ...choices };
+    this.reconsider(now);
+    outbox.add({ kind: 'chosen', choices });
   }
 
   private reportBug(error: unknown): void {
@@ -226,15 +292,15 @@ export class Connection {
   }
 
   private noteLeaving(now: number): void {
-    this.end('The game has left the server.', now);
+    this.end(because('left'), now);
     // The game leaves for the time of a download over HTTP, or because that has failed.
     const offersHttp = infoGet(this.server.configstrings.get(Configstring.SERVERINFO), 'sv_dlURL') !== '';
-    if (this.loading && offersHttp)
+    if (this.liveness.gameLoads && offersHttp)
       this.context.outbox.report({ level: 'info', code: 'download', message: REFERER_ADVICE });
   }
 
-  private end(message: string, now: number): void {
-    if (this.open) this.context.outbox.report({ level: 'info', code: 'disconnected', message });
+  private end(outlook: Outlook, now: number): void {
+    this.reporter.end(outlook, now);
     this.open = false;
     this.leaveMesh(now);
     this.legs?.downstream.flush();

@@ -5,7 +5,8 @@ import type { Outbox } from './outbox';
 
 /** What every part of one sidecar shares. */
 export interface Context {
-  readonly options: SettledOptions;
+  /** Replaced when the player makes a choice, or our addresses change. */
+  options: SettledOptions;
   readonly outbox: Outbox;
   readonly counters: Counters;
   readonly upload: UploadLimit;

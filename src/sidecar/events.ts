@@ -3,6 +3,10 @@ export interface SidecarEvent {
   /** Stable, for programs. */
   readonly code:
     | 'server-silent'
+    | 'game-silent'
+    | 'password'
+    | 'refused'
+    | 'summary'
     | 'connected'
     | 'disconnected'
     | 'identity'

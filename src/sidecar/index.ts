@@ -1,10 +1,11 @@
+export { lineForPlayer } from './console/print';
 export { Counters } from './counters';
 export type { SidecarEvent } from './events';
-export { estimateGainMs, serverLagMs } from './gain/estimate';
-export { DEFAULT_MAX_PACKETS, type SidecarOptions, type View, VIEWS } from './options';
+export { type Choices, DEFAULT_MAX_PACKETS, type SidecarOptions, type View, VIEWS } from './options';
 export type { ModAnswer, ModRequest, Output } from './outbox';
-export { describePredictor, type PredictorFacts } from './predictor-facts';
+export { forecast, stockUserinfo, USUAL_PEER_ROUND_TRIP_MS } from './report/forecast';
+export { RADAR_DELAY_MS } from './report/late-measurement';
+export { asSentence, because, forbidsMesh, inShort, isOfPeer, type Outlook, withAdvice } from './report/outlook';
+export { bareReport, type PeerReport, type Report } from './report/report';
 export { explainRewinding } from './rewind/explanation';
-export { Levers } from './rewind/levers';
 export { Sidecar } from './sidecar';
-export type { MeshVitals, Vitals } from './vitals';

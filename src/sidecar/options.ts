@@ -7,7 +7,14 @@ export type View = (typeof VIEWS)[number];
 
 export const DEFAULT_MAX_PACKETS = 63;
 
-export interface SidecarOptions {
+/** What the player can change in mid-match. */
+export interface Choices {
+  /** `/q3mesh off` withdraws the token. */
+  readonly on: boolean;
+  readonly view: View;
+}
+
+export interface SidecarOptions extends Partial<Choices> {
   readonly server: Endpoint;
   /** Where peers can reach us. They go into the token. */
   readonly meshAddresses: readonly Endpoint[];
@@ -15,7 +22,6 @@ export interface SidecarOptions {
   /** The source of all keys. */
   readonly random: (bytes: number) => Buffer;
   readonly mesh?: boolean;
-  readonly view?: View;
   /** Packets a second to the server, shots aside. */
   readonly maxPackets?: number;
   /** The most that is sent in any second, in kbit, headers and the game's own packets included. */
@@ -29,9 +35,10 @@ export interface SidecarOptions {
 }
 
 export type SettledOptions = SidecarOptions &
-  Required<Pick<SidecarOptions, 'mesh' | 'view' | 'maxPackets' | 'offload'>>;
+  Choices &
+  Required<Pick<SidecarOptions, 'mesh' | 'maxPackets' | 'offload'>>;
 
 export function withDefaults(options: SidecarOptions): SettledOptions {
-  const { mesh = true, view = VIEWS[0], maxPackets = DEFAULT_MAX_PACKETS, offload = false } = options;
-  return { ...options, mesh, view, maxPackets, offload };
+  const { mesh = true, on = true, view = VIEWS[0], maxPackets = DEFAULT_MAX_PACKETS, offload = false } = options;
+  return { ...options, mesh, on, view, maxPackets, offload };
 }

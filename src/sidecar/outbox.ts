@@ -1,7 +1,9 @@
 import type { MapRequest, ServerFiles } from '../bsp';
 import type { Endpoint } from '../common';
 import type { Joining, LoadedCgame } from '../qvm';
+import { lineForPlayer } from './console/print';
 import type { SidecarEvent } from './events';
+import type { Choices } from './options';
 
 /** Asks for the `cgame.qvm` that the game runs on this server, started for this gamestate. */
 export interface ModRequest {
@@ -24,6 +26,8 @@ export type Output =
   | { readonly kind: 'need-mod'; readonly request: ModRequest }
   /** Our public address may have changed. If it has, call `Sidecar.setMeshAddresses` at any later time. */
   | { readonly kind: 'suspect-mapping' }
+  /** The player has made these in the game's console. They hold here already, and should on later servers. */
+  | { readonly kind: 'chosen'; readonly choices: Partial<Choices> }
   | { readonly kind: 'event'; readonly event: SidecarEvent };
 
 /** The parts of a sidecar put their output here, and `Sidecar.poll` takes it out in the same order. */
@@ -45,6 +49,11 @@ export class Outbox {
 
   toServer(datagram: Buffer): void {
     this.add({ kind: 'to-server', datagram });
+  }
+
+  /** In the game's console. */
+  tellPlayer(text: string): void {
+    this.toGame(lineForPlayer(text));
   }
 
   report(event: SidecarEvent): void {

@@ -3,7 +3,7 @@ import { Configstring, Configstrings, Limit, type ServerMessage } from '../q3pro
 import { readRoster, type Roster } from './roster';
 import { readToldToken } from './told-token';
 
-const isPlayerIndex = (index: number): boolean =>
+export const isPlayerIndex = (index: number): boolean =>
   index >= Configstring.PLAYERS && index < Configstring.PLAYERS + Limit.clients;
 
 /** What the server has said of itself and its players, up to its newest message. */

@@ -6,10 +6,12 @@ import { Connection } from './connection';
 import type { Context } from './context';
 import { Counters } from './counters';
 import { Handshake } from './handshake';
-import { type SettledOptions, type SidecarOptions, withDefaults } from './options';
+import { type Choices, type SidecarOptions, withDefaults } from './options';
 import { type ModAnswer, type ModRequest, Outbox, type Output } from './outbox';
 import { Repeats } from './repeats';
-import type { Vitals } from './vitals';
+import { eventOf } from './report/log-lines';
+import { because } from './report/outlook';
+import { bareReport, type Report } from './report/report';
 
 /**
  * Everything between one game and its server. It opens no socket, reads no clock and calls nobody back.
@@ -22,7 +24,7 @@ import type { Vitals } from './vitals';
 export class Sidecar {
   readonly counters = new Counters();
   private readonly outbox = new Outbox();
-  private readonly context: Context & { options: SettledOptions };
+  private readonly context: Context;
   private readonly handshake: Handshake;
   private repeats = new Repeats();
   private connection: Connection | undefined;
@@ -50,8 +52,11 @@ export class Sidecar {
     return this.connection?.peers() ?? [];
   }
 
-  vitals(now: number): Vitals | undefined {
-    return this.connection?.open ? this.connection.vitals(now) : undefined;
+  /** All that the player may be told. Undefined until a game has tried to connect. */
+  report(now: number): Report | undefined {
+    const attempt = this.handshake.outlook(now);
+    if (attempt) return bareReport(attempt);
+    return this.opaque ? { ...bareReport(because('unreadable')), connected: true } : this.connection?.report;
   }
 
   /** Whether a sequenced datagram names our connection, as it must for a server to follow the game to another port. */
@@ -114,6 +119,12 @@ export class Sidecar {
     this.connection?.withOverlay(now, (overlay) => overlay.setAddresses(meshAddresses, now));
   }
 
+  choose(choices: Partial<Choices>, now: number): void {
+    this.setTime(now);
+    this.context.options = { ...this.context.options, ...choices };
+    this.connection?.reconsider(now);
+  }
+
   /** The server has answered a `getchallenge` from here, and the next connection goes here. */
   setServer(server: Endpoint): void {
     this.context.options = { ...this.context.options, server };
@@ -146,13 +157,13 @@ export class Sidecar {
   private fromHandshake(datagram: Buffer, now: number): void {
     const admission = this.handshake.fromServer(datagram);
     if (!admission) return;
-    this.connection?.leaveMesh(now);
+    this.connection?.abandon(now);
     // A few damaged datagrams look like another protocol, so each connection gets its own chance.
     this.opaque = false;
     this.qport = admission.qport;
     // The first datagrams of two connections can be the same to the byte.
     this.repeats = new Repeats();
-    this.connection = new Connection(admission, this.context);
+    this.connection = new Connection(admission, this.context, now);
   }
 
   private carryOn(connection: Connection, datagram: Buffer, now: number): boolean {
@@ -170,10 +181,6 @@ export class Sidecar {
     if (!this.connection?.unreadable) return;
     this.opaque = true;
     this.connection = undefined;
-    this.outbox.report({
-      level: 'warn',
-      code: 'unreadable',
-      message: 'This server speaks a protocol that q3mesh cannot read. The match goes on through it, with no mesh.',
-    });
+    this.outbox.report(eventOf(because('unreadable'))!);
   }
 }

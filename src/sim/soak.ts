@@ -43,7 +43,7 @@ export function soak(seed: number): SoakResult {
   for (const { name, events } of sim.players) {
     for (const { at, code, message } of events) {
       story.push({ at, text: `${name}: ${message}` });
-      const distrusts = code === 'peer' && message.includes('its positions');
+      const distrusts = code === 'peer' && message.includes('their positions');
       if (distrusts) problems.push(`${Math.round(at)} ms, ${name} distrusts an honest peer: ${message}`);
     }
   }

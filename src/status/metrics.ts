@@ -22,8 +22,14 @@ const late =
 const DEFINITIONS: readonly Definition[] = [
   {
     name: 'q3mesh_connected',
-    help: '1 while a game is connected through the sidecar.',
+    help: '1 while a game is connected through the sidecar, and both it and the server answer.',
     samples: ({ connected }) => [[{}, Number(connected)]],
+  },
+  {
+    name: 'q3mesh_no_gain',
+    help: 'Present while no peer is shown sooner, with the cause.',
+    labelNames: ['cause'],
+    samples: ({ state: { cause } }) => (cause ? [[{ cause }, 1]] : []),
   },
   {
     name: 'q3mesh_server_ping_seconds',
@@ -32,7 +38,7 @@ const DEFINITIONS: readonly Definition[] = [
   },
   {
     name: 'q3mesh_estimated_lag_seconds',
-    help: 'How late a peer in sight would be drawn. For the mesh, the mean over meshed peers.',
+    help: 'How late a peer in sight would be drawn. For the mesh, the mean over the peers who are shown sooner.',
     labelNames: ['through'],
     samples: ({ lag }) => [
       [{ through: 'server' }, seconds(lag?.serverMs)],

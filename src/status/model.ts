@@ -1,68 +1,60 @@
-import { Limit, printable } from '../q3proto';
-import type { Counters, MeshVitals, Sidecar, Vitals } from '../sidecar';
-import { LateMeasurement } from './delay-line';
-import { estimateLag } from './estimate';
+import { printable } from '../q3proto';
+import {
+  bareReport,
+  because,
+  type Counters,
+  forbidsMesh,
+  type PeerReport,
+  RADAR_DELAY_MS,
+  type Report,
+} from '../sidecar';
 import { readName } from './name';
 import { DelayedTotals } from './totals';
-import type { Peer, Status } from './types';
+import type { Lag, Peer, Status } from './types';
 
 export const SAMPLE_MS = 1000;
-/** Whatever follows who sees whom is this old before anyone is told. */
-const DELAY_MS = 30_000;
-/** Readings this far apart are as unlike each other whether they were taken once a second or ten times. */
-const STEP_MS = 10_000;
 
 const whole = (ms: number | undefined): number | null => (ms === undefined ? null : Math.round(ms));
 
-/**
- * All that a player may be told while a match runs. Page, JSON, metrics and terminal show this and nothing else, so the
- * "no radar" rules are kept here. It reads no clock: call `sample` every `SAMPLE_MS`.
- */
+/** A sidecar's report and late totals, as page, JSON, metrics and terminal show them. Call `sample` every `SAMPLE_MS`. */
 export class StatusModel {
-  private readonly totals = new DelayedTotals(DELAY_MS);
-  /** By slot. A link is busier, and may be timed more often, while its peer is in sight. */
-  private readonly roundTrips = Array.from({ length: Limit.clients }, () => new LateMeasurement(DELAY_MS, STEP_MS));
-  private readonly ping = new LateMeasurement(DELAY_MS, STEP_MS);
+  private readonly totals = new DelayedTotals(RADAR_DELAY_MS);
+
+  /** `howToJoin` is the advice while no game has come. */
+  constructor(private readonly howToJoin = '') {}
 
   /** `counters` are all that count towards the totals. */
-  sample(serverAddress: string, sidecar: Sidecar | undefined, counters: readonly Counters[], now: number): Status {
-    const vitals = this.withSafePing(sidecar?.vitals(now), now);
-    const mesh = vitals?.mesh;
-    const connected = sidecar?.connected ?? false;
-    const peers = this.peersOf(mesh, now);
-    const others = [...(mesh?.names ?? [])].filter(([slot]) => !peers.some((peer) => peer.slot === slot));
+  sample(serverAddress: string, newest: Report | undefined, counters: readonly Counters[], now: number): Status {
+    const report = newest ?? bareReport(because('no-game', this.howToJoin));
+    const { connected, outlook } = report;
+    const name = readName(report.hostname ?? '');
     return {
       connected,
+      state: outlook,
       server: {
         address: serverAddress,
-        name: vitals?.hostname ? readName(vitals.hostname) : null,
-        map: vitals?.map ? printable(vitals.map) : null,
-        pingMs: whole(vitals?.pingMs),
-        snapshotIntervalMs: whole(vitals?.snapshotIntervalMs),
+        name: name.text === '' ? null : name,
+        map: report.map ? printable(report.map) : null,
+        pingMs: whole(report.pingMs),
+        snapshotIntervalMs: whole(report.snapshotIntervalMs),
       },
-      noMesh: connected && !mesh ? 'q3mesh only relays this match' : (mesh?.objection ?? null),
-      peers,
-      others: others.map(([, name]) => readName(name)),
-      lag: vitals ? estimateLag(vitals, peers) : null,
+      noMesh: forbidsMesh(outlook) ? outlook.reason : null,
+      peers: report.peers.map(peerOf),
+      formerPeers: report.formerPeers.map(peerOf),
+      others: report.others.map((other) => readName(other.name)),
+      lag: lagOf(report),
       delayed: this.totals.pass(counters, now),
     };
   }
+}
 
-  private withSafePing(vitals: Vitals | undefined, now: number): Vitals | undefined {
-    const pingMs = this.ping.pass(vitals?.pingMs, now);
-    return vitals?.offload ? { ...vitals, pingMs } : vitals;
-  }
+function peerOf({ slot, name, meshed, roundTripMs, outlook }: PeerReport): Peer {
+  const reason = meshed ? null : outlook.reason;
+  return { slot, name: readName(name), meshed, reason, roundTripMs: whole(roundTripMs), state: outlook };
+}
 
-  private peersOf(mesh: MeshVitals | undefined, now: number): Peer[] {
-    const peers = mesh?.peers ?? [];
-    const live = new Map(peers.map(({ slot, roundTripMs }) => [slot, roundTripMs]));
-    const late = this.roundTrips.map((roundTrip, slot) => roundTrip.pass(live.get(slot), now));
-    return peers.map(({ slot, meshed, reason }) => ({
-      slot,
-      name: readName(mesh?.names.get(slot) ?? ''),
-      meshed,
-      reason: reason ?? null,
-      roundTripMs: whole(late[slot]),
-    }));
-  }
+function lagOf({ serverLagMs: serverMs, peers, outlook: { gainMs } }: Report): Lag | null {
+  if (serverMs === undefined) return null;
+  const known = gainMs !== null && peers.some(({ meshed }) => meshed);
+  return known ? { serverMs, meshMs: serverMs - gainMs, gainMs } : { serverMs, meshMs: null, gainMs: null };
 }

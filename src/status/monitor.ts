@@ -14,11 +14,12 @@ export class Monitor implements StatusSource {
   private status: Status;
   private readonly listeners: ((status: Status) => void)[] = [];
 
-  constructor(host: Host) {
-    const model = new StatusModel();
+  /** `howToJoin` is the advice while no game has come. */
+  constructor(host: Host, howToJoin: string) {
+    const model = new StatusModel(howToJoin);
     const sample = (): Status => {
-      const { server, sidecar } = host.inUse ?? {};
-      return model.sample(server ? formatEndpoint(server) : '', sidecar, countersOf(host), performance.now());
+      const { server, report } = host.inUse ?? {};
+      return model.sample(server ? formatEndpoint(server) : '', report, countersOf(host), performance.now());
     };
     this.status = sample();
     setInterval(() => {

@@ -1,5 +1,5 @@
+import { DelayLine, type Reading } from '../common';
 import type { Counters } from '../sidecar';
-import { DelayLine, type Reading } from './delay-line';
 import type { Dropped, Status, Totals } from './types';
 
 const totalsOf = (counters: Counters | undefined): Totals => ({

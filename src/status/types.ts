@@ -1,5 +1,7 @@
 // The status is plain JSON: docs/status.md describes it. What is not known is null.
 
+import type { Outlook } from '../sidecar';
+
 export interface Name {
   /** Without colour codes, and safe to print. */
   readonly text: string;
@@ -14,12 +16,13 @@ export interface Peer {
   /** Why the peer is shown through the server. */
   readonly reason: string | null;
   readonly roundTripMs: number | null;
+  readonly state: Outlook;
 }
 
 /** How late a peer who is in sight would be drawn. An estimate, since a measurement would tell who is in sight. */
 export interface Lag {
   readonly serverMs: number;
-  /** The mean over meshed peers. */
+  /** The mean over the peers who are shown sooner. */
   readonly meshMs: number | null;
   readonly gainMs: number | null;
 }
@@ -47,8 +50,9 @@ export interface Dropped {
 }
 
 export interface Status {
-  /** A game is connected through us. */
+  /** A game is connected through us, and both it and the server answer. */
   readonly connected: boolean;
+  readonly state: Outlook;
   readonly server: {
     readonly address: string;
     readonly name: Name | null;
@@ -60,6 +64,8 @@ export interface Status {
   readonly noMesh: string | null;
   /** The players with a sidecar. */
   readonly peers: readonly Peer[];
+  /** Those who had one earlier. */
+  readonly formerPeers: readonly Peer[];
   /** All other players, and bots. */
   readonly others: readonly Name[];
   readonly lag: Lag | null;

@@ -77,12 +77,38 @@ test('says that a server is silent, and goes on passing what the game sends', as
   expect(await ask(game, port, 'getchallenge 1 Quake3Arena')).toBe('awake');
 });
 
+test('a server behind a proxy that passes only players is not called silent', async () => {
+  const proxy = await bound();
+  proxy.on('message', (datagram, from) => {
+    if (datagram.includes('getchallenge'))
+      proxy.send(writeConnectionless('challengeResponse 1'), from.port, from.address);
+  });
+  const { cli } = await start(at(proxy));
+  await cli.logged(/lets players in/);
+  expect(cli.stderr).not.toContain('does not answer');
+});
+
+test.each([
+  ['a', true],
+  ['123456789012345', true],
+  ['plum kettle orbit fern', false],
+])('of the room "%s" it warns: %s', async (room, warns) => {
+  const { cli } = await start(at(await echoingServer()), '--room', room);
+  expect(/warn .*can be guessed/.test(cli.stderr)).toBe(warns);
+});
+
 test('counts and drops stray datagrams on both ports, and logs no password', async () => {
   const probe = createSocket('udp4').bind(0, '127.0.0.1');
   await once(probe, 'listening');
   const meshPort = probe.address().port;
   await once(probe.close(), 'close');
-  const { cli, port } = await start(at(await echoingServer()), '--mesh', `127.0.0.1:${meshPort}`);
+  const { cli, port } = await start(
+    at(await echoingServer()),
+    '--mesh',
+    `127.0.0.1:${meshPort}`,
+    '--log-level',
+    'debug',
+  );
 
   const [stranger, game, random] = [await bound(), await bound(), new Random(1)];
   for (let length = 0; length < 40; length++) {

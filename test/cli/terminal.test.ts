@@ -1,29 +1,31 @@
 import { Writable } from 'node:stream';
 import { liveLine } from '../../src/cli/live-line';
 import { Terminal } from '../../src/cli/terminal';
+import { because, gaining } from '../../src/sidecar/report/outlook';
 import { type Status, StatusModel } from '../../src/status';
+import { peer } from '../status/example';
 
 describe('the live line', () => {
   const idle = new StatusModel().sample('192.0.2.1:27960', undefined, [], 0);
   const named = (text: string) => ({ text, runs: [] });
-  const peer = (meshed: boolean) => ({ slot: 1, name: named('bob'), meshed, reason: null, roundTripMs: 6 });
   const playing: Status = {
     ...idle,
     connected: true,
     server: { ...idle.server, name: named('The Longest Yard, all day'), pingMs: 52 },
-    peers: [peer(true), peer(false)],
+    state: gaining(93),
+    peers: [peer(1, 'bob'), peer(2, 'carol', because('room'))],
     lag: { serverMs: 113, meshMs: 20, gainMs: 93 },
   };
 
   test.each<[Status, string]>([
     [idle, '192.0.2.1:27960 | waiting for the game'],
-    [playing, 'The Longest Yard, all day | ping 52 ms | peers meshed 1/2 | about 93 ms gained'],
-    [{ ...playing, peers: [] }, 'The Longest Yard, all day | ping 52 ms | nobody else has q3mesh'],
-    [{ ...playing, noMesh: 'no map' }, 'The Longest Yard, all day | ping 52 ms | no mesh: no map'],
+    [playing, 'The Longest Yard, all day | ping 52 ms | 1 of 2 peers about 93 ms sooner'],
+    [{ ...playing, state: because('alone') }, 'The Longest Yard, all day | ping 52 ms | nobody else has q3mesh'],
+    [{ ...playing, state: because('spectating') }, 'The Longest Yard, all day | ping 52 ms | you are spectating'],
   ])('says what matters: %#', (status, line) => expect(liveLine(status, 100)).toBe(line));
 
   test('shortens the name first, and always fits', () => {
-    expect(liveLine(playing, 69)).toBe('The Longest Yard | ping 52 ms | peers meshed 1/2 | about 93 ms gained');
+    expect(liveLine(playing, 63)).toBe('The Longest Yard | ping 52 ms | 1 of 2 peers about 93 ms sooner');
     for (let width = 0; width < 90; width++) expect(liveLine(playing, width).length).toBeLessThanOrEqual(width);
   });
 });

@@ -84,7 +84,7 @@ test.each(Object.entries(LIES))('a peer that reports itself %s is caught, and th
   const liar = new Liar(() => true);
   return withDuel(async ({ sidecar, victim, seen }, lab) => {
     liar.lie = lie;
-    await sidecar.waitFor('peer is shown through the server: its positions');
+    await sidecar.waitFor('peer is shown through the server: their positions');
     const before = seen.snapshots;
     await lab.until('more snapshots', () => seen.snapshots > before + 10);
     expect(victim.status).toBe('active');

@@ -21,7 +21,7 @@ function duel(sim: Simulation, view?: View) {
   const fromMesh = () => victim.sidecar!.counters.peerFramesFromMesh;
   expect(sim.until(() => fromMesh() > 125)).toBeLessThan(Infinity);
   const caught = () =>
-    victim.events.some(({ message }) => /cheat is shown through the server: its positions/.test(message));
+    victim.events.some(({ message }) => /cheat is shown through the server: their positions/.test(message));
   return { cheat, victim, liar, caught, fromMesh };
 }
 
@@ -111,7 +111,7 @@ describe('far from the server', () => {
       watcher.routes.up.change({ delayMs: 159 });
       expectMesh(sim, watcher);
       sim.run(3000);
-      expect(said(watcher, 'peer').at(-1)).toBe('mover is meshed.');
+      expect(said(watcher, 'peer').at(-1)).toMatch(/^mover( is meshed|: about)/);
     });
   });
 });

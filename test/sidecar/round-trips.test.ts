@@ -1,7 +1,15 @@
-import { EMPTY_PLAYERSTATE } from '../../src/q3proto';
+import { EMPTY_PLAYERSTATE, EntityFlag } from '../../src/q3proto';
 import { RoundTrips } from '../../src/sidecar/round-trips';
 
 const ROUND_TRIP_MS = 50;
+
+const showing = (commandTime: number, eFlags = 0, serverTime = commandTime + 100) => ({
+  serverTime,
+  snapFlags: 0,
+  areamask: new Uint8Array(),
+  ps: { ...EMPTY_PLAYERSTATE, commandTime, eFlags },
+  entities: [],
+});
 
 test.each([8, 16])('with a packet every %i ms, the bounds hold the round trip between them', (intervalMs) => {
   const trips = new RoundTrips();
@@ -10,7 +18,7 @@ test.each([8, 16])('with a packet every %i ms, the bounds hold the round trip be
     if (now % intervalMs === 0) trips.start(now, now);
     if (now < 100 || now % 49 !== 0) continue;
     const commandTime = intervalMs * Math.floor((now - ROUND_TRIP_MS) / intervalMs);
-    const { atLeastMs, atMostMs } = trips.finish({ ...EMPTY_PLAYERSTATE, commandTime }, now)!;
+    const { atLeastMs, atMostMs } = trips.finish(showing(commandTime), now)!;
     expect([atLeastMs < ROUND_TRIP_MS, atMostMs >= ROUND_TRIP_MS]).toEqual([true, true]);
     middles.push((atLeastMs + atMostMs) / 2);
   }
@@ -19,7 +27,20 @@ test.each([8, 16])('with a packet every %i ms, the bounds hold the round trip be
 
 test('a snapshot that shows no new usercmd times nothing', () => {
   const trips = new RoundTrips();
-  const ps = { ...EMPTY_PLAYERSTATE, commandTime: 8 };
+  const ps = showing(8);
   trips.start(8, 0);
   expect([trips.finish(ps, 50), trips.finish(ps, 100)]).toEqual([{ atLeastMs: 0, atMostMs: 50 }, undefined]);
+});
+
+test('nor does a usercmd that the server has made up, at a spawn or under g_synchronousClients', () => {
+  const trips = new RoundTrips();
+  const sendUpTo = (time: number) => trips.start(time, time);
+  sendUpTo(900);
+  expect(trips.finish(showing(900), 950)?.atMostMs).toBe(50);
+  sendUpTo(992);
+  expect(trips.finish(showing(1000, EntityFlag.TELEPORT_BIT), 1000)).toBeUndefined();
+  sendUpTo(1000);
+  expect(trips.finish(showing(1000, EntityFlag.TELEPORT_BIT), 1008)).toBeUndefined();
+  sendUpTo(1092);
+  expect(trips.finish(showing(1100, EntityFlag.TELEPORT_BIT, 1100), 1100)).toBeUndefined();
 });

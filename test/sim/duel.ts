@@ -2,7 +2,7 @@ import { Arena } from '../../src/arena';
 import { type Lag, measureLag } from '../../src/lag';
 import { type Frame, strafe } from '../../src/player';
 import type { Participant, ParticipantOptions, Simulation } from '../../src/sim';
-import { Configstring, infoGet } from '../../src/q3proto';
+import { Configstring, infoGet, isConnectionless, readConnectionless } from '../../src/q3proto';
 
 export type Settings = Partial<ParticipantOptions>;
 
@@ -72,3 +72,14 @@ export const carriesToken = (sim: Simulation, { game }: Participant): boolean =>
 
 export const said = ({ events }: Participant, code: string): string[] =>
   events.filter((event) => event.code === code).map(({ message }) => message);
+
+/** What the sidecar prints in the game's console from now on. The list grows as the simulation runs. */
+export function consoleOf({ routes }: Participant): string[] {
+  const lines: string[] = [];
+  routes.toGame.hook = (datagram) => {
+    const line = isConnectionless(datagram) && /^\^3q3mesh: (.*)\n$/.exec(readConnectionless(datagram).body);
+    if (line) lines.push(line[1]);
+    return datagram;
+  };
+  return lines;
+}

@@ -43,7 +43,7 @@ test('after the game has crashed and the server has dropped it in silence, the s
     watcher.routes.down.change({ cut: true });
     mover.stall(Infinity);
     sim.run(201_000);
-    expect(said(watcher, 'disconnected')).toEqual(['The server has stopped answering.']);
+    expect(said(watcher, 'disconnected')).toEqual([expect.stringMatching(/^The server has stopped answering/)]);
     const sent = watcher.sidecar!.counters.meshPacketsSent;
     sim.run(10_000);
     expect(watcher.sidecar!.counters.meshPacketsSent).toBe(sent);

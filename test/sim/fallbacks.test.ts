@@ -138,14 +138,14 @@ test('a bug that throws while a snapshot is drawn loses none of its commands', (
 });
 
 test.each([
-  [{ timescale: '1.01' }, 'it has a timescale of its own'],
-  [{ g_synchronousClients: '1' }, 'it has g_synchronousClients on'],
+  [{ timescale: '1.01' }, 'the server has a timescale of its own'],
+  [{ g_synchronousClients: '1' }, 'the server has g_synchronousClients on'],
 ])('a server with %o leaves no gain, and the log says why', (systeminfo, reason) => {
   simulate({ seed: 7, server: { systeminfo } }, (sim) => {
     const { watcher } = joinDuel(sim, LIGHT);
     sim.run(WARM_UP_MS);
     expect(meshFrames(watcher)).toBe(0);
-    expect(said(watcher, 'view')).toEqual([`Peers are shown through the server, because ${reason}.`]);
+    expect(said(watcher, 'view')).toEqual([expect.stringContaining(`No gain: ${reason}.`)]);
   });
 });
 

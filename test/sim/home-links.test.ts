@@ -25,7 +25,7 @@ test.each<[string, (sim: Simulation, duel: Duel) => Route[]]>([
     const duel = startDuel(sim, { fps: 60 }, { fps: 30 });
     const before = meshFrames(duel.watcher);
     stallOver(sim, routesOf(sim, duel), 12_000);
-    expect(said(duel.watcher, 'peer').at(-1)).toBe('mover is meshed.');
+    expect(said(duel.watcher, 'peer').at(-1)).toMatch(/^mover( is meshed|: about)/);
     expect(meshFrames(duel.watcher) - before).toBeGreaterThan(0.75 * 12 * 30);
   });
 });

@@ -1,4 +1,5 @@
 import type { Peer, Status, Totals } from '../../src/status';
+import { because, gaining } from '../../src/sidecar/report/outlook';
 import { readName } from '../../src/status/name';
 
 const perSecond: Totals = {
@@ -14,16 +15,18 @@ const perSecond: Totals = {
   peerFramesFromServer: 5,
 };
 
-export const peer = (slot: number, name: string, reason: string | null = null): Peer => ({
+export const peer = (slot: number, name: string, state = gaining(104)): Peer => ({
   slot,
   name: readName(name),
-  meshed: reason === null,
-  reason,
-  roundTripMs: reason === null ? 6 : null,
+  meshed: state.gain === true,
+  reason: state.reason,
+  roundTripMs: state.gain ? 6 : null,
+  state,
 });
 
 export const EXAMPLE: Status = {
   connected: true,
+  state: gaining(104),
   server: {
     address: '192.0.2.1:27960',
     name: readName('^1Red ^7Arena'),
@@ -32,7 +35,8 @@ export const EXAMPLE: Status = {
     snapshotIntervalMs: 50,
   },
   noMesh: null,
-  peers: [peer(1, '^2Sarge'), peer(2, 'a"} 1\\', 'it does not answer')],
+  peers: [peer(1, '^2Sarge'), peer(2, 'a"} 1\\', because('peer-silent'))],
+  formerPeers: [],
   others: [],
   lag: { serverMs: 111, meshMs: 7, gainMs: 104 },
   delayed: { delayMs: 30_000, totals: perSecond, perSecond, dropped: [{ from: 'mesh', reason: 'replayed', count: 2 }] },

@@ -8,8 +8,10 @@ import { watch } from './watch';
 const fps = 30;
 
 test('without a game only the address is known', () => {
-  expect(new StatusModel().sample('192.0.2.1:27960', undefined, [], 0)).toEqual({
+  expect(new StatusModel('Join.').sample('192.0.2.1:27960', undefined, [], 0)).toEqual({
     connected: false,
+    state: { gain: null, gainMs: null, cause: 'no-game', reason: 'no game is connected', advice: 'Join.' },
+    formerPeers: [],
     server: { address: '192.0.2.1:27960', name: null, map: null, pingMs: null, snapshotIntervalMs: null },
     noMesh: null,
     peers: [],
@@ -27,7 +29,7 @@ test('the status follows players, links and the way to the server', () => {
     const statuses = watch(sim, us);
     const after = (ms: number) => (sim.run(ms), statuses.at(-1)!);
 
-    expect(after(3000)).toMatchObject({
+    expect(after(4000)).toMatchObject({
       connected: true,
       server: { name: { text: 'simulated' }, map: 'q3mesh_arena', snapshotIntervalMs: 50 },
       peers: [{ name: readName('^1pe^7er'), meshed: true, reason: null, roundTripMs: 6 }],
@@ -37,7 +39,7 @@ test('the status follows players, links and the way to the server', () => {
     sim.route(peer, us).change({ cut: true });
     us.changeLink({ delayMs: 60 });
     const { peers, lag, server } = after(6000);
-    expect(peers).toMatchObject([{ meshed: false, reason: 'it does not answer', roundTripMs: null }]);
+    expect(peers).toMatchObject([{ meshed: false, reason: 'their q3mesh does not answer', roundTripMs: null }]);
     expect(lag).toMatchObject({ meshMs: null, gainMs: null });
     expect(server.pingMs).toBeGreaterThanOrEqual(120);
 

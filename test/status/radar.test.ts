@@ -4,6 +4,7 @@ import { type DriverOptions, simulate } from '../../src/sim';
 import type { Vec3 } from '../../src/common';
 import type { Status } from '../../src/status';
 import { Site } from '../../src/status/site';
+import { consoleOf } from '../sim/duel';
 import { Feed, watch } from './watch';
 
 const { hall, far, east } = Arena.rooms;
@@ -27,13 +28,15 @@ function match(stops: Vec3[], sidecar?: DriverOptions) {
       if (entities.some(({ number }) => number === peer.game.clientNum)) sightings++;
     };
     const statuses = watch(sim, us);
+    const printed = consoleOf(us);
 
     sim.run(1000 * PARTING_S);
     peer.game.script = followWaypoints(stops.flatMap((stop, i) => arenaRoute(stops[i - 1] ?? east, stop)));
     sim.run(1000 * (LAST_SAME_S - PARTING_S));
     const truth = { ...us.sidecar!.counters, sightings };
+    const told = [...printed, ...us.events.map(({ message }) => message)];
     sim.run(1000 * (END_S - LAST_SAME_S));
-    return { statuses, truth };
+    return { statuses, truth, told };
   });
 }
 
@@ -60,6 +63,7 @@ beforeAll(() => {
 async function expectNoRadar(resting: Watched, walking: Watched) {
   const [ours, theirs] = await Promise.all([served(resting.statuses), served(walking.statuses)]);
   expect(theirs.slice(0, LAST_SAME_S + 1)).toEqual(ours.slice(0, LAST_SAME_S + 1));
+  expect(walking.told).toEqual(resting.told);
 
   // There was something to give away, and it comes out in the end.
   expect(walking.truth.meshPacketsSent).not.toBe(resting.truth.meshPacketsSent);
@@ -69,9 +73,7 @@ async function expectNoRadar(resting: Watched, walking: Watched) {
 
 test('the status that is compared is a full one', () => {
   const { peers, lag, delayed } = resting.statuses[LAST_SAME_S];
-  expect(peers).toEqual([
-    { slot: expect.any(Number), name: expect.anything(), meshed: true, reason: null, roundTripMs: expect.any(Number) },
-  ]);
+  expect(peers).toMatchObject([{ meshed: true, reason: null, roundTripMs: expect.any(Number), state: { gain: true } }]);
   expect(lag?.gainMs).toBeGreaterThan(50);
   for (const total of [
     'bytesToServer',
@@ -84,7 +86,7 @@ test('the status that is compared is a full one', () => {
   }
 });
 
-test('where a hidden peer went in the last 30 s changes nothing in page, JSON and metrics', async () => {
+test('where a hidden peer went in the last 30 s changes nothing in console, log, page, JSON and metrics', async () => {
   const walking = match([CORRIDOR, far]);
   expect([resting.truth.sightings, walking.truth.sightings]).toEqual([0, 0]);
   await expectNoRadar(resting, walking);

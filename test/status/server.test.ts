@@ -50,7 +50,7 @@ test('the metrics are ours alone, with names escaped, and without what is unknow
     ]),
   );
   feed.push(new StatusModel().sample('192.0.2.1:27960', undefined, [], 0));
-  expect(await samples()).toEqual(['q3mesh_connected 0']);
+  expect(await samples()).toEqual(['q3mesh_connected 0', 'q3mesh_no_gain{cause="no-game"} 1']);
 });
 
 test.each([

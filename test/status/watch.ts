@@ -6,9 +6,8 @@ export function watch(sim: Simulation, player: Participant): Status[] {
   const model = new StatusModel();
   const statuses: Status[] = [];
   const sample = () => {
-    statuses.push(
-      model.sample('203.0.113.1:27960', player.sidecar, [player.sidecar!.counters], player['sidecarClock'].now),
-    );
+    const { now } = player['sidecarClock'];
+    statuses.push(model.sample('203.0.113.1:27960', player.sidecar!.report(now), [player.sidecar!.counters], now));
     sim.after(SAMPLE_MS, sample);
   };
   sample();

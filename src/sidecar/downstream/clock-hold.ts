@@ -1,4 +1,5 @@
 import { Configstring, configstringCommands, type Configstrings, infoGet, infoSet, Limit } from '../../q3proto';
+import type { ClockObstacle } from '../timeline/timeline';
 
 /** Frame times are whole milliseconds, so this changes none that is shorter than ten seconds. */
 const HELD_TIMESCALE = '1.0001';
@@ -23,12 +24,12 @@ export class ClockHold {
   constructor(private readonly configstrings: Configstrings) {}
 
   /** What the server does that keeps us from holding the clock. */
-  get obstacle(): string | undefined {
-    if (Number(infoGet(this.systeminfo, 'timescale')) !== 1) return 'it has a timescale of its own';
+  get obstacle(): ClockObstacle | undefined {
+    if (Number(infoGet(this.systeminfo, 'timescale')) !== 1) return 'timescale';
     const fits =
       this.systeminfo.length + HELD_TIMESCALE.length < Limit.bigStringChars - 16 &&
       this.configstrings.usedChars + SPARE_CHARS < Limit.gamestateChars;
-    return fits ? undefined : 'its configstrings are nearly full';
+    return fits ? undefined : 'configstrings-full';
   }
 
   /** Returns the commands that do it, or none if it has to wait. */

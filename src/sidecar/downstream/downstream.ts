@@ -8,6 +8,7 @@ import type { Progress } from '../timeline/timeline';
 import { readToldToken } from '../told-token';
 import { Encoder } from './encoder';
 import type { Renderer } from './renderer';
+import { commandWithoutTokens, gamestateWithoutTokens } from './without-tokens';
 
 /**
  * The way to the game. A decoded snapshot enters the backlog. From there it either passes as it is, or `insert` takes
@@ -53,7 +54,7 @@ export class Downstream {
     const waits = inserting && ordinary;
     if (!waits) this.flush();
     encoder.noteServerMessage(sequence, message, !waits);
-    for (const { text } of message.commands) if (!readToldToken(text)) this.commands.push(text);
+    for (const { text } of message.commands) if (!readToldToken(text)) this.commands.push(commandWithoutTokens(text));
 
     if (snapshot && ordinary) {
       this.backlog.push(snapshot, this.commands.splice(0));
@@ -64,7 +65,7 @@ export class Downstream {
     } else if (!waits) {
       if (gamestate) this.backlog = new Backlog(this.server.profile.earlyMissiles);
       encoder.addCommands(this.commands.splice(0));
-      encoder.writeOther(message);
+      encoder.writeOther({ ...message, gamestate: gamestate && gamestateWithoutTokens(gamestate) });
     }
   }
 

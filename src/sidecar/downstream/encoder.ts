@@ -11,6 +11,7 @@ import {
   type Snapshot,
 } from '../../q3proto';
 import type { Outbox } from '../outbox';
+import type { ClockObstacle } from '../timeline/timeline';
 import { AckMap } from './ack-map';
 import { ClockHold } from './clock-hold';
 
@@ -46,7 +47,7 @@ export class Encoder {
   }
 
   /** What the server does that keeps us from holding the game's clock. */
-  get clockObstacle(): string | undefined {
+  get clockObstacle(): ClockObstacle | undefined {
     return this.hold.obstacle;
   }
 

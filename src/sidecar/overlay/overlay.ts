@@ -5,14 +5,15 @@ import type { ClientMessage, Gamestate, ServerMessage, Snapshot, Usercmd } from 
 import type { Context } from '../context';
 import { Renderer, type TokensOut } from '../downstream/renderer';
 import type { ModAnswer, ModRequest } from '../outbox';
+import { because, type Outlook } from '../report/outlook';
 import { explainRewinding } from '../rewind/explanation';
 import type { ShiftGoal, ShiftReader } from '../rewind/command-shift';
 import { Rewind } from '../rewind/rewind';
+import { plainPlayerIn } from '../roster';
 import type { ServerFacts } from '../server-state';
 import { isActive } from '../snapshots';
 import type { Progress } from '../timeline/timeline';
 import type { UserinfoChanges, UserinfoReader } from '../upstream/userinfo';
-import type { MeshVitals } from '../vitals';
 import { Publisher } from './publisher';
 import { summaryOf } from './sightings';
 import { type MapState, TokenPolicy } from './token-policy';
@@ -29,10 +30,15 @@ interface Level {
 
 /** All that the mesh adds to one connection: it keeps token, links, publisher and renderer in step with the server. */
 export class Overlay {
+  /** Rises whenever a peer's link, or the cause of its lack, has changed. */
+  linkChanges = 0;
   private readonly mesh: Mesh;
   private readonly tokenPolicy: TokenPolicy;
   private readonly teller: TokenTeller;
   private level: Level | undefined;
+  /** Why we keep our token out, and yet link with nobody. */
+  private unevenField: Outlook | undefined;
+  private gameIsSilent = false;
   private readonly said = new Set<string>();
 
   constructor(
@@ -41,9 +47,9 @@ export class Overlay {
     private readonly shift: ShiftReader,
     private readonly context: Context,
   ) {
-    const { options, outbox, upload } = context;
+    const { options, upload } = context;
     const { meshAddresses: addresses, random, room } = options;
-    this.tokenPolicy = new TokenPolicy(server, userinfo, outbox);
+    this.tokenPolicy = new TokenPolicy(server, userinfo);
     this.teller = new TokenTeller(server);
     this.mesh = new Mesh({ server: options.server, addresses, random, room, upload });
   }
@@ -73,17 +79,36 @@ export class Overlay {
     return this.mesh.peers();
   }
 
-  vitals(progress: Progress): MeshVitals {
+  /** Why we have no token out. */
+  get objection(): Outlook | undefined {
+    return this.tokenPolicy.objection ?? (this.level?.map === 'missing' ? because('no-map') : undefined);
+  }
+
+  get hasHeldRockets(): boolean {
+    return this.level?.rewind.hasHeldRockets ?? false;
+  }
+
+  /** Why no peer is drawn sooner, though our token may be out. */
+  obstacle({ clockObstacle }: Progress): Outlook | undefined {
     const { level } = this;
-    const { roster, ownSlot } = this.server;
-    const inserts = level && !roster.spectators.has(ownSlot) && !this.obstacle(progress);
-    return {
-      objection: this.level?.map === 'missing' ? 'the map could not be loaded' : this.tokenPolicy.objection,
-      names: new Map([...roster.colouredNames].filter(([slot]) => slot !== ownSlot)),
-      peers: this.peers(),
-      predictor: this.level?.publisher.facts,
-      maxGainMs: (timing, offeredMs) => (inserts ? level.rewind.usualMaxGainMs(timing, offeredMs) : 0),
-    };
+    if (level?.map !== 'loaded') return because('loading');
+    if (this.unevenField) return this.unevenField;
+    if (this.server.profile.physics.synchronous) return because('synchronous');
+    if (clockObstacle) return because(clockObstacle);
+    return level.publisher.cannotPredict ? because('physics') : undefined;
+  }
+
+  /** The player's choices have changed. */
+  reconsider(now: number): void {
+    this.updateToken(now);
+    this.pollMesh(now);
+  }
+
+  /** Peers must not be told that they see a player sooner whose game has hung. */
+  noteGameSilent(silent: boolean, now: number): void {
+    if (silent === this.gameIsSilent) return;
+    this.gameIsSilent = silent;
+    this.reconsider(now);
   }
 
   /** Before the usercmds leave for the server. All else waits for `fromGame`. */
@@ -131,8 +156,7 @@ export class Overlay {
     level.map = map ? 'loaded' : 'missing';
     if (map) level.publisher.setMap(map);
     this.mesh.setMap(map, now);
-    this.updateToken(now);
-    this.pollMesh(now);
+    this.reconsider(now);
   }
 
   modLoaded(request: ModRequest, answer: ModAnswer): void {
@@ -141,8 +165,7 @@ export class Overlay {
 
   setAddresses(addresses: readonly Endpoint[], now: number): void {
     this.mesh.setAddresses(addresses, now);
-    this.updateToken(now);
-    this.pollMesh(now);
+    this.reconsider(now);
   }
 
   tick(now: number): void {
@@ -159,7 +182,7 @@ export class Overlay {
     const { outbox, counters } = this.context;
     for (let output = this.mesh.poll(); output; output = this.mesh.poll()) {
       if (output.kind === 'pose') this.renderer?.notePose(output.slot, output.pose, now);
-      else if (output.kind === 'peer-changed') this.reportPeer(output.status);
+      else if (output.kind === 'peer-changed') this.linkChanges++;
       else outbox.add(output);
       if (output.kind !== 'to-peer') continue;
       counters.meshPacketsSent++;
@@ -170,7 +193,7 @@ export class Overlay {
   private startLevel(gamestate: Gamestate, now: number): void {
     const { server, userinfo, shift, mesh, context } = this;
     const publisher = new Publisher(gamestate, server, shift, context.outbox);
-    const rewind = new Rewind({ server, userinfo, shift, mesh, own: publisher }, context.options);
+    const rewind = new Rewind({ server, userinfo, shift, mesh, own: publisher }, context);
     const renderer = new Renderer({ server, userinfo, mesh, own: publisher, maxGainMs: rewind.maxGainMs }, context);
     // Asked again after each gamestate: one follows a download, which may have brought the map.
     this.level = { publisher, renderer, rewind, mapRequest: server.profile.map, map: 'loading' };
@@ -184,43 +207,34 @@ export class Overlay {
     this.mesh.observe(summaryOf(snapshot, this.server.roster.spectators), now);
     if (!level) return;
     if (this.tokenPolicy.noteSnapshot(snapshot, now)) this.updateToken(now);
-    const { tokensOut } = this;
     level.publisher.noteSnapshot(snapshot);
     level.rewind.noteSnapshot(snapshot, level.renderer, now);
-    level.renderer.noteSnapshot(snapshot, tokensOut, progress, now);
-    const obstacle = tokensOut !== 'none' && this.obstacle(progress);
-    if (obstacle) this.sayOnce(`Peers are shown through the server, because ${obstacle}.`);
+    level.renderer.noteSnapshot(snapshot, this.tokensOut, progress, now);
+  }
+
+  private get mayLink(): boolean {
+    return this.tokenPolicy.token !== undefined && !this.unevenField && !this.gameIsSilent;
   }
 
   private get tokensOut(): TokensOut {
     const { roster, ownSlot } = this.server;
     const others = roster.tokens.size - (roster.tokens.has(ownSlot) ? 1 : 0);
-    return !this.tokenPolicy.token || others === 0 ? 'none' : others + 1 < roster.names.size ? 'some' : 'all';
+    return !this.mayLink || others === 0 ? 'none' : others + 1 < roster.names.size ? 'some' : 'all';
   }
 
   private updateToken(now: number): void {
     const { level, mesh, server, tokenPolicy } = this;
     if (!level) return;
-    tokenPolicy.update(mesh.token, level.map);
-    mesh.setRoster(server.ownSlot, tokenPolicy.token ? server.roster.tokens : new Map(), now);
+    tokenPolicy.update(mesh.token, level.map, this.context.options.on ? undefined : because('off'));
+    const plainPlayer = server.profile.levelField ? plainPlayerIn(server.roster, server.ownSlot) : undefined;
+    this.unevenField = plainPlayer === undefined ? undefined : because('not-all', plainPlayer);
+    mesh.setRoster(server.ownSlot, this.mayLink ? server.roster.tokens : new Map(), now);
     const rewinding = explainRewinding(server.profile, this.userinfo.get, this.context.options.view);
     if (rewinding) this.sayOnce(rewinding);
-  }
-
-  /** Why no snapshot can be inserted on this server. */
-  private obstacle({ clockObstacle }: Progress): string | undefined {
-    return this.server.profile.physics.synchronous ? 'it has g_synchronousClients on' : clockObstacle;
   }
 
   private sayOnce(message: string): void {
     if (!this.said.has(message)) this.context.outbox.report({ level: 'info', code: 'view', message });
     this.said.add(message);
-  }
-
-  private reportPeer({ slot, meshed, reason }: PeerStatus): void {
-    const name = this.server.roster.names.get(slot);
-    if (name === undefined) return;
-    const message = meshed ? `${name} is meshed.` : `${name} is shown through the server: ${reason}.`;
-    this.context.outbox.report({ level: 'info', code: 'peer', message });
   }
 }

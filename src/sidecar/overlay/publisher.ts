@@ -12,7 +12,7 @@ import {
   type Usercmd,
 } from '../../q3proto';
 import type { ModAnswer, ModRequest, Outbox } from '../outbox';
-import { describePredictor, type ModCode, type PredictorFacts } from '../predictor-facts';
+import { describePredictor, type ModCode } from '../predictor-facts';
 import type { ShiftReader } from '../rewind/command-shift';
 import type { ServerFacts } from '../server-state';
 import { eyeOf, isLivingPlayer } from '../snapshots';
@@ -46,9 +46,9 @@ export class Publisher {
     this.modRequest = { server: server.profile.map, joining: gamestate };
   }
 
-  get facts(): PredictorFacts | undefined {
-    const { movement: inUse, quality } = this.prediction;
-    return this.collision && { inUse, quality, modCode: this.modCode };
+  /** Peers get no position from us, and there is no other predictor to wait for. */
+  get cannotPredict(): boolean {
+    return this.prediction.quality === 'wrong' && this.modCode.state !== 'loading';
   }
 
   get predicted(): PlayerState | undefined {
@@ -125,6 +125,10 @@ export class Publisher {
     if (agreeing === this.told) return;
     this.told = agreeing;
     const level = agreeing === 'neither' ? 'warn' : 'info';
-    this.outbox.report({ level, code: 'physics', message: describePredictor(this.facts!) });
+    this.outbox.report({
+      level,
+      code: 'physics',
+      message: describePredictor({ inUse: movement, quality, modCode: this.modCode }),
+    });
   }
 }

@@ -1,7 +1,7 @@
 import { markerOf } from '../../mesh';
 import type { TokenRoute } from '../../profile';
 import { Configstring, type Gamestate, infoGet, PmType, type Snapshot } from '../../q3proto';
-import type { Outbox } from '../outbox';
+import { because, type Outlook } from '../report/outlook';
 import type { ServerFacts } from '../server-state';
 import type { CarriedToken, UserinfoReader } from '../upstream/userinfo';
 import { GamestateSpace } from './gamestate-space';
@@ -15,10 +15,10 @@ const LEAVE_INTERMISSION = { afterMs: 2500, perSlotMs: 25 };
 
 export type MapState = 'loading' | 'loaded' | 'missing';
 
-/** Decides whether our userinfo carries a token, and by which route it travels. Tells the player why when it does not. */
+/** Decides whether our userinfo carries a token, and by which route it travels. */
 export class TokenPolicy {
   token: CarriedToken | undefined;
-  objection: string | undefined;
+  objection: Outlook | undefined;
   private readonly echo = new TokenEcho();
   private route: TokenRoute | undefined;
   private readonly failedRoutes = new Set<TokenRoute>();
@@ -30,7 +30,6 @@ export class TokenPolicy {
   constructor(
     private readonly server: ServerFacts,
     private readonly userinfo: UserinfoReader,
-    private readonly outbox: Outbox,
   ) {}
 
   /** Others know from our configstring that we would be told their tokens. */
@@ -63,15 +62,12 @@ export class TokenPolicy {
     return failed || this.mapIsEnding !== wasEnding;
   }
 
-  update(token: string, map: MapState): void {
+  /** `withheld`: why the player wants none out. */
+  update(token: string, map: MapState, withheld: Outlook | undefined): void {
     const route = (this.route = this.server.profile.tokenRoutes.find((it) => !this.failedRoutes.has(it)));
     const wanted: CarriedToken | undefined =
       route === 'tell' ? { key: 'color2', token: markerOf(token), short: true } : route && { key: route, token };
-    const objection = this.objectionTo(wanted);
-    if (objection !== undefined && objection !== this.objection) {
-      this.outbox.report({ level: 'warn', code: 'token', message: `No mesh: ${objection}.` });
-    }
-    this.objection = objection;
+    const objection = (this.objection = this.objectionTo(wanted) ?? withheld);
 
     const hasMap = map === 'loaded' || (map === 'loading' && this.token !== undefined);
     if (!wanted || objection !== undefined || !hasMap || this.mapIsEnding) this.token = undefined;
@@ -85,14 +81,14 @@ export class TokenPolicy {
     return key === 'color2' && !!start && token.startsWith(start);
   }
 
-  private objectionTo(wanted: CarriedToken | undefined): string | undefined {
+  private objectionTo(wanted: CarriedToken | undefined): Outlook | undefined {
     const { profile, roster } = this.server;
-    if (profile.ban) return profile.ban.reason;
-    if (!wanted) return "this server's game does not pass our token on to the other players";
-    if (!this.userinfo.canCarry(wanted)) return 'your userinfo is too long for a token';
+    if (profile.ban) return because(profile.ban.cause, profile.ban.value);
+    if (!wanted) return because('token-dropped');
+    if (!this.userinfo.canCarry(wanted)) return because('userinfo-full');
     const fits = this.token
       ? this.space?.mayKeepToken
       : this.space?.mayAddToken(roster.names.size - roster.tokens.size);
-    return fits ? undefined : "the server's gamestate is too full for a token";
+    return fits ? undefined : because('gamestate-full');
   }
 }

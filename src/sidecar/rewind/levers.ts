@@ -89,9 +89,9 @@ export class Levers {
     return worthwhile && isWorthDrawing(offeredMs, shiftMs, timing.snapshotIntervalMs, shifted) ? shiftMs : 0;
   }
 
-  /** What a player who holds a rewound weapon comes to after a while. `allPeers`: every opponent is one. */
-  usualMaxGainMs(offeredMs: number, allPeers: boolean): number {
-    const shiftMs = allPeers ? this.shiftFor(offeredMs, 0) : 0;
+  /** What a player who holds a rewound weapon comes to after a while. */
+  usualMaxGainMs(offeredMs: number, mayShift: boolean): number {
+    const shiftMs = mayShift ? this.shiftFor(offeredMs, 0) : 0;
     return this.maxGainMs({ weapon: Weapon.RAILGUN, shiftMs }, this.askableMs(offeredMs, 0));
   }
 

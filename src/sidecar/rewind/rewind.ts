@@ -2,7 +2,7 @@ import type { Collision } from '../../bsp';
 import type { Mesh } from '../../mesh';
 import { mayRewind } from '../../profile';
 import { Button, type PlayerState, type Snapshot, type Usercmd, Weapon } from '../../q3proto';
-import type { SettledOptions } from '../options';
+import type { Context } from '../context';
 import { opponentsOf } from '../roster';
 import type { Figure, Offer } from '../scene/scene';
 import type { ServerFacts } from '../server-state';
@@ -48,6 +48,7 @@ export interface Picture {
  */
 export class Rewind {
   shiftGoal: ShiftGoal = NO_SHIFT;
+  hasHeldRockets = false;
   private readonly shotSetting = new ShotSetting();
   private readonly plan = new ShiftPlan();
   private readonly shotDelay: ShotDelay;
@@ -55,13 +56,12 @@ export class Rewind {
   private limits = new Map<number, { readonly askableMs: number; readonly maxGainMs: number }>();
   private newest: { readonly snapshot: Snapshot; readonly levers: Levers } | undefined;
   private lastCmd: Usercmd | undefined;
-  private hasHeldRockets = false;
 
   constructor(
     private readonly sources: RewindSources,
-    private readonly options: SettledOptions,
+    private readonly context: Pick<Context, 'options'>,
   ) {
-    this.shotDelay = new ShotDelay(options.maxPackets);
+    this.shotDelay = new ShotDelay(context.options.maxPackets);
   }
 
   /** What the userinfo is to have in place of the player's own. */
@@ -72,13 +72,6 @@ export class Rewind {
   /** How far ahead of the plain game's picture that player may be drawn. */
   readonly maxGainMs = (slot: number): number =>
     this.limits.get(slot)?.maxGainMs ?? this.newest?.levers.unrewoundGainMs ?? 0;
-
-  /** The same for the status: it follows the roster, and not who is in sight. */
-  usualMaxGainMs(timing: Timing, offeredMs: number): number {
-    const { server, mesh } = this.sources;
-    const allPeers = opponentsOf(server.roster, server.ownSlot).every((slot) => mesh.isMeshed(slot));
-    return this.leversAt(timing).usualMaxGainMs(offeredMs, allPeers);
-  }
 
   noteSnapshot(snapshot: Snapshot, picture: Picture, now: number): void {
     const { server, userinfo, shift } = this.sources;
@@ -144,7 +137,7 @@ export class Rewind {
 
   private leversAt(timing: Timing): Levers {
     const { server, userinfo } = this.sources;
-    return new Levers(server.profile, userinfo.get, this.options.view, timing);
+    return new Levers(server.profile, userinfo.get, this.context.options.view, timing);
   }
 
   private opponentsIn(snapshot: Snapshot, picture: Picture): Opponent[] {

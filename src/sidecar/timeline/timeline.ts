@@ -19,6 +19,8 @@ const LINGER_MS = 2000;
 /** A stamp is this far ahead of its frame, so that a frame which comes a little late has something to move towards. */
 const STAMP_LEAD_MS = { least: 3, most: 9 };
 
+export type ClockObstacle = 'timescale' | 'configstrings-full';
+
 /** How far the game has been served. */
 export interface Progress {
   /** Of the last message to it. */
@@ -26,7 +28,7 @@ export interface Progress {
   readonly unacknowledged: number;
   readonly clockHeld: boolean;
   /** What the server does that keeps us from holding the game's clock. */
-  readonly clockObstacle: string | undefined;
+  readonly clockObstacle: ClockObstacle | undefined;
   readonly backlog: Readonly<Pick<Backlog, 'world' | 'newest' | 'lastTimeUpTo'>>;
 }
 

@@ -136,9 +136,10 @@ export class Upstream {
     for (let copy = 0; copy < 3; copy++) this.send(now);
   }
 
-  private noteSnapshot({ serverTime, ps }: Snapshot, now: number): void {
+  private noteSnapshot(snapshot: Snapshot, now: number): void {
+    const { serverTime, ps } = snapshot;
     if (!(ps.pm_flags & PmFlag.FOLLOW)) this.copies.noteRun(ps.commandTime);
-    const trip = this.trips.finish(ps, now);
+    const trip = this.trips.finish(snapshot, now);
     this.turns.noteSnapshot(serverTime, trip, now);
     if (this.unsent.length > 0 && this.turns.isDue(now)) this.send(now);
     if (!trip) return;

@@ -33,7 +33,8 @@ export class Occupant {
       ([key, source]) => `${key}\\${infoGet(this.userinfo, source).slice(0, keepsChars?.[key])}`,
     );
     const team = this.spectating ? Team.SPECTATOR : Team.FREE;
-    const text = `n\\${this.name}\\t\\${team}\\${copied.join('\\')}\\w\\0\\l\\0\\tt\\0\\tl\\0`;
+    const skill = infoGet(this.userinfo, 'skill');
+    const text = `n\\${this.name}\\t\\${team}\\${copied.join('\\')}\\w\\0\\l\\0${skill && `\\skill\\${skill}`}\\tt\\0\\tl\\0`;
     this.server.setConfigstring(Configstring.PLAYERS + this.slot, text);
   }
 

@@ -113,7 +113,11 @@ export class Server {
 
   /** Returns its slot. */
   addBot(name: string, script: Script): number {
-    const bot = new Occupant(this, this.freeSlot, infoOf({ name, model: 'sarge', color1: '4', color2: '5' }));
+    const bot = new Occupant(
+      this,
+      this.freeSlot,
+      infoOf({ name, model: 'sarge', skill: '3', color1: '4', color2: '5' }),
+    );
     this.bots.set(bot, script);
     this.admit(bot);
     bot.enterLevel();

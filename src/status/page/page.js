@@ -34,12 +34,19 @@ function showState(text, kind = '') {
   document.querySelector('main').classList.toggle('stale', kind === 'alarm');
 }
 
-function showServer({ connected, server, peers }) {
+const asSentence = (clause) => `${clause.replace(/^(?!q3mesh)./, (first) => first.toUpperCase()).replace(/\.$/, '')}.`;
+
+function showServer({ connected, server, state }) {
   fill('server', server.name ? nameOf(server.name) : 'q3mesh');
   fill('where', [server.map, server.address].filter(Boolean).join(' · '));
-  if (!connected) showState('Waiting for the game');
-  else if (peers.some(({ meshed }) => meshed)) showState('Meshed', 'mesh');
-  else showState('Through the server', 'server');
+  if (state.gain) showState('Meshed', 'mesh');
+  else if (state.cause === 'no-game') showState('Waiting for the game');
+  else if (state.gain === null) showState('No gain yet');
+  else showState(connected ? 'No gain' : 'Not connected', 'server');
+  byId('cause').hidden = state.gain === true;
+  // A peer's name may come first, and keeps its spelling.
+  fill('reason', state.reason?.includes(': ') ? state.reason : asSentence(state.reason ?? ''));
+  fill('advice', state.advice ?? '');
 }
 
 function showLag({ lag, server, history }) {
@@ -47,14 +54,25 @@ function showLag({ lag, server, history }) {
   fill('mesh-lag', figure(lag?.meshMs));
   fill('server-lag', figure(lag?.serverMs));
   fill('ping', figure(server.pingMs));
-  byId('no-gain').hidden = lag?.gainMs !== 0;
+  document.querySelector('#lag .figures').hidden = lag === null;
+  byId('lag').hidden = history.serverLagMs.every((sample) => sample === null);
   drawLag([history.serverLagMs, history.meshLagMs]);
 }
 
-function peerRow({ name, meshed, reason, roundTripMs }) {
-  const shown = meshed
-    ? [element('p', 'state mesh', 'meshed')]
-    : [element('p', 'state server', 'through the server'), element('p', 'reason', reason)];
+/** A cause of the whole match stands above, and only there. */
+function peerRow({ name, state, roundTripMs }, match) {
+  const shown = state.gain
+    ? [element('p', 'state mesh', `about ${state.gainMs} ms sooner`)]
+    : [
+        element(
+          'p',
+          `state ${state.gain === false ? 'server' : ''}`,
+          state.gain === false ? 'no gain' : 'not known yet',
+        ),
+      ];
+  if (state.reason && state.reason !== match.reason) {
+    shown.push(element('p', 'reason', `${asSentence(state.reason)} ${state.advice ?? ''}`));
+  }
   const roundTrip = roundTripMs === null ? UNKNOWN : `${roundTripMs} ms`;
   return element(
     'tr',
@@ -65,19 +83,17 @@ function peerRow({ name, meshed, reason, roundTripMs }) {
   );
 }
 
-function whyNoPeers({ connected, noMesh }) {
-  if (!connected) return 'Type the /connect line that q3mesh printed into the game’s console.';
-  return noMesh ? `No mesh: ${noMesh}.` : 'No other player here has joined the mesh.';
-}
-
-function showPeers(status) {
-  const { peers, others } = status;
-  const any = peers.length > 0;
-  byId('peer-table').hidden = !any;
-  fill('peers', ...peers.map(peerRow));
-  fill('meshed-count', any ? `${peers.filter(({ meshed }) => meshed).length} of ${peers.length} meshed` : '');
-  fill('no-peers', any ? '' : whyNoPeers(status));
-  fill('others', ...others.flatMap((name, i) => [i === 0 ? 'Outside the mesh: ' : ', ', nameOf(name)]));
+function showPeers({ peers, formerPeers, others, state }) {
+  const rows = [...peers, ...formerPeers];
+  const plain = others.filter(({ text }) => !formerPeers.some(({ name }) => name.text === text));
+  byId('peer-table').hidden = rows.length === 0;
+  fill('peers', ...rows.map((peer) => peerRow(peer, state)));
+  fill(
+    'meshed-count',
+    peers.length > 0 ? `${peers.filter(({ meshed }) => meshed).length} of ${peers.length} meshed` : '',
+  );
+  fill('no-peers', rows.length > 0 ? '' : 'None.');
+  fill('others', ...plain.flatMap((name, i) => [i === 0 ? 'Without q3mesh: ' : ', ', nameOf(name)]));
 }
 
 function showTraffic({ delayed, history }) {

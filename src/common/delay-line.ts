@@ -21,20 +21,3 @@ export class DelayLine<T> {
     return this.released;
   }
 }
-
-/** A measurement that visibility can colour. Its first reading stands until later ones are old enough. */
-export class LateMeasurement {
-  private run: { readonly first: number; readonly line: DelayLine<number> } | undefined;
-
-  constructor(
-    private readonly delayMs: number,
-    private readonly stepMs: number,
-  ) {}
-
-  /** Without a value it starts anew. */
-  pass(value: number | undefined, now: number): number | undefined {
-    if (value === undefined) return (this.run = undefined);
-    this.run ??= { first: value, line: new DelayLine(this.delayMs, this.stepMs) };
-    return this.run.line.pass(value, now)?.value ?? this.run.first;
-  }
-}
