@@ -1,4 +1,5 @@
 import type { Endpoint } from '../common';
+import { SparePortUsers } from '../mesh';
 import { reachableAt } from './own-addresses';
 import { Udp } from './udp';
 
@@ -8,12 +9,11 @@ const sameFamily = (a: Endpoint, b: Endpoint): boolean => a.address.includes(':'
 export class PeerSockets {
   onDatagram: Udp['onDatagram'] = () => {};
   onError: Udp['onError'] = () => {};
+  private spare: { readonly socket: Udp; readonly users: SparePortUsers } | undefined;
+  private closed = false;
 
   private constructor(private readonly sockets: readonly Udp[]) {
-    for (const socket of sockets) {
-      socket.onDatagram = (datagram, from) => this.onDatagram(datagram, from);
-      socket.onError = (code) => this.onError(code);
-    }
+    for (const socket of sockets) this.listenTo(socket);
   }
 
   /** `::` stands for every address of both families. */
@@ -30,6 +30,23 @@ export class PeerSockets {
     return new PeerSockets(sockets);
   }
 
+  /** Where the IPv4 socket is bound, if there is one. */
+  get ipv4(): Endpoint | undefined {
+    const socket = this.sockets.find(({ at }) => !at.address.includes(':'));
+    return socket && { address: socket.at.address, port: socket.port };
+  }
+
+  /** One more IPv4 port, in place of the last such. False if there is none to be had. */
+  async openSparePort(): Promise<boolean> {
+    const socket = this.ipv4 && (await new Udp({ ...this.ipv4, port: 0 }).bind('for peers').catch(() => undefined));
+    if (this.closed) socket?.close();
+    if (this.closed || !socket) return false;
+    this.spare?.socket.close();
+    this.spare = { socket, users: new SparePortUsers() };
+    this.listenTo(socket);
+    return true;
+  }
+
   addresses(preferred: readonly string[]): Endpoint[] {
     return this.sockets.flatMap(({ at, port }) =>
       reachableAt({ address: at.address, port }, preferred).filter((own) => sameFamily(own, at)),
@@ -41,11 +58,28 @@ export class PeerSockets {
   }
 
   send(datagram: Buffer, to: Endpoint, hops?: number): void {
-    this.towards(to)?.send(datagram, to, hops);
+    const { spare } = this;
+    (spare?.users.sendsFromSpare(to, hops) ? spare.socket : this.towards(to))?.send(datagram, to, hops);
+  }
+
+  /** From the port whose public address the token is to show. */
+  sendFromNewest(datagram: Buffer, to: Endpoint): void {
+    const { spare } = this;
+    (spare && sameFamily(spare.socket.at, to) ? spare.socket : this.towards(to))?.send(datagram, to);
   }
 
   close(): void {
+    this.closed = true;
+    this.spare?.socket.close();
     for (const socket of this.sockets) socket.close();
+  }
+
+  private listenTo(socket: Udp): void {
+    socket.onError = (code) => this.onError(code);
+    socket.onDatagram = (datagram, from) => {
+      this.spare?.users.heard(from, socket === this.spare.socket);
+      this.onDatagram(datagram, from);
+    };
   }
 
   private towards(peer: Endpoint): Udp | undefined {

@@ -25,6 +25,8 @@ export interface StunObserver {
   mapped(address: Endpoint): void;
   /** `cause` is a sentence. */
   failed(cause: string): void;
+  /** Send from a new port, and then call `moved`. */
+  portSpoilt?(): void;
 }
 
 /** A STUN client on a timer, for a socket that others may share. */
@@ -54,6 +56,10 @@ export class StunWatch {
     this.act((client, now) => client.recheck(now));
   }
 
+  moved(): void {
+    this.act((client, now) => client.moved(now));
+  }
+
   close(): void {
     this.closed = true;
     this.alarm.set(undefined);
@@ -66,6 +72,7 @@ export class StunWatch {
     for (let output = client.poll(); output; output = client.poll()) {
       if (output.kind === 'request') socket.send(output.datagram, output.to);
       else if (output.kind === 'mapped') observer.mapped(output.address);
+      else if (output.kind === 'port-spoilt') observer.portSpoilt?.();
       else void explain(client.server, output.failure).then((cause) => observer.failed(cause));
     }
     this.alarm.set(client.deadline);

@@ -29,12 +29,13 @@ export class Udp {
 
   constructor(
     readonly at: Endpoint,
-    { ipv6Only = false, broadcast = false } = {},
+    { ipv6Only = false, broadcast = false, receiveBufferBytes = 0 } = {},
   ) {
     this.ipv6 = at.address.includes(':');
     this.socket = createSocket({
       type: this.ipv6 ? 'udp6' : 'udp4',
       ipv6Only,
+      recvBufferSize: receiveBufferBytes,
       // Addresses are numeric. The default lookup would put off each send until the current work is done.
       lookup: (address, _options, found) => found(null, address, this.ipv6 ? 6 : 4),
     });
@@ -70,6 +71,29 @@ export class Udp {
     if (hops) this.socket.setTTL(hops);
     this.socket.send(datagram, port, this.ipv6 && !address.includes(':') ? MAPPED + address : address, this.afterSend);
     if (hops) this.socket.setTTL(USUAL_HOPS);
+  }
+
+  /** Sends `request` before each wait, until `read` makes something of a datagram. It takes over `onDatagram`. */
+  async ask<Answer>(
+    request: Buffer,
+    to: Endpoint,
+    waitsMs: readonly number[],
+    read: (datagram: Buffer, from: Endpoint) => Answer | undefined,
+  ): Promise<Answer | undefined> {
+    for (const waitMs of waitsMs) {
+      let timer: NodeJS.Timeout | undefined;
+      const answer = await new Promise<Answer | undefined>((resolve) => {
+        timer = setTimeout(() => resolve(undefined), waitMs);
+        this.onDatagram = (datagram, from) => {
+          const answer = read(datagram, from);
+          if (answer !== undefined) resolve(answer);
+        };
+        this.send(request, to);
+      });
+      clearTimeout(timer);
+      if (answer !== undefined) return answer;
+    }
+    return undefined;
   }
 
   close(): void {

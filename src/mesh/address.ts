@@ -19,8 +19,17 @@ export function scopeOf(address: string): Scope {
   return bytes.every((byte, i) => byte === (i === 15 ? 1 : 0)) ? 'loopback' : 'forbidden';
 }
 
+/** No socket gives this as a source, and no token can hold it. */
+const VIA_RELAY = 'relay';
+
+/** To a link, a peer at the relay is one more address. Its port is the peer's slot. */
+export const viaRelay = (slot: number): Endpoint => ({ address: VIA_RELAY, port: slot });
+
+export const isViaRelay = ({ address }: Endpoint): boolean => address === VIA_RELAY;
+
 /** Whether a datagram can truly have come from there. A dual-stack socket reports IPv4 sources as mapped. */
 export function mayAnswer(source: Endpoint): boolean {
+  if (isViaRelay(source)) return true;
   return source.port > 0 && scopeOf(source.address.replace(/^::ffff:(?=.*\.)/, '')) !== 'forbidden';
 }
 

@@ -1,5 +1,4 @@
 import { type Endpoint, sameEndpoint } from '../common';
-import type { Budget } from './budget';
 import type { HandshakeState } from './noise';
 import { HEADER_BYTES, HELLO_PADDING, PacketType, prologue, writeHello, writePacket, type Identity } from './packets';
 import type { Probes } from './probes';
@@ -19,14 +18,15 @@ export class Dialer {
   private proven: { to: Endpoint; callsLeft: number; dueAt: number } | undefined;
   private hello: { index: number; packet: Buffer; handshake: HandshakeState } | undefined;
   private finish: { packet: Buffer; to: Endpoint; repeats: number; dueAt: number } | undefined;
-  private readonly budget: Budget;
 
   constructor(
     private readonly station: Station,
     private readonly peer: Identity,
     private readonly probes: Probes,
-  ) {
-    this.budget = station.probeBudgets.of(peer.slot);
+  ) {}
+
+  get redialled(): Endpoint | undefined {
+    return this.active ? this.proven?.to : undefined;
   }
 
   get deadline(): number {
@@ -56,7 +56,7 @@ export class Dialer {
     if (this.finish && this.finish.repeats++ < FINISH_REPEATS) {
       const { packet, to } = this.finish;
       this.finish.dueAt = now + FINISH_MS;
-      if (sameEndpoint(to, this.proven?.to) || this.budget.spend(now)) this.station.send(packet, to);
+      if (sameEndpoint(to, this.proven?.to) || this.probes.budget.spend(now)) this.station.send(packet, to);
       return;
     }
     this.finish = undefined;
@@ -65,7 +65,7 @@ export class Dialer {
       proven.dueAt = now + REDIAL_MS;
       if (--proven.callsLeft === 0) this.proven = undefined;
       this.sendHello(proven.to);
-      this.station.suspectMapping();
+      this.station.suspectMapping(proven.to);
     }
     for (const to of this.probes.take(proven?.to, false, now)) this.sendHello(to);
   }

@@ -1,8 +1,20 @@
 export { scopeOf, type Scope } from './address';
 export { Mesh } from './mesh';
 export { Room } from './room';
+export { SparePortUsers } from './spare-port';
 export { StunClient, type StunFailure } from './stun';
 export { isMarker, isToken, markerOf } from './token';
 export { UploadLimit, UPLOAD_KBIT } from './upload-limit';
-export type { DropReason, MeshOptions, MeshOutput, PeerStatus, Pose, Sighting, SnapshotSummary } from './types';
+export type {
+  DropReason,
+  MeshOptions,
+  MeshOutput,
+  NoRoute,
+  PeerStatus,
+  Pose,
+  RelayState,
+  Route,
+  Sighting,
+  SnapshotSummary,
+} from './types';
 export { Budget } from './budget';

@@ -7,7 +7,7 @@ import { indexOf, type Identity } from './packets';
 import { Probes } from './probes';
 import type { LinkKeys } from './link-keys';
 import type { Station } from './station';
-import type { DropReason } from './types';
+import type { DropReason, Route } from './types';
 
 const KEEP_ALIVE_MS = 1000;
 /** Without an echo for this long, keep-alives go out faster and ask to be answered at once. */
@@ -27,15 +27,15 @@ interface KeyedAddress {
 }
 
 export interface LinkUser {
-  /** Frames that ride on every packet along the proven route. */
+  /** Frames that ride on every packet along the proven way. */
   piggyback(now: number): Buffer | undefined;
   measured(roundTripMs: number, sentAt: number, now: number): void;
 }
 
 /**
  * The connection to one key in one slot. It is up while our echo ids come back, which proves both directions.
- * An address becomes the route by returning an id before the old route does, so traffic goes only where the peer has
- * shown that it receives, and by the fastest way.
+ * An address becomes the way by returning an id before the old one does, so traffic goes only where the peer has
+ * shown that it receives, and to its fastest address.
  */
 export class Link {
   readonly probes: Probes;
@@ -47,7 +47,7 @@ export class Link {
   downSince: number;
 
   private sessions: LinkKeys[] = [];
-  private route: (KeyedAddress & { sentAt: number; provenAt: number }) | undefined;
+  private way: (KeyedAddress & { sentAt: number; provenAt: number }) | undefined;
   private lastSource: Endpoint | undefined;
   private readonly unanswered = new BoundedMap<number, KeyedAddress & { sentAt: number; races: boolean }>(32);
   private lastEcho = { id: 0, at: 0 };
@@ -59,56 +59,71 @@ export class Link {
   constructor(
     private readonly station: Station,
     readonly peer: Identity,
-    private readonly user: LinkUser,
+    readonly route: Route,
     now: number,
+    private readonly user: LinkUser,
   ) {
     this.downSince = now;
-    this.probes = new Probes(station, station.probeBudgets.of(peer.slot));
+    this.probes = new Probes(station, station.probeBudgets.of(`${route} ${peer.slot}`));
     this.dialer = new Dialer(station, peer, this.probes);
     this.dialer.start(undefined, now);
   }
 
   get isUp(): boolean {
-    return this.route !== undefined;
+    return this.way !== undefined;
+  }
+
+  /** When we sent the newest echo that has come back. */
+  get answeredUpTo(): number {
+    return this.way?.sentAt ?? -Infinity;
   }
 
   get deadline(): number {
-    if (!this.route) return this.dialer.deadline;
-    const { provenAt } = this.route;
+    if (!this.way) return this.dialer.deadline;
+    const { provenAt } = this.way;
     return Math.min(this.keepAliveAt(provenAt), provenAt + TIMEOUT_MS, this.probes.deadline);
   }
 
   tick(now: number): void {
-    if (this.route && now >= this.route.provenAt + TIMEOUT_MS) {
-      const { to } = this.route;
+    if (this.way && now >= this.way.provenAt + TIMEOUT_MS) {
+      const { to } = this.way;
       this.drop(now);
       this.dialer.start(to, now);
     }
-    const { route } = this;
-    if (!route) return this.dialer.tick(now);
+    const { way } = this;
+    if (!way) return this.dialer.tick(now);
     if (now >= this.probes.deadline) {
-      const rivals = this.probes.take(route.to, true, now).map((to) => ({ keys: route.keys, to }));
+      const rivals = this.probes.take(way.to, true, now).map((to) => ({ keys: way.keys, to }));
       if (rivals.length > 0) this.race(rivals, now);
     }
-    if (now < this.keepAliveAt(route.provenAt)) return;
-    const worried = now >= route.provenAt + WORRY_MS;
-    this.sendEcho(route, worried, now);
-    if (worried) this.station.suspectMapping();
+    if (now < this.keepAliveAt(way.provenAt)) return;
+    const worried = now >= way.provenAt + WORRY_MS;
+    this.sendEcho(way, worried, now);
+    if (worried) this.station.suspectMapping(way.to);
+  }
+
+  /** Our address is new. What we would go on sending could reach the peer's router before the peer has opened it. */
+  punchAfresh(now: number): void {
+    const { way } = this;
+    const last = way?.to ?? this.dialer.redialled;
+    if (!last || !this.probes.isPunched(last) || (way && now < way.provenAt + WORRY_MS)) return;
+    this.drop(now);
+    this.dialer.start(undefined, now);
   }
 
   /** The peer has our token only now, so what we tried before does not count. */
   announced(now: number): void {
     this.probes.restart(now);
-    if (!this.route) this.downSince = now;
+    if (!this.way) this.downSince = now;
   }
 
   send(frames: Buffer | undefined, now: number): void {
-    if (this.route) this.transmit(this.route, frames, now);
+    if (this.way) this.transmit(this.way, frames, now);
   }
 
   /** Tells the peer our map and measures the round trip, ahead of the next keep-alive. */
   ping(now: number): void {
-    if (this.route) this.sendEcho(this.route, true, now);
+    if (this.way) this.sendEcho(this.way, true, now);
   }
 
   measure(now: number): void {
@@ -134,7 +149,7 @@ export class Link {
     const keys = this.sessions.find((it) => it.index === index);
     if (!keys) return 'stranger';
     if (keys.isReplay(packet)) return 'replayed';
-    const expected = sameEndpoint(from, this.route?.to) || sameEndpoint(from, this.lastSource);
+    const expected = sameEndpoint(from, this.way?.to) || sameEndpoint(from, this.lastSource);
     if (!(expected ? this.peerBudget : this.elsewhereBudget).spend(now)) return 'rate-limited';
     if (!expected && !mayAnswer(from)) return 'bad-source';
     const opened = keys.open(packet);
@@ -146,7 +161,7 @@ export class Link {
     if (frames.goodbye) {
       this.drop(now);
       this.saidGoodbye = true;
-      return {};
+      return { goodbye: true };
     }
     if (frames.echo) {
       if (!opened.overtaken) this.peerMapId = frames.echo.mapId;
@@ -165,7 +180,7 @@ export class Link {
     this.sessions = [];
     this.unanswered.clear();
     this.dialer.stop();
-    this.route = this.roundTripMs = undefined;
+    this.way = this.roundTripMs = undefined;
     this.downSince = now;
   }
 
@@ -173,19 +188,19 @@ export class Link {
     this.lastEcho = { id: echo.id, at: now };
     this.prove(echo, now);
 
-    if (this.route ? this.mayRace(source.to, now) : echo.wantsAnswer || now >= this.challengedAt + RETRY_MS) {
+    if (this.way ? this.mayRace(source.to, now) : echo.wantsAnswer || now >= this.challengedAt + RETRY_MS) {
       this.race([source], now);
     } else if (echo.wantsAnswer) this.sendEcho(source, false, now);
   }
 
   private mayRace(source: Endpoint, now: number): boolean {
-    return this.isUp && !sameEndpoint(source, this.route?.to) && now >= this.challengedAt + KEEP_ALIVE_MS;
+    return this.isUp && !sameEndpoint(source, this.way?.to) && now >= this.challengedAt + KEEP_ALIVE_MS;
   }
 
-  /** The first to answer is the route. The present one starts first, and so wins a tie. */
+  /** The first to answer is the way. The present one starts first, and so wins a tie. */
   private race(rivals: readonly KeyedAddress[], now: number): void {
     this.challengedAt = now;
-    for (const route of this.route ? [this.route, ...rivals] : rivals) this.sendEcho(route, true, now);
+    for (const way of this.way ? [this.way, ...rivals] : rivals) this.sendEcho(way, true, now);
   }
 
   private keepAliveAt(provenAt: number): number {
@@ -196,9 +211,9 @@ export class Link {
     const sent = this.unanswered.get(repeats);
     if (!sent) return;
     this.unanswered.delete(repeats);
-    const sameAddress = sameEndpoint(sent.to, this.route?.to);
-    if (!this.route || (sent.sentAt > this.route.sentAt && (sameAddress || sent.races)))
-      this.route = { ...sent, provenAt: now };
+    const sameAddress = sameEndpoint(sent.to, this.way?.to);
+    if (!this.way || (sent.sentAt > this.way.sentAt && (sameAddress || sent.races)))
+      this.way = { ...sent, provenAt: now };
     else if (!sameAddress) return;
 
     this.dialer.stop();
@@ -209,17 +224,17 @@ export class Link {
     this.user.measured(sample, sent.sentAt, now);
   }
 
-  private sendEcho(route: KeyedAddress, wantsAnswer: boolean, now: number): void {
+  private sendEcho(way: KeyedAddress, wantsAnswer: boolean, now: number): void {
     const id = this.station.randomId();
     const { mapId } = this.station;
-    this.unanswered.set(id, { keys: route.keys, to: route.to, sentAt: now, races: wantsAnswer });
-    if (!this.route || sameEndpoint(route.to, this.route.to)) this.keptAliveAt = now;
+    this.unanswered.set(id, { keys: way.keys, to: way.to, sentAt: now, races: wantsAnswer });
+    if (!this.way || sameEndpoint(way.to, this.way.to)) this.keptAliveAt = now;
     const echo = writeEcho({ id, repeats: this.lastEcho.id, heldMs: now - this.lastEcho.at, wantsAnswer, mapId });
-    this.transmit(route, echo, now);
+    this.transmit(way, echo, now);
   }
 
   private transmit({ keys, to }: KeyedAddress, frames: Buffer | undefined, now: number): void {
-    const piggyback = sameEndpoint(to, this.route?.to) ? this.user.piggyback(now) : undefined;
+    const piggyback = sameEndpoint(to, this.way?.to) ? this.user.piggyback(now) : undefined;
     const plaintext = frames && piggyback ? Buffer.concat([frames, piggyback]) : (frames ?? piggyback);
     const packet = plaintext && keys.seal(plaintext);
     if (packet) this.station.send(packet, to);

@@ -36,7 +36,7 @@ export class Listener {
 
   constructor(
     private readonly station: Station,
-    private readonly linkOf: (slot: number) => Link | undefined,
+    private readonly linkOf: (slot: number, from: Endpoint, now: number) => Link | undefined,
   ) {}
 
   receive(packet: Buffer, from: Endpoint, now: number): Link | DropReason {
@@ -47,7 +47,7 @@ export class Listener {
 
     const hello = readHello(packet, this.station.fingerprint, this.station.room);
     if (!hello) return 'stranger';
-    const link = this.addressee(hello);
+    const link = this.addressee(hello, from, now);
     if (link) return this.answer(hello, link, from, now);
     this.early.set(`${hello.sender.fingerprint.toString('hex')} ${from.address} ${from.port}`, { hello, from });
     return 'unknown-token';
@@ -55,15 +55,15 @@ export class Listener {
 
   answerEarlyHellos(now: number): void {
     for (const [key, { hello, from }] of this.early) {
-      const link = this.addressee(hello);
+      const link = this.addressee(hello, from, now);
       if (!link) continue;
       this.early.delete(key);
       this.answer(hello, link, from, now);
     }
   }
 
-  private addressee({ sender, receiverSlot }: Hello): Link | undefined {
-    const link = this.linkOf(sender.slot);
+  private addressee({ sender, receiverSlot }: Hello, from: Endpoint, now: number): Link | undefined {
+    const link = this.linkOf(sender.slot, from, now);
     return receiverSlot === this.station.slot && link?.peer.fingerprint.equals(sender.fingerprint) ? link : undefined;
   }
 
@@ -89,7 +89,7 @@ export class Listener {
   }
 
   private receiveReply(packet: Buffer, from: Endpoint, now: number): Link | DropReason {
-    const link = this.linkOf(this.station.slotByIndex.get(indexOf(packet)) ?? -1);
+    const link = this.linkOf(this.station.slotByIndex.get(indexOf(packet)) ?? -1, from, now);
     if (!link?.dialer.awaits(indexOf(packet))) return 'stranger';
     if (!this.mayCompute(from, now)) return 'rate-limited';
     const keys = link.dialer.receiveReply(packet, from, now);
@@ -100,7 +100,7 @@ export class Listener {
 
   private receiveFinish(packet: Buffer, from: Endpoint, now: number): Link | DropReason {
     const answered = this.answered.get(indexOf(packet));
-    if (!answered || answered.link !== this.linkOf(answered.link.peer.slot)) return 'stranger';
+    if (!answered || answered.link !== this.linkOf(answered.link.peer.slot, from, now)) return 'stranger';
     if (!this.mayCompute(from, now)) return 'rate-limited';
     const { link, handshake } = answered;
     if (!answered.keys) {

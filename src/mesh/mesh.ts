@@ -1,18 +1,31 @@
 import { Frontiers, type Visibility } from '../frontier';
 import { Limit } from '../q3proto';
-import { isPrivateIPv4, probeable } from './address';
+import { isPrivateIPv4, isViaRelay, probeable, viaRelay } from './address';
 import { MomentBudgets } from './disclosure';
 import { MAP_ID_BYTES, NO_MAP, writePose } from './frames';
 import { Listener } from './listener';
 import { indexOf, MAX_PACKET_BYTES, MIN_PACKET_BYTES, PacketType, VERSION } from './packets';
 import { Peer, Reason, type OwnSide, type SlotRecord } from './peer';
+import type { RelayUser } from './relay-client';
+import { nameOf } from './relay-packets';
 import { Station } from './station';
 import { readToken, writeToken } from './token';
-import type { Endpoint, Vec3 } from '../common';
-import type { DropReason, MeshOptions, MeshOutput, PeerStatus, Pose, SnapshotSummary } from './types';
+import { type Endpoint, sameEndpoint, type Vec3 } from '../common';
+import type {
+  DropReason,
+  MeshOptions,
+  MeshOutput,
+  NoRoute,
+  PeerStatus,
+  Pose,
+  RelayState,
+  Route,
+  SnapshotSummary,
+} from './types';
 
 /** Once the client has drawn no frame for this long, our cell follows the snapshots again. */
 const PREDICTION_HOLDS_MS = 500;
+const UNROUTED = { route: null, noRoute: null };
 
 /** A slot whose player shows a token. */
 interface Member {
@@ -20,7 +33,11 @@ interface Member {
   readonly token: string;
   /** Absent if we cannot use the token, and then `reason` never changes. */
   readonly peer: Peer | undefined;
+  readonly isPrivate: boolean;
+  /** As last reported. */
   reason: string | undefined;
+  route: Route | null;
+  noRoute: NoRoute | null;
   /** When the peer next needs attention, or since when it has waited for it. */
   dueAt: number;
 }
@@ -43,7 +60,13 @@ export class Mesh {
     moments: new MomentBudgets(),
     verdict: undefined,
   }));
+  private readonly relayUser: RelayUser = {
+    changed: (now) => this.followRelay(now),
+    receive: (packet, slot, now) => void this.receiveFromPeer(packet, viaRelay(slot), now),
+  };
   private addresses: readonly Endpoint[];
+  private relayPort: number | undefined;
+  private hasRoster = false;
   private dueAt = Infinity;
   private teleportBit: boolean | undefined;
   private predictedUntil = -Infinity;
@@ -53,17 +76,26 @@ export class Mesh {
   constructor(private readonly options: MeshOptions) {
     const station = new Station(options.random, options.room, options.upload, this.outputs);
     this.own = { station, location: undefined, spectators: undefined, spectating: false };
-    this.listener = new Listener(station, (slot) => this.members.get(slot)?.peer?.link);
-    this.addresses = options.addresses;
+    this.listener = new Listener(station, (slot, from, now) =>
+      this.members.get(slot)?.peer?.routes.linkFrom(from, now),
+    );
+    this.addresses = options.private ? [] : options.addresses;
     this.token = this.writeToken();
   }
 
   /** May be early, and is never late. */
   get deadline(): number | undefined {
-    return this.dueAt === Infinity ? undefined : this.dueAt;
+    const dueAt = Math.min(this.dueAt, this.own.station.relay?.deadline ?? Infinity);
+    return dueAt === Infinity ? undefined : dueAt;
+  }
+
+  /** Undefined if the server names no relay, or we show no token. */
+  get relayState(): RelayState | undefined {
+    return this.own.station.relay?.state;
   }
 
   poll(): MeshOutput | undefined {
+    this.own.station.relay?.flush();
     const output = this.outputs.shift();
     if (output?.kind === 'to-peer') this.counters.packetsSent++;
     return output;
@@ -80,12 +112,23 @@ export class Mesh {
 
   /** Our addresses have changed, and with them `token`. The key and the links stay. */
   setAddresses(addresses: readonly Endpoint[], now: number): void {
+    if (this.options.private) return;
     const before = this.token;
     this.addresses = addresses;
     this.token = this.writeToken();
-    if (this.token !== before) this.own.station.announced = false;
+    if (this.token !== before) {
+      this.own.station.announced = false;
+      for (const { peer } of this.members.values()) peer?.routes.direct.punchAfresh(now);
+    }
     for (const { slot, token, peer } of this.members.values()) if (peer) this.admit(slot, token, now);
     this.updateAll(now);
+  }
+
+  /** The relay is always at the server's own address, so that a server cannot aim us at anybody else. */
+  setRelayPort(port: number | undefined, now: number): void {
+    if (port === this.relayPort) return;
+    this.relayPort = port;
+    this.takeSeat(now);
   }
 
   /** The tokens in the configstrings, by slot. With none, nothing is sent or answered. */
@@ -97,14 +140,16 @@ export class Mesh {
     }
     station.slot = ownSlot;
     const announced = tokens.get(ownSlot) === this.token;
-    if (announced && !station.announced) for (const { peer } of this.members.values()) peer?.link.announced(now);
+    if (announced && !station.announced) for (const { peer } of this.members.values()) peer?.routes.announced(now);
     station.announced = announced;
     for (const [slot, token] of tokens) {
       if (slot !== ownSlot && slot in this.records && token !== this.members.get(slot)?.token)
         this.admit(slot, token, now);
     }
+    station.peerCount = this.members.size;
+    this.hasRoster = tokens.size > 0;
     this.listener.answerEarlyHellos(now);
-    this.updateAll(now);
+    this.takeSeat(now);
   }
 
   /** Undefined at each gamestate, which forgives the distrusted, and the map once it is loaded. */
@@ -151,18 +196,18 @@ export class Mesh {
 
   /** Returns the reason if the datagram is dropped. */
   receive(datagram: Buffer, from: Endpoint, now: number): DropReason | undefined {
-    if (datagram.length < MIN_PACKET_BYTES) return 'too-short';
-    if (datagram.length > MAX_PACKET_BYTES) return 'too-long';
-    if (datagram[0] !== VERSION) return 'other-version';
-    if (datagram[1] === PacketType.DATA) return this.receiveData(datagram, from, now);
-    if (datagram[1] < PacketType.HELLO || datagram[1] > PacketType.FINISH) return 'unknown-type';
-    const link = this.listener.receive(datagram, from, now);
-    if (typeof link === 'string') return link;
-    this.update(this.members.get(link.peer.slot), now);
-    return undefined;
+    const { relay } = this.own.station;
+    if (relay && sameEndpoint(from, relay.at)) {
+      const refusal = relay.receive(datagram, now);
+      relay.tick(now);
+      return refusal;
+    }
+    // Any answer would confirm a guess at our address.
+    return this.options.private ? 'stranger' : this.receiveFromPeer(datagram, from, now);
   }
 
   tick(now: number): void {
+    this.own.station.relay?.tick(now);
     if (now < this.dueAt) return;
     this.dueAt = Infinity;
     const due: Member[] = [];
@@ -176,9 +221,10 @@ export class Mesh {
 
   /** Says goodbye, and stays silent from then on. */
   close(now: number): void {
-    for (const { peer } of this.members.values()) peer?.link.sayGoodbye(now);
+    for (const { peer } of this.members.values()) peer?.routes.sayGoodbye(now);
     this.members.clear();
-    this.dueAt = Infinity;
+    this.hasRoster = false;
+    this.takeSeat(now);
     this.closed = true;
   }
 
@@ -186,21 +232,67 @@ export class Mesh {
     for (const { interest } of audience) interest.accrue(origin, now);
     for (const peer of audience.sort((a, b) => b.interest.credit - a.interest.credit)) {
       if (this.options.upload?.admitsPose() === false) return;
-      peer.link.send(frame, now);
+      if (peer.routes.route === 'relay' && this.own.station.relay?.admitsPose(now) === false) continue;
+      peer.routes.send(frame, now);
       peer.interest.served();
       this.counters.posesSent++;
-      this.schedule(this.members.get(peer.link.peer.slot)!, peer, now);
+      this.schedule(this.members.get(peer.routes.peer.slot)!, peer, now);
     }
+  }
+
+  private receiveFromPeer(datagram: Buffer, from: Endpoint, now: number): DropReason | undefined {
+    if (datagram.length < MIN_PACKET_BYTES) return 'too-short';
+    if (datagram.length > MAX_PACKET_BYTES) return 'too-long';
+    if (datagram[0] !== VERSION) return 'other-version';
+    if (datagram[1] === PacketType.DATA) return this.receiveData(datagram, from, now);
+    if (datagram[1] < PacketType.HELLO || datagram[1] > PacketType.FINISH) return 'unknown-type';
+    const link = this.listener.receive(datagram, from, now);
+    if (typeof link === 'string') return link;
+    this.update(this.members.get(link.peer.slot), now);
+    return undefined;
   }
 
   private receiveData(datagram: Buffer, from: Endpoint, now: number): DropReason | undefined {
     const member = this.members.get(this.own.station.slotByIndex.get(indexOf(datagram)) ?? -1);
-    if (!member?.peer) return 'stranger';
+    if (!member?.peer || (isViaRelay(from) && from.port !== member.slot)) return 'stranger';
     const result = member.peer.receive(datagram, from, now);
     this.update(member, now);
     if (typeof result === 'string') return result;
     if (result) this.outputs.push({ kind: 'pose', slot: member.slot, pose: result });
     return undefined;
+  }
+
+  /** Brings our seat at the relay in line with the server's port and the roster. */
+  private takeSeat(now: number): void {
+    const { station } = this.own;
+    const { server } = this.options;
+    const port = this.hasRoster && this.relayPort !== server.port ? this.relayPort : undefined;
+    if (port !== station.relay?.at.port)
+      station.useRelay(port === undefined ? undefined : { address: server.address, port }, this.relayUser);
+    if (station.relay) {
+      const names = new Map<number, string>();
+      for (const { slot, peer } of this.members.values())
+        if (peer) names.set(slot, nameOf(peer.routes.peer.fingerprint));
+      station.relay.setRoster(station.slot, names, now);
+      station.relay.tick(now);
+    }
+    this.followRelay(now);
+  }
+
+  private followRelay(now: number): void {
+    const reached = this.own.station.relay?.reached;
+    for (const { slot, peer } of this.members.values())
+      peer?.routes.setReachedByRelay(reached?.has(slot) === true, now);
+    this.updateAll(now);
+  }
+
+  private whyNoRoute({ slot, isPrivate }: Member, { routes }: Peer): NoRoute {
+    const { relay } = this.own.station;
+    const silence = routes.direct.probes.hasAddresses ? 'no-answer' : 'no-address';
+    const direct = this.options.private ? 'we-are-private' : isPrivate ? 'peer-is-private' : silence;
+    if (!relay) return { direct, relay: 'none' };
+    if (relay.state === 'seated') return { direct, relay: relay.reached.has(slot) ? 'no-answer' : 'peer-absent' };
+    return { direct, relay: relay.state === 'joining' ? 'silent' : relay.state };
   }
 
   private report(status: PeerStatus): void {
@@ -214,25 +306,43 @@ export class Mesh {
   private admit(slot: number, text: string, now: number): void {
     const token = readToken(text, this.options.room);
     let member = this.members.get(slot);
-    if (member && (typeof token === 'string' || !member.peer?.link.peer.fingerprint.equals(token.fingerprint))) {
+    if (member && (typeof token === 'string' || !member.peer?.routes.peer.fingerprint.equals(token.fingerprint))) {
       this.remove(member, now);
       member = undefined;
     }
     if (typeof token === 'string') {
-      member = { slot, token: text, peer: undefined, reason: Reason[token], dueAt: Infinity };
+      member = {
+        ...UNROUTED,
+        slot,
+        token: text,
+        peer: undefined,
+        isPrivate: false,
+        reason: Reason[token],
+        dueAt: Infinity,
+      };
       this.members.set(slot, member);
       return this.report(statusOf(member));
     }
     const peer = member?.peer ?? new Peer(this.own, { slot, fingerprint: token.fingerprint }, this.records[slot], now);
     const routers = [...token.addresses, ...this.addresses].some(isPrivateIPv4);
-    peer.link.probes.setAddresses(probeable(token.addresses, this.addresses, this.options.server), routers, now);
-    this.members.set(slot, { slot, token: text, peer, reason: member ? member.reason : Reason.linking, dueAt: now });
+    const addresses = this.options.private ? [] : probeable(token.addresses, this.addresses, this.options.server);
+    peer.routes.direct.probes.setAddresses(addresses, routers, now);
+    const reported = member ?? { ...UNROUTED, reason: Reason.linking };
+    this.members.set(slot, {
+      ...reported,
+      slot,
+      token: text,
+      peer,
+      isPrivate: token.addresses.length === 0,
+      dueAt: now,
+    });
   }
 
-  private remove({ slot, peer, reason }: Member, now: number): void {
-    peer?.link.drop(now);
+  private remove({ slot, peer, reason, isPrivate }: Member, now: number): void {
+    peer?.routes.drop(now);
     this.members.delete(slot);
-    if (reason === undefined) this.report({ slot, meshed: false, reason: Reason.left, roundTripMs: undefined });
+    if (reason === undefined)
+      this.report({ ...UNROUTED, slot, meshed: false, reason: Reason.left, roundTripMs: undefined, isPrivate });
   }
 
   /** True if the peers had to be told. An eye in solid keeps its last cell. */
@@ -266,12 +376,23 @@ export class Mesh {
     else if (now >= upload.upkeepReadyAt) upload.upkeep(() => peer.update(now));
     this.schedule(member, peer, now);
     const { reason } = peer;
-    if (reason === member.reason) return;
-    member.reason = reason;
+    const route = reason === undefined ? peer.routes.route : null;
+    const noRoute = reason !== undefined && peer.isUnreachable ? this.whyNoRoute(member, peer) : null;
+    const sameCause = noRoute?.direct === member.noRoute?.direct && noRoute?.relay === member.noRoute?.relay;
+    if (reason === member.reason && route === member.route && sameCause) return;
+    Object.assign(member, { reason, route, noRoute });
     this.report(statusOf(member));
   }
 }
 
-function statusOf({ slot, peer, reason }: Member): PeerStatus {
-  return { slot, meshed: reason === undefined, reason, roundTripMs: peer?.link.roundTripMs };
+function statusOf({ slot, peer, reason, route, noRoute, isPrivate }: Member): PeerStatus {
+  return {
+    slot,
+    meshed: reason === undefined,
+    reason,
+    roundTripMs: peer?.routes.roundTripMs,
+    route,
+    noRoute,
+    isPrivate,
+  };
 }

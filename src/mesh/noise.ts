@@ -26,7 +26,7 @@ export function generateKeyPair(secret: Buffer): KeyPair {
   return { privateKey, publicKey: Buffer.from(privateKey.export({ format: 'jwk' }).x!, 'base64url') };
 }
 
-function dh({ privateKey }: KeyPair, remote: Buffer): Buffer {
+export function dh({ privateKey }: KeyPair, remote: Buffer): Buffer {
   const key = { kty: 'OKP', crv: 'X25519', x: remote.toString('base64url') };
   return diffieHellman({ privateKey, publicKey: createPublicKey({ key, format: 'jwk' }) });
 }

@@ -2,8 +2,9 @@ import { Disclosure, LastSeen, type MomentBudgets, type Location } from './discl
 import { NO_MAP, writeNote } from './frames';
 import { Interest } from './interest';
 import { Judge, type Verdict } from './judge';
-import { Link, TIMEOUT_MS, type LinkUser } from './link';
+import { TIMEOUT_MS, type LinkUser } from './link';
 import type { Identity } from './packets';
+import { Routes } from './routes';
 import type { Station } from './station';
 import type { Endpoint, Vec3 } from '../common';
 import type { DropReason, Pose, Sighting } from './types';
@@ -43,7 +44,7 @@ export interface SlotRecord {
 
 /** One other sidecar. After any call that may change something, the owner calls `update`. */
 export class Peer implements LinkUser {
-  readonly link: Link;
+  readonly routes: Routes;
   readonly interest = new Interest();
   private judge = new Judge();
   private seen = new LastSeen();
@@ -59,27 +60,33 @@ export class Peer implements LinkUser {
     private readonly record: SlotRecord,
     now: number,
   ) {
-    this.link = new Link(own.station, identity, this, now);
+    this.routes = new Routes(own.station, identity, this, now);
   }
 
   /** Why this player is shown through the server. */
   get reason(): string | undefined {
-    const { link, record } = this;
+    const { routes, record } = this;
     if (record.verdict) return Reason[record.verdict];
-    if (link.saidGoodbye) return Reason.left;
-    if (!link.isUp) {
+    if (routes.saidGoodbye) return Reason.left;
+    if (!routes.isUp) {
       if (this.everUp) return Reason.noAnswer;
       if (!this.overdue) return Reason.linking;
-      return link.probes.hasAddresses ? Reason.noAnswer : Reason.noAddress;
+      return routes.hasAddresses ? Reason.noAnswer : Reason.noAddress;
     }
     if (!this.own.location) return Reason.ourMap;
     if (this.hasOurMap) return undefined;
-    return link.peerMapId.equals(NO_MAP) ? Reason.theirMap : Reason.otherMap;
+    return routes.peerMapId.equals(NO_MAP) ? Reason.theirMap : Reason.otherMap;
+  }
+
+  /** It has had its time to link, has not left, and there is no link. */
+  get isUnreachable(): boolean {
+    const { reason } = this;
+    return reason === Reason.noAnswer || reason === Reason.noAddress;
   }
 
   get deadline(): number {
-    const overdueAt = this.everUp || this.overdue ? Infinity : this.link.downSince + TIMEOUT_MS;
-    return Math.min(this.link.deadline, overdueAt, this.disclosure?.agreement.deadline ?? Infinity);
+    const overdueAt = this.everUp || this.overdue ? Infinity : this.routes.direct.downSince + TIMEOUT_MS;
+    return Math.min(this.routes.deadline, overdueAt, this.disclosure?.agreement.deadline ?? Infinity);
   }
 
   get isBehindFrontier(): boolean {
@@ -89,18 +96,18 @@ export class Peer implements LinkUser {
   /** Sends whatever is due. */
   update(now: number): void {
     this.reviewDisclosure(now);
-    this.link.tick(now);
-    if (!this.link.isUp) this.disclosure = undefined;
-    if (this.disclosure?.agreement.isNoteDue(now)) this.link.send(undefined, now);
-    this.everUp ||= this.link.isUp;
-    this.overdue ||= now >= this.link.downSince + TIMEOUT_MS;
+    this.routes.tick(now);
+    if (!this.routes.isUp) this.disclosure = undefined;
+    if (this.disclosure?.agreement.isNoteDue(now)) this.routes.send(undefined, now);
+    this.everUp ||= this.routes.isUp;
+    this.overdue ||= now >= this.routes.direct.downSince + TIMEOUT_MS;
   }
 
   mapChanged(now: number): void {
     this.judge = new Judge();
     this.seen = new LastSeen();
     this.disclosure = undefined;
-    this.link.ping(now);
+    this.routes.ping(now);
   }
 
   moved(teleported: boolean, now: number): void {
@@ -116,7 +123,7 @@ export class Peer implements LinkUser {
     if (!sighting || !this.disclosure || this.record.verdict) return;
     this.judge.sight(sighting, serverTime, now);
     this.record.verdict ??= this.judge.verdict;
-    if (this.judge.wantsRoundTrip) this.link.measure(now);
+    if (this.judge.wantsRoundTrip) this.routes.measure(now);
   }
 
   mayHavePose(origin: Vec3, now: number): boolean {
@@ -125,7 +132,7 @@ export class Peer implements LinkUser {
 
   /** Returns the pose to be shown, if the packet has one. */
   receive(packet: Buffer, from: Endpoint, now: number): Pose | DropReason | undefined {
-    const frames = this.link.receive(packet, from, now);
+    const frames = this.routes.receive(packet, from, now);
     if (typeof frames === 'string') return frames;
     this.reviewDisclosure(now);
     if (frames.note) this.disclosure?.receive(frames.note, now);
@@ -151,17 +158,17 @@ export class Peer implements LinkUser {
   /** Asked several times for each packet, and either id is replaced about once a second at most. */
   private get hasOurMap(): boolean {
     const ours = this.own.station.mapId;
-    const theirs = this.link.peerMapId;
+    const theirs = this.routes.peerMapId;
     if (this.maps?.ours !== ours || this.maps.theirs !== theirs)
       this.maps = { ours, theirs, equal: ours.equals(theirs) };
     return this.maps.equal;
   }
 
   private reviewDisclosure(now: number): void {
-    const { link } = this;
+    const { routes } = this;
     const { location, spectators, spectating } = this.own;
-    const bothPlay = !spectating && spectators?.has(link.peer.slot) === false;
-    if (location && bothPlay && link.isUp && this.hasOurMap) {
+    const bothPlay = !spectating && spectators?.has(routes.peer.slot) === false;
+    if (location && bothPlay && routes.isUp && this.hasOurMap) {
       this.disclosure ??= new Disclosure(location, this.seen, this.record.moments, now);
     } else this.disclosure = undefined;
   }

@@ -34,7 +34,7 @@ export class Probes {
 
   constructor(
     private readonly station: Station,
-    private readonly budget: Budget,
+    readonly budget: Budget,
   ) {}
 
   get hasAddresses(): boolean {

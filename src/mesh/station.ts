@@ -1,14 +1,16 @@
 import type { Endpoint } from '../common';
+import { isViaRelay } from './address';
 import { Budgets } from './budget';
 import { NO_MAP } from './frames';
 import { DHLEN, generateKeyPair, HandshakeState, type KeyPair } from './noise';
 import type { Identity } from './packets';
+import { RelayClient, type RelayUser } from './relay-client';
 import type { Room } from './room';
 import { fingerprintOf } from './token';
 import type { MeshOutput } from './types';
 import type { UploadLimit } from './upload-limit';
 
-/** Packets to addresses that have not answered, for each slot, however often its token changes. */
+/** Packets to addresses that have not answered, for each slot and route, however often its token changes. */
 export const PROBE_RATE = { burst: 48, perSecond: 0.2 };
 
 /** Our end of every link: the key, the socket, and the table that sorts arriving packets by their index. */
@@ -19,9 +21,11 @@ export class Station {
   announced = false;
   /** The server's time less ours. */
   serverClockOffset = 0;
+  peerCount = 0;
+  relay: RelayClient | undefined;
   readonly fingerprint: Buffer;
   readonly slotByIndex = new Map<number, number>();
-  readonly probeBudgets = new Budgets<number>(PROBE_RATE);
+  readonly probeBudgets = new Budgets<string>(PROBE_RATE);
   private readonly key: KeyPair;
 
   constructor(
@@ -36,13 +40,22 @@ export class Station {
 
   /** A datagram that the upload limit has no room for is lost, which links expect. */
   send(datagram: Buffer, to: Endpoint, hops?: number): void {
+    if (isViaRelay(to)) return this.relay?.send(datagram, to.port);
     if (this.upload?.admits(datagram.length) === false) return;
     this.upload?.charge(datagram.length, to);
     this.outputs.push({ kind: 'to-peer', datagram, to, hops });
   }
 
-  suspectMapping(): void {
-    this.outputs.push({ kind: 'suspect-mapping' });
+  /** Leaves the relay that we sat at, if any. */
+  useRelay(at: Endpoint | undefined, user: RelayUser): void {
+    const { key, upload, outputs } = this;
+    this.relay?.leave();
+    this.relay = at && new RelayClient(at, this.randomId(), { key, upload, outputs }, user);
+  }
+
+  /** The relay follows a changed mapping by itself, so silence there says nothing about ours. */
+  suspectMapping(silent: Endpoint): void {
+    if (!isViaRelay(silent)) this.outputs.push({ kind: 'suspect-mapping' });
   }
 
   randomId(): number {

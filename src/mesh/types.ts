@@ -44,18 +44,38 @@ export interface SnapshotSummary {
   readonly players: readonly Sighting[];
 }
 
+export type Route = 'direct' | 'relay';
+
+/** `unlisted`: the relay serves only the server's players, and does not find our address among theirs. */
+export type RelayState = 'joining' | 'seated' | 'silent' | 'full' | 'unlisted';
+
+/** Why neither route leads to a peer. */
+export interface NoRoute {
+  readonly direct: 'we-are-private' | 'peer-is-private' | 'no-address' | 'no-answer';
+  /** `none`: the server names no relay. `peer-absent`: we have a seat, and the peer has none, as an old release never has. */
+  readonly relay: 'none' | 'silent' | 'full' | 'unlisted' | 'peer-absent' | 'no-answer';
+}
+
 export interface PeerStatus {
   readonly slot: number;
   readonly meshed: boolean;
   /** Why the player is shown through the server. It never follows visibility. */
   readonly reason: string | undefined;
   readonly roundTripMs: number | undefined;
+  /** The one that our poses take. Null unless the peer is meshed. */
+  readonly route: Route | null;
+  /** Null while there is a link, while the first is being made, and where the token itself is the reason. */
+  readonly noRoute: NoRoute | null;
+  /** The peer's token has no address. */
+  readonly isPrivate: boolean;
 }
 
 export interface MeshOptions {
   readonly server: Endpoint;
   /** Ours, for the token. */
   readonly addresses: readonly Endpoint[];
+  /** The token has no address, and we hear and speak to nobody but the relay. */
+  readonly private?: boolean;
   readonly room?: Room;
   /** Shared with the game's packets, and advanced by its owner before each call. Without it there is no limit. */
   readonly upload?: UploadLimit;
@@ -69,7 +89,7 @@ export type MeshOutput =
   | { readonly kind: 'to-peer'; readonly datagram: Buffer; readonly to: Endpoint; readonly hops: number | undefined }
   /** Authentic, in range, in reach, newer than the last, and from a peer who is not distrusted. */
   | { readonly kind: 'pose'; readonly slot: number; readonly pose: Pose }
-  /** `meshed` or `reason` has changed. */
+  /** `meshed`, `reason`, `route` or `noRoute` has changed. */
   | { readonly kind: 'peer-changed'; readonly status: PeerStatus }
   /** A peer has gone quiet, perhaps because our router gave us another public address. */
   | { readonly kind: 'suspect-mapping' };
