@@ -17,6 +17,7 @@ const mayImport = {
   sidecar: core,
   host: core,
   status: [...core, 'host'],
+  relay: ['q3proto', 'profile', 'mesh', 'host', 'status'],
   capture: ['q3proto'],
   inspect: ['q3proto', 'capture'],
   survey: ['q3proto', 'bsp', 'frontier'],
@@ -51,8 +52,8 @@ const layering = Object.entries(mayImport).map(([folder, allowed]) => ({
 
 const pure = 'The core opens no socket and reads no clock: take bytes and a time as arguments.';
 const sansIo = {
-  files: ['src/{common,q3proto,qvm,movement,profile,frontier,mesh,sidecar}/**'],
-  ignores: ['src/qvm/shell/**'],
+  files: ['src/{common,q3proto,qvm,movement,profile,frontier,mesh,sidecar,relay}/**'],
+  ignores: ['src/{qvm,relay}/shell/**'],
   rules: {
     'no-restricted-imports': [
       'error',

@@ -7,7 +7,9 @@ import {
   gamePathOption,
   listenOption,
   meshOption,
+  noPortMapOption,
   noStunOption,
+  privateOption,
   serverArgument,
   stunOption,
   viewOption,
@@ -20,6 +22,8 @@ interface DoctorFlags {
   readonly listen: HostAndPort;
   readonly mesh?: HostAndPort;
   readonly stun?: HostAndPort | false;
+  readonly portMap: boolean;
+  readonly private?: boolean;
   readonly view: View;
 }
 
@@ -35,6 +39,8 @@ export function register(program: Command): void {
     .addOption(meshOption())
     .addOption(stunOption())
     .addOption(noStunOption())
+    .addOption(noPortMapOption())
+    .addOption(privateOption())
     .addOption(viewOption())
     .action(doctor);
 }
@@ -48,9 +54,13 @@ async function doctor(address: HostAndPort | undefined, flags: DoctorFlags, comm
     machine.checkNode(process.versions.node),
     ...installed,
     ports,
-    await machine.checkPublicAddress(flags.stun, server?.endpoint),
+    await machine.checkPublicAddress(flags.private ? false : flags.stun, server?.endpoint),
     ...(server?.findings ?? []),
   ];
+  if (server?.endpoint && server.findings[0].status !== 'failure') {
+    const { examineRoutes } = await import('./doctor-routes.js');
+    findings.push(...(await examineRoutes(server.endpoint, flags)));
+  }
 
   const failure = findings.find(({ status }) => status === 'failure');
   const lines = flags.json ? [JSON.stringify({ ok: !failure, findings })] : findings.flatMap(describe);

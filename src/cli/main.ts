@@ -11,6 +11,7 @@ import { type LogFlags, makeLogger } from './log';
 import * as map from './map';
 import { refuseFlagsKeptByNpm } from './npm-flags';
 import * as play from './play';
+import * as relay from './relay';
 import * as replay from './replay';
 import * as run from './run';
 
@@ -27,7 +28,7 @@ let printError = (error: Error): void =>
 
 /** `/connect HOST` that is pasted without quotes arrives as two words. */
 function withoutConnect(args: string[]): string[] {
-  if (!['play', 'run', 'doctor'].includes(args[0])) return args;
+  if (!['play', 'run', 'doctor', 'relay'].includes(args[0])) return args;
   // Further on, a bare "connect" may be an option's value.
   const at = args.findIndex((word, i) => (i === 1 ? /^[/\\]?connect$/i : /^([/\\]connect|--)$/i).test(word));
   const pasted = at > 0 && args[at] !== '--' && args.at(at + 1)?.startsWith('-') === false;
@@ -50,7 +51,7 @@ async function main(): Promise<void> {
       };
     })
     .exitOverride();
-  for (const command of [play, run, doctor, inspect, replay, map, demo]) command.register(program);
+  for (const command of [play, run, doctor, relay, inspect, replay, map, demo]) command.register(program);
   const args = process.argv.slice(2);
   refuseFlagsKeptByNpm(program, args, process.env);
   await program.parseAsync(withoutConnect(args), { from: 'user' });

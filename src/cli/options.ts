@@ -50,6 +50,12 @@ export const stunOption = (): Option =>
 
 export const noStunOption = (): Option => new Option('--no-stun', 'ask no STUN server');
 
+export const noPortMapOption = (): Option =>
+  new Option('--no-port-map', 'ask the router for no port; by default it is asked, if the game server is public');
+
+export const privateOption = (): Option =>
+  new Option('--private', "show no other player our address, and mesh only through the server's relay");
+
 export const gameOption = (): Option =>
   new Option('--game <program>', "the game's program, by name or path, or its folder; by default it is looked for");
 

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Room, UPLOAD_KBIT } from '../mesh';
 import { DEFAULT_MAX_PACKETS, type View } from '../sidecar';
 import { type Endpoint, formatEndpoint } from '../common';
-import { type HostAndPort, type HostOptions, resolve, stunServerFor } from '../host';
+import { type HostAndPort, type HostOptions, resolve } from '../host';
 import { searchRoots } from '../games';
 import { type LogFlags, logOptions } from './log';
 import {
@@ -10,8 +10,10 @@ import {
   gamePathOption,
   listenOption,
   meshOption,
+  noPortMapOption,
   noStunOption,
   numberParser,
+  privateOption,
   stunOption,
   viewOption,
 } from './options';
@@ -22,6 +24,8 @@ export interface SessionFlags extends LogFlags {
   readonly mesh?: HostAndPort | false;
   readonly advertise?: HostAndPort;
   readonly stun?: HostAndPort | false;
+  readonly portMap: boolean;
+  readonly private?: boolean;
   readonly room?: string;
   readonly gamePath?: string[];
   readonly view: View;
@@ -40,6 +44,8 @@ export function addSessionFlags(command: Command): Command {
     .option('--advertise <host:port>', 'the one address that peers are told', addressParser({}))
     .addOption(stunOption())
     .addOption(noStunOption())
+    .addOption(noPortMapOption())
+    .addOption(privateOption())
     .option('--room <secret>', 'mesh only with those who have this secret, and hide our address from the rest')
     .addOption(gamePathOption())
     .addOption(viewOption())
@@ -81,7 +87,9 @@ export async function sessionOptions(serverAddress: HostAndPort, flags: SessionF
     listen,
     mesh: flags.mesh && (await resolve(flags.mesh)),
     advertise: flags.advertise && (await resolve(flags.advertise)),
-    stun: stunServerFor(flags.stun, server),
+    stun: flags.stun,
+    portMap: flags.portMap,
+    private: flags.private,
     room: flags.room === undefined ? undefined : await Room.fromSecret(flags.room),
     roots: searchRoots(flags.gamePath),
     view: flags.view,

@@ -14,6 +14,9 @@ import { Terminal } from './terminal';
 const PRIVACY_NOTICE =
   'Everyone on the server can see your IP address in your token, and a modified sidecar can tell roughly where on the ' +
   'map you are. --no-mesh turns both off.';
+const PRIVATE_NOTICE =
+  "No other player learns your IP address, and you mesh only through the server's relay. A modified sidecar can still " +
+  'tell roughly where on the map you are.';
 const ROOM_NOTICE =
   "Those who have the room's secret can see your IP address in your token, and with a modified sidecar tell roughly " +
   'where on the map you are.';
@@ -47,8 +50,8 @@ export class Session {
     const log = makeLogger(flags, terminal ?? outlet);
     const observer: HostObserver = { log };
     const host = await Host.open(options, observer);
-    const gateway = await host.serve(options.server, options.listen).catch((error: Error) => {
-      host.close();
+    const gateway = await host.serve(options.server, options.listen).catch(async (error: Error) => {
+      await host.close();
       throw error;
     });
     const session = new Session(host, gateway, options, terminal, outlet, log);
@@ -59,6 +62,7 @@ export class Session {
         const trouble = existsSync(path) ? !statSync(path).isDirectory() && 'is not a folder' : 'does not exist';
         if (trouble) log('warn', `--game-path ${path} ${trouble}.`, { code: 'game-path' });
       }
+      host.findAddressFor(options.server);
       return session;
     } catch (error) {
       await session.close();
@@ -86,7 +90,8 @@ export class Session {
   /** Logs what the player should know at the start. Gives the serverinfo, if the server answers. */
   async greet(): Promise<string | undefined> {
     const { log, options, page } = this;
-    if (options.mesh !== false) log('info', options.room ? ROOM_NOTICE : PRIVACY_NOTICE, { code: 'privacy' });
+    if (options.mesh !== false)
+      log('info', options.private ? PRIVATE_NOTICE : options.room ? ROOM_NOTICE : PRIVACY_NOTICE, { code: 'privacy' });
     if (page) log('info', `Status page: ${page.url}`, { code: 'status-page' });
     log('debug', `Maps and the qkey are looked for in: ${options.roots.join(', ')}`, { code: 'game-path' });
 
@@ -107,10 +112,10 @@ export class Session {
   /** Tells the server and the peers first. */
   async close(): Promise<void> {
     this.closed = true;
-    this.host.close();
+    const portReturned = this.host.close();
     this.page?.close();
     this.logDrops();
-    await this.recorder?.close();
+    await Promise.all([this.recorder?.close(), portReturned]);
     this.terminal?.endLiveLine();
     await this.outlet.flush();
     this.lifetime.close();

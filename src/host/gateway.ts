@@ -24,7 +24,7 @@ const RECONNECT = "This connection ended when q3mesh last stopped. In the game's
 /** The player's choices, which hold for every server. */
 export interface SidecarSettings extends Pick<
   SidecarOptions,
-  'room' | 'view' | 'maxPackets' | 'maxUpload' | 'offload'
+  'room' | 'private' | 'view' | 'maxPackets' | 'maxUpload' | 'offload'
 > {
   readonly advertise?: Endpoint;
   /** Where to look for maps and the qkey. */

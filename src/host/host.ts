@@ -1,23 +1,16 @@
 import { GameFiles } from '../bsp';
-import { type Endpoint, formatEndpoint } from '../common';
+import type { Endpoint } from '../common';
 import { Counters, type Sidecar } from '../sidecar';
-import type { HostAndPort } from './address';
 import { Gateway, type SidecarSettings } from './gateway';
 import type { HostObserver } from './observer';
 import { anywhere } from './own-addresses';
 import { PeerSockets } from './peer-sockets';
+import { type AddressSettings, PublicAddress } from './public-address';
 import type { SocketDriver } from './socket-driver';
-import { StunWatch } from './stun';
 
-const WITHOUT_STUN =
-  'If you are behind a router, you can mesh only with players who have an open port or share IPv6 with you. ' +
-  'The others are shown through the server.';
-
-export interface HostOptions extends SidecarSettings {
+export interface HostOptions extends SidecarSettings, AddressSettings {
   /** Where to bind for peers: by default anywhere, and `false` for no mesh. */
   readonly mesh?: Endpoint | false;
-  /** Asked for our public address, unless there is one to advertise. */
-  readonly stun?: HostAndPort;
 }
 
 /** What lasts as long as the process: the sockets for peers, our public address, and the index of the game's files. */
@@ -25,9 +18,8 @@ export class Host {
   /** Of datagrams that belong to no sidecar. */
   readonly counters = new Counters();
   private gateways: Gateway[] = [];
-  private readonly stun: StunWatch | undefined;
   private readonly files: GameFiles;
-  private publicAddress: Endpoint | undefined;
+  private readonly publicAddress: PublicAddress | undefined;
 
   private constructor(
     private readonly options: HostOptions,
@@ -38,10 +30,8 @@ export class Host {
     if (!peers) return;
     peers.onDatagram = (datagram, from) => this.fromPeer(datagram, from);
     peers.onError = (code) => this.counters.drop('mesh', code);
-    if (!options.stun || options.advertise) return;
-    this.stun = new StunWatch(options.stun, peers, {
-      mapped: (address) => this.notePublicAddress(address),
-      failed: (cause) => observer.log('warn', `${cause} ${WITHOUT_STUN}`, { code: 'stun' }),
+    this.publicAddress = new PublicAddress(peers, options, observer, () => {
+      for (const gateway of this.gateways) gateway.announceAddresses();
     });
   }
 
@@ -73,11 +63,16 @@ export class Host {
       peers,
       files,
       counters,
-      publicAddress: () => this.publicAddress,
-      suspectMapping: () => this.stun?.recheck(),
+      publicAddress: () => this.publicAddress?.current,
+      suspectMapping: () => this.publicAddress?.recheck(),
     });
     this.gateways.push(gateway);
     return gateway;
+  }
+
+  /** Asks STUN and the router, if playing on that server calls for it and they have not been asked yet. */
+  findAddressFor(server: Endpoint): void {
+    this.publicAddress?.findFor(server);
   }
 
   /** Says goodbye to that server and its peers, and frees its port. */
@@ -86,26 +81,19 @@ export class Host {
     this.gateways = this.gateways.filter((other) => other !== gateway);
   }
 
-  /** Says goodbye to the servers and the peers. */
-  close(): void {
+  /** Says goodbye to the servers and the peers at once, and resolves when the router has its port back. */
+  async close(): Promise<void> {
     for (const gateway of this.gateways) gateway.close();
-    this.stun?.close();
     this.peers?.close();
+    await this.publicAddress?.close();
   }
 
   private fromPeer(datagram: Buffer, from: Endpoint): void {
-    if (this.stun?.receive(datagram, from)) return;
+    if (this.publicAddress?.receive(datagram, from)) return;
     let refusal: string | undefined = 'not-in-a-match';
     for (const driver of this.drivers) {
       if (refusal !== undefined && driver.sidecar.connected) refusal = driver.fromPeer(datagram, from);
     }
     if (refusal !== undefined) this.counters.drop('mesh', refusal);
-  }
-
-  private notePublicAddress(address: Endpoint): void {
-    const message = `Your public address ${this.publicAddress ? 'is now' : 'is'} ${formatEndpoint(address)}.`;
-    this.observer.log('info', message, { code: 'stun' });
-    this.publicAddress = address;
-    for (const gateway of this.gateways) gateway.announceAddresses();
   }
 }

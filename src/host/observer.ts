@@ -3,7 +3,7 @@ import type { SidecarEvent } from '../sidecar';
 
 export interface LogDetails {
   /** Stable, for programs. */
-  readonly code: SidecarEvent['code'] | 'map' | 'stun' | 'socket' | 'route' | 'reconnect';
+  readonly code: SidecarEvent['code'] | 'map' | 'stun' | 'port-map' | 'socket' | 'route' | 'reconnect';
   readonly stack?: string;
 }
 

@@ -11,6 +11,8 @@ export interface SidecarOptions {
   readonly server: Endpoint;
   /** Where peers can reach us. They go into the token. */
   readonly meshAddresses: readonly Endpoint[];
+  /** The token has no address, and peers are reached only through the server's relay. */
+  readonly private?: boolean;
   readonly room?: Room;
   /** The source of all keys. */
   readonly random: (bytes: number) => Buffer;

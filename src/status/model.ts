@@ -57,11 +57,12 @@ export class StatusModel {
     const peers = mesh?.peers ?? [];
     const live = new Map(peers.map(({ slot, roundTripMs }) => [slot, roundTripMs]));
     const late = this.roundTrips.map((roundTrip, slot) => roundTrip.pass(live.get(slot), now));
-    return peers.map(({ slot, meshed, reason }) => ({
+    return peers.map(({ slot, meshed, reason, route }) => ({
       slot,
       name: readName(mesh?.names.get(slot) ?? ''),
       meshed,
       reason: reason ?? null,
+      route,
       roundTripMs: whole(late[slot]),
     }));
   }

@@ -13,6 +13,7 @@ export interface Peer {
   readonly meshed: boolean;
   /** Why the peer is shown through the server. */
   readonly reason: string | null;
+  readonly route: 'direct' | 'relay' | null;
   readonly roundTripMs: number | null;
 }
 

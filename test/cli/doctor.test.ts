@@ -36,10 +36,11 @@ const withServer = async (info: object, ...args: string[]) =>
 
 test('a good machine and a stock server pass every check, and STUN is left alone', async () => {
   const { status, found } = await withServer({});
-  const { stun, ...rest } = found;
+  const { stun, router, relay, ...rest } = found;
+  expect([router, relay]).toEqual(Array(2).fill(expect.stringMatching(/^skipped/)));
   expect([status, stun]).toEqual([0, expect.stringMatching(/^skipped: Not checked/)]);
   expect(Object.keys(rest).join(' ')).toBe(
-    'node game maps qkey ports server protocol mod map predictor lag-compensation opt-out gain',
+    'node game maps qkey ports server protocol mod map predictor lag-compensation opt-out gain route',
   );
   expect(Object.values(rest).filter((text) => !text.startsWith('ok'))).toEqual([]);
   expect(found.server).toContain('"Red?[2J"');

@@ -23,7 +23,7 @@ export class Program {
     this.logFile = join(workspace.folder, `${workspace.uniqueName(label)}.log`);
     const log = openSync(this.logFile, 'w');
     // The kernel ends the child with us, so even a test run that is killed leaves no engine behind.
-    this.child = spawn('setpriv', ['--pdeathsig', 'KILL', '--', ...command], {
+    this.child = spawn('setpriv', ['--pdeathsig', 'KILL', '--', ...workspace.launcher, ...command], {
       cwd: workspace.folder,
       env: { ...process.env, HOME: workspace.folder, ...env },
       stdio: ['pipe', log, log],

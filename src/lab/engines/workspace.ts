@@ -25,6 +25,8 @@ type Falsy = false | undefined | null;
 /** What the programs of one experiment share: a folder, ports, and their end. */
 export class Workspace {
   readonly folder: string;
+  /** What each program is started through, such as `nsenter`. */
+  readonly launcher: readonly string[] = [];
   private readonly members: Member[] = [];
   private readonly names = new Set<string>();
 

@@ -1,6 +1,7 @@
 import type { GameMap, MapRequest } from '../../bsp';
 import { earliest, type Endpoint } from '../../common';
 import { Mesh, type PeerStatus } from '../../mesh';
+import { relayPortOf, ServerSettings } from '../../profile';
 import type { ClientMessage, Gamestate, ServerMessage, Snapshot, Usercmd } from '../../q3proto';
 import type { Context } from '../context';
 import { Renderer, type TokensOut } from '../downstream/renderer';
@@ -45,7 +46,7 @@ export class Overlay {
     const { meshAddresses: addresses, random, room } = options;
     this.tokenPolicy = new TokenPolicy(server, userinfo, outbox);
     this.teller = new TokenTeller(server);
-    this.mesh = new Mesh({ server: options.server, addresses, random, room, upload });
+    this.mesh = new Mesh({ server: options.server, addresses, private: options.private, random, room, upload });
   }
 
   get renderer(): Renderer | undefined {
@@ -202,6 +203,7 @@ export class Overlay {
     const { level, mesh, server, tokenPolicy } = this;
     if (!level) return;
     tokenPolicy.update(mesh.token, level.map);
+    mesh.setRelayPort(relayPortOf(ServerSettings.ofConfigstrings(server.configstrings)), now);
     mesh.setRoster(server.ownSlot, tokenPolicy.token ? server.roster.tokens : new Map(), now);
     const rewinding = explainRewinding(server.profile, this.userinfo.get, this.context.options.view);
     if (rewinding) this.sayOnce(rewinding);
@@ -217,10 +219,12 @@ export class Overlay {
     this.said.add(message);
   }
 
-  private reportPeer({ slot, meshed, reason }: PeerStatus): void {
+  private reportPeer({ slot, meshed, reason, route }: PeerStatus): void {
     const name = this.server.roster.names.get(slot);
     if (name === undefined) return;
-    const message = meshed ? `${name} is meshed.` : `${name} is shown through the server: ${reason}.`;
+    const message = meshed
+      ? `${name} is meshed${route === 'relay' ? ' through the relay' : ''}.`
+      : `${name} is shown through the server: ${reason}.`;
     this.context.outbox.report({ level: 'info', code: 'peer', message });
   }
 }
