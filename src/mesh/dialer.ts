@@ -1,5 +1,4 @@
 import { type Endpoint, sameEndpoint } from '../common';
-import type { Budget } from './budget';
 import type { HandshakeState } from './noise';
 import { HEADER_BYTES, HELLO_PADDING, PacketType, prologue, writeHello, writePacket, type Identity } from './packets';
 import type { Probes } from './probes';
@@ -17,16 +16,19 @@ export class Dialer {
   private active = false;
   /** Where the link last worked. It is called outside the budget. */
   private proven: { to: Endpoint; callsLeft: number; dueAt: number } | undefined;
+  /** The same, where we must not call it before both have punched. */
+  private missed: Endpoint | undefined;
   private hello: { index: number; packet: Buffer; handshake: HandshakeState } | undefined;
   private finish: { packet: Buffer; to: Endpoint; repeats: number; dueAt: number } | undefined;
-  private readonly budget: Budget;
 
   constructor(
     private readonly station: Station,
     private readonly peer: Identity,
     private readonly probes: Probes,
-  ) {
-    this.budget = station.probeBudgets.of(peer.slot);
+  ) {}
+
+  get lastWorked(): Endpoint | undefined {
+    return this.active ? (this.proven?.to ?? this.missed) : undefined;
   }
 
   get deadline(): number {
@@ -37,12 +39,18 @@ export class Dialer {
 
   start(proven: Endpoint | undefined, now: number): void {
     this.active = true;
+    this.missed = undefined;
     this.proven = proven && {
       to: proven,
       callsLeft: this.probes.isPunched(proven) ? PUNCHED_REDIALS : Infinity,
       dueAt: now,
     };
     this.probes.restart(now);
+  }
+
+  startAfresh(missed: Endpoint, now: number): void {
+    this.start(undefined, now);
+    this.missed = missed;
   }
 
   stop(): void {
@@ -56,7 +64,7 @@ export class Dialer {
     if (this.finish && this.finish.repeats++ < FINISH_REPEATS) {
       const { packet, to } = this.finish;
       this.finish.dueAt = now + FINISH_MS;
-      if (sameEndpoint(to, this.proven?.to) || this.budget.spend(now)) this.station.send(packet, to);
+      if (sameEndpoint(to, this.proven?.to) || this.probes.budget.spend(now)) this.station.send(packet, to);
       return;
     }
     this.finish = undefined;
@@ -65,9 +73,12 @@ export class Dialer {
       proven.dueAt = now + REDIAL_MS;
       if (--proven.callsLeft === 0) this.proven = undefined;
       this.sendHello(proven.to);
-      this.station.suspectMapping();
+      this.station.suspectMapping(proven.to);
     }
-    for (const to of this.probes.take(proven?.to, false, now)) this.sendHello(to);
+    for (const to of this.probes.take(proven?.to, false, now)) {
+      this.sendHello(to);
+      if (this.missed) this.station.suspectMapping(this.missed);
+    }
   }
 
   awaits(index: number): boolean {

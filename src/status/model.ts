@@ -48,9 +48,9 @@ export class StatusModel {
   }
 }
 
-function peerOf({ slot, name, meshed, roundTripMs, outlook }: PeerReport): Peer {
+function peerOf({ slot, name, meshed, route, roundTripMs, outlook }: PeerReport): Peer {
   const reason = meshed ? null : outlook.reason;
-  return { slot, name: readName(name), meshed, reason, roundTripMs: whole(roundTripMs), state: outlook };
+  return { slot, name: readName(name), meshed, reason, route, roundTripMs: whole(roundTripMs), state: outlook };
 }
 
 function lagOf({ serverLagMs: serverMs, peers, outlook: { gainMs } }: Report): Lag | null {

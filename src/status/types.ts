@@ -15,6 +15,7 @@ export interface Peer {
   readonly meshed: boolean;
   /** Why the peer is shown through the server. */
   readonly reason: string | null;
+  readonly route: 'direct' | 'relay' | null;
   readonly roundTripMs: number | null;
   readonly state: Outlook;
 }

@@ -160,7 +160,7 @@ describe('/q3mesh', () => {
       const { mover, watcher, type, after } = followDuel(sim);
       expect(type('Q3MESH')).toEqual([
         expect.stringMatching(/^no gain: mover: the server rewinds/),
-        expect.stringMatching(/^ {2}\(meshed\) mover: the server rewinds.*view fresh/),
+        expect.stringMatching(/^ {2}\(meshed, direct\) mover: the server rewinds.*view fresh/),
         '  without q3mesh: plain',
       ]);
       expect(type('q3mesh view best')).toEqual([expect.stringMatching(/balanced\|aim\|fresh/)]);

@@ -20,6 +20,7 @@ export const peer = (slot: number, name: string, state = gaining(104)): Peer => 
   name: readName(name),
   meshed: state.gain === true,
   reason: state.reason,
+  route: state.gain ? 'direct' : null,
   roundTripMs: state.gain ? 6 : null,
   state,
 });

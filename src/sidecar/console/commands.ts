@@ -39,7 +39,7 @@ export function listingOf({ outlook, peers, formerPeers, others }: Report, view:
   const listed = [...peers, ...formerPeers];
   const lines = [`${matchLine(outlook)}${outlook.gain ? ` The view is ${view}.` : ''}`];
   for (const peer of listed) {
-    const link = peer.meshed ? 'meshed' : 'not meshed';
+    const link = peer.meshed ? `meshed, ${peer.route}` : 'not meshed';
     lines.push(`  (${link}) ${isOfPeer(peer.outlook) ? peerLine(peer) : printable(peer.name)}`);
   }
   const plain = others

@@ -1,6 +1,7 @@
 import type { GameMap, MapRequest } from '../../bsp';
 import { earliest, type Endpoint } from '../../common';
 import { Mesh, type PeerStatus } from '../../mesh';
+import { relayPortOf, ServerSettings } from '../../profile';
 import type { ClientMessage, Gamestate, ServerMessage, Snapshot, Usercmd } from '../../q3proto';
 import type { Context } from '../context';
 import { Renderer, type TokensOut } from '../downstream/renderer';
@@ -51,7 +52,7 @@ export class Overlay {
     const { meshAddresses: addresses, random, room } = options;
     this.tokenPolicy = new TokenPolicy(server, userinfo);
     this.teller = new TokenTeller(server);
-    this.mesh = new Mesh({ server: options.server, addresses, random, room, upload });
+    this.mesh = new Mesh({ server: options.server, addresses, private: options.private, random, room, upload });
   }
 
   get renderer(): Renderer | undefined {
@@ -228,6 +229,7 @@ export class Overlay {
     tokenPolicy.update(mesh.token, level.map, this.context.options.on ? undefined : because('off'));
     const plainPlayer = server.profile.levelField ? plainPlayerIn(server.roster, server.ownSlot) : undefined;
     this.unevenField = plainPlayer === undefined ? undefined : because('not-all', plainPlayer);
+    mesh.setRelayPort(relayPortOf(ServerSettings.ofConfigstrings(server.configstrings)), now);
     mesh.setRoster(server.ownSlot, this.mayLink ? server.roster.tokens : new Map(), now);
     const rewinding = explainRewinding(server.profile, this.userinfo.get, this.context.options.view);
     if (rewinding) this.sayOnce(rewinding);

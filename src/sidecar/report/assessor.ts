@@ -1,5 +1,5 @@
 import { mean } from '../../common';
-import { type PeerStatus, Reason } from '../../mesh';
+import type { PeerStatus, Route } from '../../mesh';
 import { Configstring, infoGet, printable } from '../../q3proto';
 import type { Context } from '../context';
 import { opponentsOf, sidecarSlots } from '../roster';
@@ -8,30 +8,12 @@ import type { UserinfoReader } from '../upstream/userinfo';
 import { type Aiming, estimateGain, serverLagMs, type ServerPath } from './estimate';
 import { FormerPeers } from './former-peers';
 import { LateMeasurement } from './late-measurement';
-import { because, type Cause, gaining, isOfPeer, isPassing, type Outlook } from './outlook';
+import { whyNoLink } from './link-causes';
+import { because, gaining, isOfPeer, isPassing, type Outlook } from './outlook';
 import type { PeerReport, Report } from './report';
 
 /** Told tokens take a second each, and are asked for again. */
 const TOKEN_WAIT_MS = 10_000;
-
-const CAUSE_OF: Record<keyof typeof Reason, Cause> = {
-  linking: 'linking',
-  noAddress: 'no-address',
-  noAnswer: 'peer-silent',
-  left: 'peer-left',
-  ourMap: 'loading',
-  theirMap: 'peer-loading',
-  otherMap: 'other-map',
-  strayed: 'strayed',
-  late: 'late',
-  malformed: 'malformed',
-  'other-version': 'other-version',
-  room: 'room',
-  'not-our-room': 'not-our-room',
-};
-const CAUSE_BY_REASON = new Map<string, Cause>(
-  Object.entries(CAUSE_OF).map(([key, cause]) => [Reason[key as keyof typeof Reason], cause]),
-);
 
 /** A connection at one moment. */
 export interface Vitals {
@@ -47,7 +29,7 @@ export interface Vitals {
 /** Turns what a connection knows into the one report that everything shows. The rules against a radar are kept here. */
 export class Assessor {
   /** By slot. A link is busier, and may be timed more often, while its peer is in sight. */
-  private readonly roundTrips = new Map<number, LateMeasurement>();
+  private readonly roundTrips = new Map<number, { readonly route: Route | null; readonly late: LateMeasurement }>();
   private readonly tokenAwaitedSince = new Map<number, number>();
   private readonly former = new FormerPeers();
   /** With `--offload` the snapshots that time it come at a rate that follows who is in sight. */
@@ -116,21 +98,21 @@ export class Assessor {
       const link = bySlot.get(slot);
       const roundTripMs = link && this.roundTripOf(link, now);
       const ownOutlook = (): Outlook => {
-        if (link?.reason !== undefined) return because(CAUSE_BY_REASON.get(link.reason)!);
+        if (link?.reason !== undefined) return whyNoLink(link);
         if (roster.spectators.has(slot)) return because('peer-spectating');
         if (!link) return this.withoutToken(slot, now);
         if (!path || roundTripMs === undefined) return because('measuring');
         return estimateGain(path, aiming, roundTripMs, opponents.includes(slot));
       };
       const name = roster.colouredNames.get(slot)!;
-      return { slot, name, meshed: link?.meshed ?? false, roundTripMs, outlook: obstacle ?? ownOutlook() };
+      return { slot, name, meshed: link?.meshed ?? false, route: link?.route ?? null, roundTripMs, outlook: obstacle ?? ownOutlook() };
     });
   }
 
-  private roundTripOf({ slot, meshed, roundTripMs }: PeerStatus, now: number): number | undefined {
+  private roundTripOf({ slot, meshed, route, roundTripMs }: PeerStatus, now: number): number | undefined {
     if (!meshed || roundTripMs === undefined) return undefined;
-    if (!this.roundTrips.has(slot)) this.roundTrips.set(slot, new LateMeasurement(now));
-    return this.roundTrips.get(slot)!.pass(roundTripMs, now);
+    if (this.roundTrips.get(slot)?.route !== route) this.roundTrips.set(slot, { route, late: new LateMeasurement(now) });
+    return this.roundTrips.get(slot)!.late.pass(roundTripMs, now);
   }
 
   private withoutToken(slot: number, now: number): Outlook {

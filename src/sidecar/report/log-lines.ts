@@ -19,7 +19,7 @@ export function eventOf(outlook: Outlook): SidecarEvent | undefined {
 export class LogLines {
   /** The last cause that lasted, so that one which a change of map interrupts is told once. */
   private match: Outlook | undefined;
-  private readonly peers = new Map<number, Pick<PeerReport, 'meshed' | 'outlook'>>();
+  private readonly peers = new Map<number, Pick<PeerReport, 'meshed' | 'route' | 'outlook'>>();
 
   constructor(private readonly log: (event: SidecarEvent) => void) {}
 
@@ -46,16 +46,16 @@ export class LogLines {
     if (event) this.log(event);
   }
 
-  private notePeer({ slot, name, meshed, outlook }: PeerReport): void {
+  private notePeer({ slot, name, meshed, route, outlook }: PeerReport): void {
     const before = this.peers.get(slot);
     const say = (rest: string): void => this.log({ level: 'info', code: 'peer', message: printable(name) + rest });
     const tells = isOfPeer(outlook) && !isPassing(outlook);
     const changed = tells && (meshed !== before?.meshed || isNews(before.outlook, outlook));
-    if (meshed && !before?.meshed)
-      say(` is meshed${outlook.gain === false ? ', with no gain' : ''}: ${withAdvice(outlook)}`);
+    const through = route === 'relay' ? ' through the relay' : '';
+    if (meshed && route !== before?.route) say(` is meshed${through}${outlook.gain === false ? ', with no gain' : ''}: ${withAdvice(outlook)}`);
     else if (changed && (meshed || outlook.cause === 'peer-gone')) say(`: ${withAdvice(outlook)}`);
     else if (changed) say(` is shown through the server: ${withAdvice(outlook)}`);
     else if (meshed === before?.meshed) return;
-    this.peers.set(slot, { meshed, outlook });
+    this.peers.set(slot, { meshed, route, outlook });
   }
 }

@@ -72,6 +72,15 @@ const OF_CONNECTION = {
 const OF_NO_MESH = {
   'no-mesh': { reason: 'q3mesh was started with --no-mesh', advice: 'Start it without that flag.' },
   off: { reason: 'you have switched q3mesh off', advice: 'Type /q3mesh on' },
+  consent: {
+    reason: 'q3mesh waits to hear whether it may show your IP address to the other players',
+    advice: 'Answer in its terminal, or on its page.',
+  },
+  'no-consent': {
+    reason: 'you have chosen not to show your IP address on public servers',
+    advice: 'To mesh, start q3mesh with --private or --room, or say: q3mesh settings show-address yes',
+    log: 'token',
+  },
   unreadable: {
     reason: 'this server speaks a protocol that q3mesh cannot read',
     advice: 'The match goes on through it, with no mesh.',
@@ -151,6 +160,19 @@ const OF_PEER = {
     reason: 'their q3mesh does not answer',
     advice: 'It may have stopped. If a router or firewall is in the way, q3mesh doctor tells each of you what to do.',
   },
+  private: {
+    reason: 'you are private, and the server has no relay',
+    advice: 'Start q3mesh without --private, or ask the admin to run q3mesh relay.',
+  },
+  'peer-private': {
+    reason: 'they are private, and the server has no relay',
+    advice: 'Ask the admin to run q3mesh relay.',
+  },
+  'peer-off-relay': {
+    reason: 'you are private, and their q3mesh is not at the relay',
+    advice: 'It may have stopped, or be too old to know of relays.',
+  },
+  'relay-trouble': { reason: "there is no direct route, and the server's relay %", advice: "Tell the server's admin." },
   'peer-left': { reason: 'they have left the mesh', advice: 'They can type /q3mesh to see why.' },
   'peer-gone': { reason: 'they have left the server' },
   'other-map': { reason: 'they have another version of the map', advice: "Both of you need the server's pk3." },

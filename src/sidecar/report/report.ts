@@ -1,3 +1,4 @@
+import type { Route } from '../../mesh';
 import type { Outlook } from './outlook';
 
 export interface PeerReport {
@@ -6,6 +7,7 @@ export interface PeerReport {
   readonly name: string;
   /** The link works. There may still be no gain. */
   readonly meshed: boolean;
+  readonly route: Route | null;
   readonly roundTripMs: number | undefined;
   readonly outlook: Outlook;
 }

@@ -60,7 +60,7 @@ function showLag({ lag, server, history }) {
 }
 
 /** A cause of the whole match stands above, and only there. */
-function peerRow({ name, state, roundTripMs }, match) {
+function peerRow({ name, state, route, roundTripMs }, match) {
   const shown = state.gain
     ? [element('p', 'state mesh', `about ${state.gainMs} ms sooner`)]
     : [
@@ -70,6 +70,7 @@ function peerRow({ name, state, roundTripMs }, match) {
           state.gain === false ? 'no gain' : 'not known yet',
         ),
       ];
+  if (route) shown.push(element('p', 'reason', route === 'relay' ? 'Through the server’s relay' : 'Direct'));
   if (state.reason && state.reason !== match.reason) {
     shown.push(element('p', 'reason', `${asSentence(state.reason)} ${state.advice ?? ''}`));
   }
