@@ -22,6 +22,7 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --chown=node src/status/page src/status/page
 COPY --chown=node captures/arena-demo.pcap.gz captures/
+COPY --chown=node LICENSE ./
 COPY --chown=node lan/health.sh lan/
 USER node
 CMD ["node", "dist/cli/main.js", "--help"]

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { ReplayResult } from '../replay';
 import { DEFAULT_PEER_DELAY_MS } from '../replay/types';
+import { shipped } from '../shipped';
 import { replayShowingProgress } from './replay';
 import { milliseconds, percent, table } from './replay-report';
 
@@ -21,7 +22,7 @@ export function register(program: Command): void {
     .description('show what the mesh gains on a bundled match; needs no game and no network')
     .action(async () => {
       process.stdout.write(INTRODUCTION);
-      process.stdout.write(demoText(await replayShowingProgress(CAPTURE, {})));
+      process.stdout.write(demoText(await shipped.onDisk(CAPTURE, (path) => replayShowingProgress(path, {}))));
     });
 }
 

@@ -1,12 +1,14 @@
 #!/usr/bin/env node
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CommanderError, InvalidArgumentError } from 'commander';
 import { isBug } from '../common';
+import { shipped } from '../shipped';
 import * as demo from './demo';
 import * as doctor from './doctor';
+import { DOUBLE_CLICK_ARGUMENTS, doubleClicked, showFailureAfterDoubleClick } from './double-click';
 import { CommandWithVariables } from './environment';
 import * as inspect from './inspect';
+import * as licences from './licences';
 import { type LogFlags, makeLogger } from './log';
 import * as map from './map';
 import { refuseFlagsKeptByNpm } from './npm-flags';
@@ -35,7 +37,7 @@ function withoutConnect(args: string[]): string[] {
 }
 
 async function main(): Promise<void> {
-  const manifest = readFileSync(join(__dirname, '../../package.json'), 'utf8');
+  const manifest = shipped.read(join(__dirname, '../../package.json')).toString();
   const { version, description } = JSON.parse(manifest) as Record<string, string>;
   const program = new CommandWithVariables('q3mesh')
     .description(description)
@@ -50,8 +52,8 @@ async function main(): Promise<void> {
       };
     })
     .exitOverride();
-  for (const command of [play, run, doctor, inspect, replay, map, demo]) command.register(program);
-  const args = process.argv.slice(2);
+  for (const command of [play, run, doctor, inspect, replay, map, demo, licences]) command.register(program);
+  const args = doubleClicked ? DOUBLE_CLICK_ARGUMENTS : process.argv.slice(2);
   refuseFlagsKeptByNpm(program, args, process.env);
   await program.parseAsync(withoutConnect(args), { from: 'user' });
 }
@@ -66,4 +68,5 @@ main().catch((error: Error) => {
   const printed = error instanceof CommanderError && !(error instanceof InvalidArgumentError);
   if (!printed) printError(error);
   process.exitCode = error instanceof CommanderError ? error.exitCode && EXIT.wrongCall : EXIT.failure;
+  return showFailureAfterDoubleClick(error);
 });

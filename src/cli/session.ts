@@ -4,6 +4,7 @@ import { infoGet, printable } from '../q3proto';
 import { formatEndpoint } from '../common';
 import { askServer, Host, type HostAndPort, type HostObserver, type Gateway, ABANDONED_AFTER_MS } from '../host';
 import { Monitor, serveStatus, type StatusServer } from '../status';
+import { openPageAfterDoubleClick } from './double-click';
 import { Lifetime } from './lifetime';
 import { liveLine } from './live-line';
 import { type Log, makeLogger } from './log';
@@ -88,6 +89,7 @@ export class Session {
     const { log, options, page } = this;
     if (options.mesh !== false) log('info', options.room ? ROOM_NOTICE : PRIVACY_NOTICE, { code: 'privacy' });
     if (page) log('info', `Status page: ${page.url}`, { code: 'status-page' });
+    if (page) openPageAfterDoubleClick(page.url, log);
     log('debug', `Maps and the qkey are looked for in: ${options.roots.join(', ')}`, { code: 'game-path' });
 
     const answer = await askServer(options.server);

@@ -12,6 +12,8 @@ export interface SidecarProcessOptions {
   advertise?: { readonly address: string };
   port?: number;
   meshPort?: number;
+  /** What stands for `q3mesh`, in place of dist. */
+  command?: readonly string[];
   /** More arguments, such as `--no-mesh`. */
   args?: readonly string[];
   env?: Readonly<Record<string, string>>;
@@ -28,7 +30,8 @@ export class SidecarProcess extends Program {
     const { port = workspace.freePort(), meshPort = workspace.freePort() } = options;
     for (const path of gamePaths) mkdirSync(path, { recursive: true });
     const command = [
-      ...[process.execPath, join(DIST, 'cli/main.js'), 'run', server],
+      ...(options.command ?? [process.execPath, join(DIST, 'cli/main.js')]),
+      ...['run', server],
       ...['--listen', `${HOST}:${port}`, '--mesh', `${HOST}:${meshPort}`],
       ...(options.advertise ? ['--advertise', options.advertise.address] : []),
       ...gamePaths.flatMap((path) => ['--game-path', path]),
