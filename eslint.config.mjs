@@ -16,6 +16,8 @@ const mayImport = {
   mesh: ['q3proto', 'frontier'],
   sidecar: core,
   host: core,
+  settings: ['sidecar'],
+  browse: [...core, 'host', 'settings'],
   status: [...core, 'host'],
   relay: ['q3proto', 'profile', 'mesh', 'host', 'status'],
   capture: ['q3proto'],

@@ -1,3 +1,10 @@
+import process from 'node:process';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
+
+// No test reads or writes the settings of whoever runs it, or asks a real master.
+Object.assign(process.env, { Q3MESH_SETTINGS: join(devNull, 'settings.json'), Q3MESH_MASTER: '127.0.0.1:9' });
+
 const common = {
   testEnvironment: 'node',
   roots: ['<rootDir>/test'],

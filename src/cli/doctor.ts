@@ -14,6 +14,7 @@ import {
   stunOption,
   viewOption,
 } from './options';
+import { withSavedSettings } from './saved-settings';
 
 interface DoctorFlags {
   readonly json?: boolean;
@@ -28,8 +29,7 @@ interface DoctorFlags {
 }
 
 export function register(program: Command): void {
-  program
-    .command('doctor')
+  withSavedSettings(program.command('doctor'))
     .description('check this machine, and a server if you name one, and say what to do about each problem')
     .addArgument(serverArgument().argOptional())
     .option('--json', 'print the findings as one JSON value')

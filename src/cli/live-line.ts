@@ -14,7 +14,8 @@ export function liveLine(status: Status, width: number): string {
   return (name.slice(0, Math.max(MIN_NAME, width - rest.length)).trimEnd() + rest).slice(0, width);
 }
 
-function factsOf({ server, peers, state }: Status): string[] {
+function factsOf({ server, peers, state, question }: Status): string[] {
+  if (question) return ['may it show your address? Type yes or no: '];
   if (state.cause === 'no-game') return ['waiting for the game'];
   const ping = server.pingMs === null ? [] : [`ping ${server.pingMs} ms`];
   const gaining = peers.filter((peer) => peer.state.gain).length;

@@ -16,6 +16,9 @@ import * as play from './play';
 import * as relay from './relay';
 import * as replay from './replay';
 import * as run from './run';
+import * as servers from './servers';
+import * as settings from './settings';
+import * as who from './who';
 
 const EXIT = { failure: 1, wrongCall: 2 };
 
@@ -30,7 +33,7 @@ let printError = (error: Error): void =>
 
 /** `/connect HOST` that is pasted without quotes arrives as two words. */
 function withoutConnect(args: string[]): string[] {
-  if (!['play', 'run', 'doctor', 'relay'].includes(args[0])) return args;
+  if (!['play', 'run', 'doctor', 'who', 'relay'].includes(args[0])) return args;
   // Further on, a bare "connect" may be an option's value.
   const at = args.findIndex((word, i) => (i === 1 ? /^[/\\]?connect$/i : /^([/\\]connect|--)$/i).test(word));
   const pasted = at > 0 && args[at] !== '--' && args.at(at + 1)?.startsWith('-') === false;
@@ -53,7 +56,8 @@ async function main(): Promise<void> {
       };
     })
     .exitOverride();
-  for (const command of [play, run, doctor, relay, inspect, replay, map, demo, licences]) command.register(program);
+  for (const command of [play, run, servers, settings, doctor, who, relay, inspect, replay, map, demo, licences])
+    command.register(program);
   const args = doubleClicked ? DOUBLE_CLICK_ARGUMENTS : process.argv.slice(2);
   refuseFlagsKeptByNpm(program, args, process.env);
   await program.parseAsync(withoutConnect(args), { from: 'user' });

@@ -1,4 +1,5 @@
 import { Argument, InvalidArgumentError, Option } from 'commander';
+import { MASTER_PORT } from '../browse';
 import { VIEWS } from '../sidecar';
 import { DEFAULT_STUN, type HostAndPort, parseAddress, STUN_PORT } from '../host';
 
@@ -33,9 +34,21 @@ export const serverArgument = (): Argument =>
   );
 
 export const listenOption = (): Option =>
-  new Option('--listen <host:port>', 'where the game connects')
+  new Option('--listen <host:port>', 'where the game connects, or without a server, finds its master')
     .argParser(addressParser({ anyPort: true }))
     .default(parseAddress(DEFAULT_LISTEN), DEFAULT_LISTEN);
+
+/** Repeatable. A variable cannot be repeated, so a list with commas or spaces does too. */
+export const masterOption = (): Option =>
+  new Option('--master <host:port>', 'a master server to ask, in place of the usual ones (repeatable)').argParser(
+    (text, masters: HostAndPort[] = []) => [
+      ...masters,
+      ...text
+        .trim()
+        .split(/[\s,]+/)
+        .map(addressParser({ defaultPort: MASTER_PORT })),
+    ],
+  );
 
 export const meshOption = (): Option =>
   new Option('--mesh <host:port>', 'where to bind for peers; by default any address and a free port').argParser(

@@ -6,6 +6,8 @@ import {
   findGames,
   foldersOf,
   gameFor,
+  guardConfigurations,
+  masterArguments,
   namedGame,
   NO_GAME,
   NO_GAME_ADVICE,
@@ -21,16 +23,28 @@ interface PlayFlags extends SessionFlags {
   readonly game?: string;
 }
 
+/** A game's arguments begin so. A pasted `+connect HOST` is a server. */
+const GAME_ARGUMENT = /^[+-](?!connect\s|[46]\s)/i;
+
 export function register(program: Command): void {
+  const server = serverArgument().argOptional();
+  const readServer = server.parseArg!;
   addSessionFlags(program.command('play').addOption(gameOption()))
-    .description('start the sidecar and your game, connected to a server')
-    .usage("[options] <server> [-- the game's own arguments]")
-    .addArgument(serverArgument())
+    .description("start the sidecar and your game: connected to a server, or to pick one in the game's browser")
+    .usage("[options] [server] [-- the game's own arguments]")
+    .addArgument(server.argParser((text) => (GAME_ARGUMENT.test(text) ? text : readServer(text, undefined))))
     .argument('[arguments...]', 'passed on to the game')
-    .action(play);
+    .action((first: HostAndPort | string | undefined, rest: string[], flags: PlayFlags, command: Command) =>
+      typeof first === 'string' ? play(undefined, [first, ...rest], flags, command) : play(first, rest, flags, command),
+    );
 }
 
-async function play(server: HostAndPort, args: string[], flags: PlayFlags, command: Command): Promise<void> {
+async function play(
+  server: HostAndPort | undefined,
+  args: string[],
+  flags: PlayFlags,
+  command: Command,
+): Promise<void> {
   const { game: name, gamePath = [] } = flags;
   const games = name === undefined ? findGames(thisComputer, gamePath) : [namedGame(thisComputer, name)];
   if (games.length === 0) throw new Error(`${NO_GAME} ${NO_GAME_ADVICE}`);
@@ -40,24 +54,28 @@ async function play(server: HostAndPort, args: string[], flags: PlayFlags, comma
   const listen = mayMove ? await orFreePort(flags.listen, server) : flags.listen;
   const session = await Session.open(server, { ...flags, listen }, folders);
 
+  const { address, log, options } = session;
+  const restore = server ? undefined : guardConfigurations(options.roots, address);
   let running: GameProcess | undefined;
   try {
     const serverinfo = session.greet();
     // Only a choice of games is worth the wait for the server's answer.
-    const game = (games.length > 1 && gameFor(games, (await serverinfo) ?? '')) || games[0];
+    const game = (server && games.length > 1 && gameFor(games, (await serverinfo) ?? '')) || games[0];
+    const next = server ? `To come back to this server, type: /connect ${address}` : 'Pick a server in its browser.';
     // The arguments may hold a password, and are not logged.
-    session.log('info', `Starting ${game}. To come back to this server, type: /connect ${session.address}`, {
-      code: 'ready',
-    });
-    // Nothing is `+set`, since the game would save it among the player's settings.
-    running = new GameProcess(game, [...args, '+connect', session.address], workingFolder(thisComputer, game));
+    log('info', `Starting ${game}. ${next}`, { code: 'ready' });
+    const ours = server ? ['+connect', address] : masterArguments(game, address);
+    running = new GameProcess(game, [...args, ...ours], workingFolder(thisComputer, game));
     await Promise.race([session.over, running.ended]);
   } finally {
     await Promise.all([session.close(), running?.stop()]);
+    for (const path of restore?.() ?? []) {
+      log('warn', `Cannot write ${path}. Delete its lines with ${address} yourself.`, { code: 'settings' });
+    }
   }
 }
 
-async function orFreePort(listen: HostAndPort, server: HostAndPort): Promise<HostAndPort> {
-  const taken = listen.port === server.port || (await portTrouble(listen, 'for the game')) !== undefined;
+async function orFreePort(listen: HostAndPort, server: HostAndPort | undefined): Promise<HostAndPort> {
+  const taken = listen.port === server?.port || (await portTrouble(listen, 'for the game')) !== undefined;
   return taken ? { ...listen, port: 0 } : listen;
 }

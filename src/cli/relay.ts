@@ -9,10 +9,9 @@ import { Lifetime } from './lifetime';
 import { type LogFlags, logOptions, makeLogger } from './log';
 import { addressParser, serverArgument } from './options';
 import { Outlet } from './outlet';
+import { PASSWORD_VARIABLE, readPassword } from './rcon-password';
 
 const DEFAULT_PORT = 27990;
-/** It has no flag, as every user of the machine can read a command line. */
-const PASSWORD_VARIABLE = 'Q3MESH_RCON_PASSWORD';
 
 interface RelayFlags extends LogFlags {
   readonly listen?: HostAndPort;
@@ -75,19 +74,6 @@ async function relay(serverAddress: HostAndPort, flags: RelayFlags): Promise<voi
     await outlet.flush();
     lifetime.close();
   }
-}
-
-/** A file of variables that was saved on Windows leaves a carriage return at the end. */
-function readPassword(): string | undefined {
-  const password = process.env[PASSWORD_VARIABLE]?.trim();
-  // An unset shell variable must not open the relay to strangers.
-  if (password === '') throw new InvalidArgumentError(`${PASSWORD_VARIABLE} is empty.`);
-  if (password !== undefined && /[^!-~]|["%]/.test(password)) {
-    throw new InvalidArgumentError(
-      `${PASSWORD_VARIABLE} has a space, a quote, a percent sign or a character beyond ASCII, which rcon cannot carry.`,
-    );
-  }
-  return password;
 }
 
 async function usualPlace(server: Endpoint): Promise<Endpoint> {

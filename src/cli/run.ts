@@ -6,14 +6,20 @@ import { addSessionFlags, type SessionFlags } from './session-flags';
 
 export function register(program: Command): void {
   addSessionFlags(program.command('run'))
-    .description('start only the sidecar, for a game that you start yourself')
-    .addArgument(serverArgument())
+    .description(
+      "start only the sidecar, for a game that you start yourself: for one server, or for the game's browser",
+    )
+    .addArgument(serverArgument().argOptional())
     .action(run);
 }
 
-async function run(server: HostAndPort, flags: SessionFlags): Promise<void> {
+async function run(server: HostAndPort | undefined, flags: SessionFlags): Promise<void> {
   const session = await Session.open(server, flags);
-  session.log('info', `Ready. In the game's console, type: /connect ${session.address}`, { code: 'ready' });
+  const { address } = session;
+  const next = server
+    ? `In the game's console, type: /connect ${address}`
+    : `Start the game with: +set sv_master1 ${address} +set sv_master2 ${address} and pick a server in its browser.`;
+  session.log('info', `Ready. ${next}`, { code: 'ready' });
   void session.greet();
   await session.over;
   await session.close();

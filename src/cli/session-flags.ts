@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_MASTERS } from '../browse';
 import { Room, UPLOAD_KBIT } from '../mesh';
 import { DEFAULT_MAX_PACKETS, type View } from '../sidecar';
 import { type Endpoint, formatEndpoint } from '../common';
@@ -9,6 +10,7 @@ import {
   addressParser,
   gamePathOption,
   listenOption,
+  masterOption,
   meshOption,
   noPortMapOption,
   noStunOption,
@@ -17,16 +19,18 @@ import {
   stunOption,
   viewOption,
 } from './options';
+import { type SettingsFlags, withSavedSettings } from './saved-settings';
 
 /** What `run` and `play` both take. */
-export interface SessionFlags extends LogFlags {
+export interface SessionFlags extends LogFlags, SettingsFlags {
+  readonly master?: HostAndPort[];
   readonly listen: HostAndPort;
   readonly mesh?: HostAndPort | false;
   readonly advertise?: HostAndPort;
   readonly stun?: HostAndPort | false;
   readonly portMap: boolean;
   readonly private?: boolean;
-  readonly room?: string;
+  readonly room?: string | false;
   readonly gamePath?: string[];
   readonly view: View;
   readonly maxPackets: number;
@@ -39,14 +43,16 @@ export interface SessionFlags extends LogFlags {
 export function addSessionFlags(command: Command): Command {
   command
     .addOption(listenOption())
+    .addOption(masterOption())
     .addOption(meshOption())
-    .option('--no-mesh', 'only relay: no token, no peers')
+    .option('--no-mesh', "only pass the game's packets on: no token, no peers")
     .option('--advertise <host:port>', 'the one address that peers are told', addressParser({}))
     .addOption(stunOption())
     .addOption(noStunOption())
     .addOption(noPortMapOption())
     .addOption(privateOption())
     .option('--room <secret>', 'mesh only with those who have this secret, and hide our address from the rest')
+    .option('--no-room', 'leave the room of the settings file aside')
     .addOption(gamePathOption())
     .addOption(viewOption())
     .addOption(
@@ -66,31 +72,38 @@ export function addSessionFlags(command: Command): Command {
   // Both flags set one value, and a later --mesh must not publish an address that the player meant to hide.
   command.on('option:no-mesh', () => command.hook('preAction', () => void command.setOptionValue('mesh', false)));
   for (const option of logOptions()) command.addOption(option);
-  return command;
+  return withSavedSettings(command);
 }
 
 export interface SessionOptions extends HostOptions, Pick<LogFlags, 'logFormat'> {
-  readonly server: Endpoint;
+  /** Absent where the player picks servers in the game's browser. */
+  readonly server: Endpoint | undefined;
+  readonly masters: readonly HostAndPort[];
+  readonly view: View;
   readonly listen: Endpoint;
 }
 
-export async function sessionOptions(serverAddress: HostAndPort, flags: SessionFlags): Promise<SessionOptions> {
+export async function sessionOptions(
+  serverAddress: HostAndPort | undefined,
+  flags: SessionFlags,
+): Promise<SessionOptions> {
   // An unset shell variable must not make a private address public.
   if (flags.room === '') throw new InvalidArgumentError('The secret in --room or Q3MESH_ROOM is empty.');
-  const server = await resolve(serverAddress);
+  const server = serverAddress && (await resolve(serverAddress));
   const listen = await resolve(flags.listen);
-  if (formatEndpoint(server) === formatEndpoint(listen)) {
+  if (server && formatEndpoint(server) === formatEndpoint(listen)) {
     throw new Error(`The server and --listen are both ${formatEndpoint(listen)}. Give --listen another port.`);
   }
   return {
     server,
+    masters: flags.master ?? DEFAULT_MASTERS,
     listen,
     mesh: flags.mesh && (await resolve(flags.mesh)),
     advertise: flags.advertise && (await resolve(flags.advertise)),
     stun: flags.stun,
     portMap: flags.portMap,
     private: flags.private,
-    room: flags.room === undefined ? undefined : await Room.fromSecret(flags.room),
+    room: flags.room ? await Room.fromSecret(flags.room) : undefined,
     roots: searchRoots(flags.gamePath),
     view: flags.view,
     maxPackets: flags.maxPackets,

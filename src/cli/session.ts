@@ -1,75 +1,73 @@
-import { existsSync, statSync } from 'node:fs';
 import type { Recorder } from '../capture';
-import { atoi, infoGet, printable } from '../q3proto';
-import { asSentence, because, withAdvice } from '../sidecar';
-import { formatEndpoint } from '../common';
-import { askServer, Host, type HostAndPort, type HostObserver, type Gateway, ABANDONED_AFTER_MS } from '../host';
-import { Monitor, serveStatus, type StatusServer } from '../status';
+import { type Endpoint, formatEndpoint } from '../common';
+import { askServer, Host, type HostAndPort, type HostObserver } from '../host';
+import type { SettingsFile } from '../settings';
+import { Monitor, type PageActions, serveStatus, type StatusServer } from '../status';
+import { Browsing } from './browsing';
+import { ConsentKeeper } from './consent';
 import { openPageAfterDoubleClick } from './double-click';
 import { Lifetime } from './lifetime';
 import { liveLine } from './live-line';
 import { type Log, makeLogger } from './log';
+import { tellOfPrivacy, tellOfServer, warnOfChoices } from './notices';
 import { Outlet } from './outlet';
+import { settingsFileOf } from './saved-settings';
 import { type SessionFlags, type SessionOptions, sessionOptions } from './session-flags';
 import { Terminal } from './terminal';
 
-const PRIVACY_NOTICE =
-  'Everyone on the server can see your IP address in your token, and a modified sidecar can tell roughly where on the ' +
-  'map you are. --no-mesh turns both off.';
-const PRIVATE_NOTICE =
-  "No other player learns your IP address, and you mesh only through the server's relay. A modified sidecar can still " +
-  'tell roughly where on the map you are.';
-const ROOM_NOTICE =
-  "Those who have the room's secret can see your IP address in your token, and with a modified sidecar tell roughly " +
-  'where on the map you are.';
-const WEAK_ROOM =
-  "The room's secret can be guessed from your token, by anyone on the server, and your address is then open to them. " +
-  'Choose several random words.';
-const isGuessable = (secret: string): boolean => secret.length < 12 || new Set(secret).size < 7 || /^\d+$/.test(secret);
-/** How long a game may be silent and still come back: in a match until the server drops it, else for one retry. */
-const SILENCE_MS = { inMatch: ABANDONED_AFTER_MS, connecting: 4000 };
+/** A game that changes servers through us is back at once, and one that quits has ended by then. */
+const ELSEWHERE_AFTER_MS = 3000;
+const ELSEWHERE =
+  'If you have joined another server with /connect, you play there without q3mesh. To take it along, type ' +
+  "/q3mesh connect HOST while you are connected through it, or start it without a server and use the game's browser.";
 
 /** A sidecar with all that its flags ask for: the log, the live line, the recording and the status page. */
 export class Session {
+  /** Where the game connects, or without a server, finds its master. */
+  address = '';
   private readonly lifetime: Lifetime;
+  private readonly consent: ConsentKeeper;
+  private readonly browsing: Browsing;
   private recorder: Recorder | undefined;
   private page: StatusServer | undefined;
+  private joined: { readonly named: Endpoint; readonly current: Endpoint } | undefined;
+  private elsewhere: NodeJS.Timeout | undefined;
   private closed = false;
 
   private constructor(
     private readonly host: Host,
-    private readonly gateway: Gateway,
-    private readonly options: SessionOptions,
+    readonly options: SessionOptions,
+    settings: SettingsFile,
     private readonly terminal: Terminal | undefined,
     private readonly outlet: Outlet,
     readonly log: Log,
   ) {
-    this.lifetime = new Lifetime(log, () => this.inUse);
+    const hidden = options.mesh === false || options.private === true || options.room !== undefined;
+    this.consent = new ConsentKeeper(settings, { server: options.server, hidden }, log, () => this.followConsent());
+    this.browsing = new Browsing(host, options, settings, log);
+    this.lifetime = new Lifetime(log, () => host.hasGames);
   }
 
   /** Rejects with the cause, and then leaves nothing open. `gameFolders` are searched after `--game-path`. */
-  static async open(server: HostAndPort, flags: SessionFlags, gameFolders: readonly string[] = []): Promise<Session> {
+  static async open(
+    server: HostAndPort | undefined,
+    flags: SessionFlags,
+    gameFolders: readonly string[] = [],
+  ): Promise<Session> {
     const { gamePath = [] } = flags;
     const options = await sessionOptions(server, { ...flags, gamePath: [...new Set([...gamePath, ...gameFolders])] });
     const outlet = new Outlet(process.stderr.fd);
     const terminal = flags.logFormat === 'text' ? Terminal.onStandardError(outlet) : undefined;
     const log = makeLogger(flags, terminal ?? outlet);
+    const settings = settingsFileOf(flags);
     const observer: HostObserver = { log };
-    const host = await Host.open(options, observer);
-    const gateway = await host.serve(options.server, options.listen).catch(async (error: Error) => {
-      await host.close();
-      throw error;
-    });
-    const session = new Session(host, gateway, options, terminal, outlet, log);
+    const session = new Session(await Host.open(options, observer), options, settings, terminal, outlet, log);
     try {
+      await session.listen(observer);
       await session.watch(flags.status);
       if (flags.record !== undefined) await session.record(flags.record, observer);
-      for (const path of gamePath) {
-        const trouble = existsSync(path) ? !statSync(path).isDirectory() && 'is not a folder' : 'does not exist';
-        if (trouble) log('warn', `--game-path ${path} ${trouble}.`, { code: 'game-path' });
-      }
-      if (flags.room && isGuessable(flags.room)) log('warn', WEAK_ROOM, { code: 'room' });
-      host.findAddressFor(options.server);
+      warnOfChoices(flags, settings, log);
+      if (options.server) session.host.findAddressFor(options.server);
       return session;
     } catch (error) {
       await session.close();
@@ -77,45 +75,25 @@ export class Session {
     }
   }
 
-  /** Where the game connects. */
-  get address(): string {
-    return formatEndpoint(this.gateway.address);
-  }
-
   /** Resolves when the user or the system asks us to stop, or the terminal has closed and the game has left. */
   get over(): Promise<void> {
     return this.lifetime.over;
   }
 
-  private get inUse(): boolean {
-    return this.host.drivers.some(
-      ({ sidecar, lastHeard }) =>
-        performance.now() - lastHeard < SILENCE_MS[sidecar.connected ? 'inMatch' : 'connecting'],
-    );
-  }
-
-  /** Logs what the player should know at the start. Gives the serverinfo, if the server answers. */
+  /** Logs what the player should know at the start. Gives the serverinfo, if there is a server and it answers. */
   async greet(): Promise<string | undefined> {
     const { log, options, page } = this;
-    if (options.mesh !== false)
-      log('info', options.private ? PRIVATE_NOTICE : options.room ? ROOM_NOTICE : PRIVACY_NOTICE, { code: 'privacy' });
+    const { server } = options;
     if (page) log('info', `Status page: ${page.url}`, { code: 'status-page' });
     if (page) openPageAfterDoubleClick(page.url, log);
+    // Now, before the game covers the terminal.
+    if (!server && (process.stdin.isTTY || page)) this.consent.ask();
+    if (options.mesh !== false && !this.consent.question) tellOfPrivacy(options, log);
     log('debug', `Maps and the qkey are looked for in: ${options.roots.join(', ')}`, { code: 'game-path' });
+    if (!server) return undefined;
 
-    const answer = await askServer(options.server);
-    if (this.closed) return answer.info;
-    const at = formatEndpoint(options.server);
-    if (answer.info === undefined) {
-      if (answer.silence === 'status-only') log('info', answer.trouble, { code: 'server' });
-      else log('warn', `${answer.trouble} We will try again whenever the game does.`, { code: 'server-silent' });
-    } else {
-      const [name, map] = ['sv_hostname', 'mapname'].map((key) => printable(infoGet(answer.info, key)));
-      const password = atoi(infoGet(answer.info, 'g_needpass'))
-        ? ` ${asSentence(withAdvice(because('password')))}`
-        : '';
-      log('info', `${at} is "${name}", playing ${map}.${password}`, { code: 'server' });
-    }
+    const answer = await askServer(server);
+    if (!this.closed) tellOfServer(server, answer, log);
     return answer.info;
   }
 
@@ -123,20 +101,70 @@ export class Session {
   async close(): Promise<void> {
     this.closed = true;
     const portReturned = this.host.close();
-    this.page?.close();
     this.logDrops();
+    clearTimeout(this.elsewhere);
+    for (const part of [this.browsing, this.consent, this.page]) part?.close();
     await Promise.all([this.recorder?.close(), portReturned]);
     this.terminal?.endLiveLine();
     await this.outlet.flush();
     this.lifetime.close();
   }
 
+  private async listen(observer: HostObserver): Promise<void> {
+    const { host, browsing, consent } = this;
+    observer.consentFor = (named, current) => consent.of(named, current);
+    observer.wantsToMove = (game, address) => void browsing.travel.byCommand(game, address);
+    observer.disconnected = () => this.noteLeaving();
+    observer.connected = (named, current) => {
+      this.joined = { named, current };
+      if (consent.of(named, current) === 'awaited') consent.ask();
+      else this.followConsent();
+    };
+    const { server, listen } = this.options;
+    this.address = formatEndpoint(server ? (await host.serve(server, listen)).address : await browsing.serveLists());
+  }
+
+  /** STUN and the router are asked only for a token that may be shown. */
+  private followConsent(): void {
+    const { host, joined, consent } = this;
+    if (joined && consent.of(joined.named, joined.current) === 'given') host.findAddressFor(joined.named);
+    // Not from within a driver's own turn.
+    queueMicrotask(() => this.closed || host.reviewConsent());
+  }
+
+  private noteLeaving(): void {
+    clearTimeout(this.elsewhere);
+    this.elsewhere = setTimeout(() => {
+      if (this.host.inUse?.report?.outlook.cause === 'left') this.log('warn', ELSEWHERE, { code: 'elsewhere' });
+    }, ELSEWHERE_AFTER_MS).unref();
+  }
+
   private async watch(pageAddress: HostAndPort | undefined): Promise<void> {
-    const { terminal } = this;
+    const { terminal, consent } = this;
     if (!terminal && !pageAddress) return;
-    const monitor = new Monitor(this.host, `In the game's console, type: /connect ${this.address}`);
-    if (pageAddress) this.page = await serveStatus(pageAddress, monitor);
+    const monitor = new Monitor(this.host, {
+      howToJoin: this.options.server
+        ? `In the game's console, type: /connect ${this.address}`
+        : "Pick a server in the game's browser.",
+      get question() {
+        return consent.question;
+      },
+    });
+    if (pageAddress) this.page = await serveStatus(pageAddress, monitor, this.pageActions);
     if (terminal) monitor.watch((status) => terminal.show(liveLine(status, terminal.width)));
+  }
+
+  private get pageActions(): PageActions {
+    const { browsing, consent } = this;
+    return {
+      servers: () => browsing.listServers(),
+      join: async ({ address }) => ({ message: await browsing.join(address) }),
+      'show-address': ({ yes }) => {
+        if (typeof yes !== 'boolean') throw new Error('Say yes or no.');
+        consent.setAnswer(yes);
+        return Promise.resolve({ yes });
+      },
+    };
   }
 
   private async record(path: string, observer: HostObserver): Promise<void> {

@@ -11,3 +11,4 @@ export {
   workingFolder,
 } from './programs';
 export { systemProgram } from './system-program';
+export { guardConfigurations, masterArguments } from './master-cvars';

@@ -1,74 +1,53 @@
 import { randomBytes } from 'node:crypto';
-import type { GameFiles } from '../bsp';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Endpoint, formatEndpoint } from '../common';
-import { scopeOf } from '../mesh';
-import { isConnectionless } from '../q3proto';
-import { type Choices, type Counters, lineForPlayer, type SidecarOptions } from '../sidecar';
+import { isConnectionless, readConnectionless } from '../q3proto';
+import { lineForPlayer, type SidecarOptions } from '../sidecar';
 import { isWildcard } from './address';
+import { Approach } from './approach';
 import { directGuid } from './guid';
-import type { HostObserver } from './observer';
-import { outgoingIPv6, reachableAt } from './own-addresses';
-import type { PeerSockets } from './peer-sockets';
+import { reachableAt } from './own-addresses';
+import type { HostResources } from './resources';
 import { SocketDriver } from './socket-driver';
 import { StrandedGames } from './stranded';
-import { addressTowards, anyLocal, Udp } from './udp';
+import type { Udp } from './udp';
 
 /** Besides the game, server browsers and rcon tools may ask through us, each from a port of its own. */
 const MAX_DRIVERS = 16;
 /** By then the server has dropped a silent game. */
-export const ABANDONED_AFTER_MS = 300_000;
-/** A peer that has gone quiet raises the question several times a second. */
-const LOOK_AROUND_AFTER_MS = 1000;
+const ABANDONED_AFTER_MS = 300_000;
+/** A game that is connecting asks every 3 s. */
+const RETRY_MS = 4000;
+/** The game runs the old server's last commands in this time. After the new gamestate they would spoil that. */
+const HANDOVER_MS = 200;
 const RECONNECT = "This connection ended when q3mesh last stopped. In the game's console, type: /reconnect";
 
-/** The player's choices, which hold for every server. */
-export interface SidecarSettings extends Pick<
-  SidecarOptions,
-  'room' | 'private' | 'view' | 'maxPackets' | 'maxUpload' | 'offload'
-> {
-  readonly advertise?: Endpoint;
-  /** Where to look for maps and the qkey. */
-  readonly roots: readonly string[];
-}
-
-/** What the host lends to each of its gateways. */
-export interface HostResources {
-  readonly settings: SidecarSettings;
-  readonly observer: HostObserver;
-  readonly peers: PeerSockets | undefined;
-  readonly files: GameFiles;
-  readonly counters: Counters;
-  readonly publicAddress: () => Endpoint | undefined;
-  readonly suspectMapping: () => void;
-  /** Those that the player has made in the game's console, in place of the settings. */
-  readonly choices: () => Partial<Choices>;
-  readonly noteChoices: (choices: Partial<Choices>) => void;
-}
-
-/** What lasts as long as one server: the port that games connect to in its place, and a driver for each of them. */
+/** One of our ports, to which games connect in place of one server, and a driver for each of them. */
 export class Gateway {
-  /** By the game's address. */
+  /** By the game's address. One that has been moved leads to another server, until its game connects anew. */
   private readonly byGame = new Map<string, SocketDriver>();
   private readonly stranded = new StrandedGames();
   private closed = false;
-  private nextLook: NodeJS.Timeout | undefined;
 
-  private constructor(
-    readonly server: Endpoint,
+  /** The caller hands the socket's datagrams to `fromGame`. */
+  constructor(
+    private readonly approach: Approach,
     private readonly socket: Udp,
     private readonly host: HostResources,
-    /** Ours on the way to the server. */
-    private localAddress: string,
-    private sourceIPv6: string | undefined,
   ) {
-    socket.onDatagram = (datagram, from) => this.fromGame(datagram, from);
     socket.onError = (code) => host.counters.drop('game', code);
   }
 
-  static async open(server: Endpoint, listen: Endpoint, host: HostResources): Promise<Gateway> {
-    const localAddress = (await addressTowards(server)) ?? anyLocal(server).address;
-    const sourceIPv6 = await outgoingIPv6();
-    return new Gateway(server, await new Udp(listen).bind('for the game'), host, localAddress, sourceIPv6);
+  get server(): Endpoint {
+    return this.approach.server;
+  }
+
+  /** Some game may still come back: in a match until the server drops it, else for one retry. */
+  get inUse(): boolean {
+    const now = performance.now();
+    return this.drivers.some(
+      ({ sidecar, lastHeard }) => now - lastHeard < (sidecar.connected ? ABANDONED_AFTER_MS : RETRY_MS),
+    );
   }
 
   /** What the player types after `/connect`. */
@@ -81,35 +60,49 @@ export class Gateway {
     return [...this.byGame.values()];
   }
 
-  /** Tells each sidecar where peers can reach us now. */
-  announceAddresses(): void {
-    if (this.closed) return;
-    const addresses = this.meshAddresses();
-    for (const driver of this.byGame.values()) driver.setMeshAddresses(addresses);
-  }
-
   close(): void {
     this.closed = true;
-    clearTimeout(this.nextLook);
     for (const driver of this.byGame.values()) driver.close();
-    this.socket.close();
   }
 
-  private fromGame(datagram: Buffer, from: Endpoint): void {
+  /** Takes a driver's game to another server. Resolves with the cause, as a clause, if it stays where it is. */
+  async move(from: SocketDriver, server: Endpoint): Promise<string | undefined> {
+    const approach = await Approach.find(server, this.host);
+    const { card } = from.sidecar;
+    if (!card) return 'the game is not on a map yet';
+    const next = this.makeDriver(from.game, approach);
+    const failure =
+      (await next.join(card)) ?? (this.closed || !from.sidecar.card ? 'the game has moved on' : undefined);
+    if (failure !== undefined) {
+      next.close();
+      return failure;
+    }
+    const leg = from.release();
+    next.game = from.game;
+    this.byGame.set(formatEndpoint(from.game), next);
+    await sleep(HANDOVER_MS);
+    if (this.drivers.includes(next) && !this.closed) next.adopt(leg);
+    return undefined;
+  }
+
+  fromGame(datagram: Buffer, from: Endpoint): void {
     const { counters } = this.host;
     const driver = this.byGame.get(formatEndpoint(from));
     if (isConnectionless(datagram)) {
-      const taker = driver ?? this.addDriver(from);
+      const returns =
+        driver && driver.approach !== this.approach && readConnectionless(datagram).command === 'getchallenge';
+      if (returns) this.remove(driver);
+      const taker = driver && !returns ? driver : this.addDriver(from);
       if (taker) taker.fromGame(datagram);
       else counters.drop('game', 'stranger');
       // Between matches nobody would have noticed a new network.
-      if (!taker?.sidecar.connected) this.suspectNewNetwork();
+      if (!taker?.sidecar.connected) this.approach.suspectNewNetwork();
       return;
     }
     if (driver?.fromGame(datagram) || this.followGame(datagram, from, driver) || driver?.sidecar.isOurs(datagram))
       return;
     if (!driver) counters.drop('game', 'stranger');
-    if (!driver?.sidecar.connected) this.tellStranded(from);
+    if (!driver?.sidecar.connected && !driver?.joining) this.tellStranded(from);
   }
 
   /** As a server does it, by address and qport, but only once the datagram has proved to be that game's next. */
@@ -135,31 +128,31 @@ export class Gateway {
 
   private addDriver(game: Endpoint): SocketDriver | undefined {
     if (!this.makeSpace()) return undefined;
-    const { server, socket, localAddress } = this;
-    const { settings, observer, peers, files, suspectMapping, choices, noteChoices } = this.host;
+    const driver = this.makeDriver(game, this.approach);
+    this.byGame.set(formatEndpoint(game), driver);
+    return driver;
+  }
+
+  private makeDriver(game: Endpoint, approach: Approach): SocketDriver {
+    const { socket, host } = this;
+    const { server, meshAddresses } = approach;
+    const { settings } = host;
     const options: SidecarOptions = {
       ...settings,
-      ...choices(),
+      ...host.choices(),
+      consent: host.observer.consentFor?.(server, server),
       server,
-      mesh: peers !== undefined,
-      meshAddresses: this.meshAddresses(),
+      mesh: host.peers !== undefined,
+      meshAddresses,
       random: randomBytes,
       directGuid: (guid) => directGuid(guid, reachableAt({ ...socket.at, port: socket.port }), server, settings.roots),
     };
-    const driver = new SocketDriver(game, options, {
-      games: socket,
-      peers,
-      files,
-      observer,
-      localAddress,
-      noteChoices,
-      suspectMapping: () => {
-        suspectMapping();
-        this.suspectNewNetwork();
-      },
-    });
-    this.byGame.set(formatEndpoint(game), driver);
-    return driver;
+    return new SocketDriver(game, approach, options, { ...host, games: socket });
+  }
+
+  private remove(driver: SocketDriver): void {
+    this.byGame.delete(formatEndpoint(driver.game));
+    driver.close();
   }
 
   /** A match is never ended for it. */
@@ -168,35 +161,7 @@ export class Gateway {
     const [spare] = this.drivers
       .filter(({ sidecar, lastHeard }) => !sidecar.connected || performance.now() - lastHeard > ABANDONED_AFTER_MS)
       .sort((a, b) => a.lastHeard - b.lastHeard);
-    if (!spare) return false;
-    this.byGame.delete(formatEndpoint(spare.game));
-    spare.close();
-    return true;
-  }
-
-  /** The token takes the first of each kind. */
-  private meshAddresses(): Endpoint[] {
-    const { host, localAddress, sourceIPv6 } = this;
-    if (host.settings.advertise) return [host.settings.advertise];
-    const own = host.peers?.addresses(sourceIPv6 ? [localAddress, sourceIPv6] : [localAddress]) ?? [];
-    // Nobody else would call a loopback address, and tokens share the server's configstrings.
-    const local = scopeOf(this.server.address) === 'loopback';
-    const useful = own.filter(({ address }) => local || scopeOf(address) !== 'loopback');
-    const publicAddress = host.publicAddress();
-    return publicAddress ? [publicAddress, ...useful] : useful;
-  }
-
-  /** The machine may have moved to another network, or from one interface to another. */
-  private suspectNewNetwork(): void {
-    this.nextLook ??= setTimeout(() => void this.lookAround(), LOOK_AROUND_AFTER_MS).unref();
-  }
-
-  private async lookAround(): Promise<void> {
-    const [local, sourceIPv6] = await Promise.all([addressTowards(this.server), outgoingIPv6()]);
-    this.nextLook = undefined;
-    if (!local || (local === this.localAddress && sourceIPv6 === this.sourceIPv6)) return;
-    this.localAddress = local;
-    this.sourceIPv6 = sourceIPv6;
-    this.announceAddresses();
+    if (spare) this.remove(spare);
+    return spare !== undefined;
   }
 }

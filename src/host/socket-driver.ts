@@ -1,33 +1,38 @@
-import type { GameFiles, MapRequest } from '../bsp';
+import type { MapRequest } from '../bsp';
 import { BoundedMap, type Endpoint, formatEndpoint, isBug } from '../common';
 import { printable } from '../q3proto';
 import { loadCgame } from '../qvm/shell';
-import { type Choices, lineForPlayer, type ModRequest, type Output, Sidecar, type SidecarOptions } from '../sidecar';
+import {
+  type GameCard,
+  type GameLeg,
+  lineForPlayer,
+  type ModRequest,
+  type Output,
+  Sidecar,
+  type SidecarOptions,
+} from '../sidecar';
 import { Alarm } from './alarm';
-import type { HostObserver } from './observer';
-import type { PeerSockets } from './peer-sockets';
+import type { Approach } from './approach';
+import type { HostResources } from './resources';
 import { cannotSend, RouteWatch } from './route-watch';
 import { ServerAddress } from './server-address';
 import { anyLocal, Udp } from './udp';
 
 /** What a driver shares with others. */
-export interface DriverResources {
+export interface DriverResources extends HostResources {
   /** The socket that games connect to. */
   readonly games: Udp;
-  readonly peers: PeerSockets | undefined;
-  readonly files: GameFiles;
-  readonly observer: HostObserver;
-  /** Our own addresses, or the one that a router gives us, may have changed. */
-  readonly suspectMapping: () => void;
-  /** Our address on the way to the server. It stays, so that a recording shows one connection across a change. */
-  readonly localAddress: string;
-  readonly noteChoices: (choices: Partial<Choices>) => void;
 }
 
 /** Runs one game's sidecar on real sockets, a real timer and real files. The socket to the server is its own. */
 export class SocketDriver {
   readonly sidecar: Sidecar;
   lastHeard = performance.now();
+  /** From `join` until `adopt`. */
+  joining = false;
+  private joined: ((failure: string | undefined) => void) | undefined;
+  /** It stays, so that a recording shows one connection across a change of network. */
+  private readonly localAddress: string;
   private readonly socket: Udp;
   private readonly server: ServerAddress;
   private readonly alarm = new Alarm(() => this.act((now) => this.sidecar.tick(now)));
@@ -40,12 +45,14 @@ export class SocketDriver {
   constructor(
     /** Where the game is. */
     public game: Endpoint,
+    readonly approach: Approach,
     options: SidecarOptions,
     private readonly shared: DriverResources,
   ) {
     const { observer } = shared;
     const socket = new Udp(anyLocal(options.server), { broadcast: true });
     this.socket = socket;
+    this.localAddress = approach.localAddress;
     this.server = new ServerAddress(options.server);
     this.sidecar = new Sidecar(options);
     this.watchRoute();
@@ -74,8 +81,39 @@ export class SocketDriver {
     this.shared.observer.log('info', `The game has moved to port ${to.port}.`, { code: 'route' });
   }
 
-  setMeshAddresses(addresses: readonly Endpoint[]): void {
-    this.act((now) => this.sidecar.setMeshAddresses(addresses, now));
+  announceAddresses(): void {
+    this.act((now) => this.sidecar.setMeshAddresses(this.approach.meshAddresses, now));
+  }
+
+  /** The player's answer, or the server's address, has changed. */
+  reviewConsent(): void {
+    const consent = this.shared.observer.consentFor?.(this.approach.server, this.server.current);
+    if (consent) this.act((now) => this.sidecar.choose({ consent }, now));
+  }
+
+  tellPlayer(text: string): void {
+    this.shared.games.send(lineForPlayer(text), this.game);
+  }
+
+  /** Resolves with the cause, as a clause, if the server does not let that game in. */
+  join(game: GameCard): Promise<string | undefined> {
+    this.joining = true;
+    return new Promise((resolve) => {
+      this.joined = resolve;
+      this.act((now) => this.sidecar.join(game, now));
+    });
+  }
+
+  /** As `close`, but the game is kept waiting for another driver to `adopt` it. */
+  release(): GameLeg {
+    const leg = this.sidecar.release(performance.now());
+    this.close();
+    return leg;
+  }
+
+  adopt(game: GameLeg): void {
+    this.joining = false;
+    this.act((now) => this.sidecar.adopt(game, now));
   }
 
   /** The goodbyes are on their way when this returns. */
@@ -88,26 +126,33 @@ export class SocketDriver {
   }
 
   private get local(): Endpoint {
-    return { address: this.shared.localAddress, port: this.socket.port };
+    return { address: this.localAddress, port: this.socket.port };
   }
 
   private localTowards(peer: Endpoint): Endpoint {
-    const { localAddress, peers } = this.shared;
+    const { localAddress } = this;
+    const { peers } = this.shared;
     const sameFamily = peer.address.includes(':') === localAddress.includes(':');
     return { address: sameFamily ? localAddress : anyLocal(peer).address, port: peers!.portTowards(peer) };
   }
 
+  /** Our own addresses, or the one that a router gives us, may have changed. */
+  private suspectMapping(): void {
+    this.shared.suspectMapping();
+    this.approach.suspectNewNetwork();
+  }
+
   private watchRoute(): void {
-    const { observer, games, suspectMapping } = this.shared;
+    const { observer } = this.shared;
     const route = new RouteWatch({
       lost: (code) => {
         const cause = cannotSend(this.server.current, code);
         observer.log('warn', `${cause} Trying again for as long as the game does.`, { code: 'route' });
-        if (!this.sidecar.connected) games.send(lineForPlayer(cause), this.game);
+        if (!this.sidecar.connected) this.tellPlayer(cause);
       },
       back: () => {
         observer.log('info', 'Packets leave for the server again.', { code: 'route' });
-        suspectMapping();
+        this.suspectMapping();
       },
     });
     this.socket.onSent = () => route.sent();
@@ -129,6 +174,7 @@ export class SocketDriver {
     if (sender === 'stranger' || sender === 'out-of-bounds') return this.sidecar.counters.drop('server', sender);
     if (sender === 'moved') {
       this.sidecar.setServer(from);
+      this.reviewConsent();
       observer.log('info', `The server answers from ${formatEndpoint(from)}, so we play there.`, { code: 'route' });
     }
     observer.datagram?.(datagram, from, this.local);
@@ -158,7 +204,7 @@ export class SocketDriver {
   }
 
   private carryOut(output: Output): void {
-    const { games, peers, observer, suspectMapping } = this.shared;
+    const { games, peers, observer } = this.shared;
     switch (output.kind) {
       case 'to-game':
         return games.send(output.datagram, this.game);
@@ -175,12 +221,19 @@ export class SocketDriver {
       case 'need-mod':
         return void this.provideMod(output.request);
       case 'suspect-mapping':
-        return suspectMapping();
+        return this.suspectMapping();
       case 'chosen':
         return this.shared.noteChoices(output.choices);
+      case 'move':
+        return observer.wantsToMove?.(this, output.address);
+      case 'joined':
+        return this.joined?.(output.failure);
       case 'event': {
         const { level, message, code, stack } = output.event;
-        return observer.log(level, message, { code, stack });
+        observer.log(level, message, { code, stack });
+        if (code === 'connected') observer.connected?.(this.approach.server, this.server.current);
+        if (code === 'disconnected') observer.disconnected?.();
+        return;
       }
     }
   }

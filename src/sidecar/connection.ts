@@ -4,23 +4,24 @@ import {
   ClientRule,
   Configstring,
   detectFraming,
+  type Framing,
   infoGet,
   printable,
   ServerEnd,
+  type ServerMessage,
   tokenize,
 } from '../q3proto';
 import { earliest, type Endpoint } from '../common';
 import type { PeerStatus } from '../mesh';
-import { type ConsoleCommand, confirmationOf, readConsoleCommand } from './console/commands';
+import { takeConsoleCommands } from './console/commands';
 import type { Context } from './context';
 import { Downstream } from './downstream/downstream';
 import type { Admission } from './handshake';
+import type { GameCard, Opening } from './newcomer';
 import { Overlay } from './overlay/overlay';
-import { Liveness } from './report/liveness';
 import { because, type Outlook } from './report/outlook';
 import type { Report } from './report/report';
 import { Reporter } from './report/reporter';
-import { ServerMeter } from './report/server-meter';
 import { CommandShift, NO_SHIFT } from './rewind/command-shift';
 import { ServerState } from './server-state';
 import { Upstream } from './upstream/upstream';
@@ -37,9 +38,15 @@ interface Legs {
   /** We are the server's client, */
   readonly toServer: ClientEnd;
   /** and the game's server. */
-  readonly toGame: ServerEnd;
+  readonly toGame: GameLeg;
   readonly upstream: Upstream;
   readonly downstream: Downstream;
+}
+
+/** The game's leg, on its way from one connection to the next. */
+export interface GameLeg {
+  readonly end: ServerEnd;
+  readonly framing: Framing;
 }
 
 /** One sequenced connection, ended on both sides: each leg has its own sequence numbers, keys and delta bases. */
@@ -50,14 +57,14 @@ export class Connection {
   /** Without it the connection only passes messages on. */
   private overlay: Overlay | undefined;
   private readonly server = new ServerState();
-  private readonly meter = new ServerMeter();
-  private readonly liveness: Liveness;
   private readonly reporter: Reporter;
   private readonly shift: CommandShift;
   /** The overlay's work waits for `resume`, so that it delays no packet to the server. */
   private unpublished: { readonly message: ClientMessage; readonly inOrder: boolean } | undefined;
   private mayInsert = false;
   private gameSequence = 0;
+  /** Until the game has acknowledged this message, what it says is meant for the server that it comes from. */
+  private firstOwnMessage: number | undefined;
   private unreadableMessages = 0;
   private sawGamestate = false;
   /** A server that times a crashed game out sends no goodbye. */
@@ -68,7 +75,6 @@ export class Connection {
     private readonly context: Context,
     now: number,
   ) {
-    this.liveness = new Liveness(now);
     this.reporter = new Reporter(this.server, admission.userinfo, context, now);
     this.timeoutAt = now + ClientRule.timeoutMs;
     this.shift = new CommandShift(context.options.recordedServer ?? false);
@@ -87,6 +93,17 @@ export class Connection {
     return this.reporter.report;
   }
 
+  /** Undefined unless the game is on the map, and so can be given another. */
+  get card(): GameCard | undefined {
+    const { card, userinfo } = this.admission;
+    if (!this.legs || !this.open || this.reporter.liveness.gameLoads) return undefined;
+    return {
+      gameName: card.gameName,
+      userinfo: userinfo.asAtConnect(card.userinfo),
+      framing: this.legs.toGame.framing,
+    };
+  }
+
   peers(): PeerStatus[] {
     return this.overlay?.peers() ?? [];
   }
@@ -94,12 +111,17 @@ export class Connection {
   /** True if the datagram held a new message. */
   fromGame(datagram: Buffer, now: number): boolean {
     const legs = this.legs ?? this.makeLegs(datagram);
-    const arrival = legs.toGame.receive(datagram);
+    const arrival = legs.toGame.end.receive(datagram);
     if (arrival.kind === 'ignored') this.drop('game', arrival.reason);
     else if (!this.legs) this.start(legs);
     if (arrival.kind !== 'message') return false;
 
     const { sequence } = arrival;
+    if (this.firstOwnMessage !== undefined) {
+      this.gameSequence = sequence - 1;
+      if (arrival.message.messageAck < this.firstOwnMessage) return true;
+      this.firstOwnMessage = undefined;
+    }
     const message = this.withoutOurCommands(arrival.message, now);
     const { toServer, upstream, downstream } = legs;
     const inOrder = sequence === this.gameSequence + 1;
@@ -114,11 +136,8 @@ export class Connection {
     const mayCommand = heard && upstream.mayCommand(message, userinfo, now);
     const ownCommand = mayCommand ? this.withOverlay(now, (overlay) => overlay.takeCommand(now)) : undefined;
     upstream.forward(message, { messageAck, heard, userinfo, ownCommand }, now);
-    if (heard) {
-      this.meter.fromGame(message, now);
-      this.unpublished = { message, inOrder };
-    }
-    this.liveness.fromGame(message, heard, now);
+    if (heard) this.unpublished = { message, inOrder };
+    this.reporter.fromGame(message, heard, now);
     if (message.commands.some(({ text }) => text === 'disconnect')) this.noteLeaving(now);
     return true;
   }
@@ -126,26 +145,9 @@ export class Connection {
   fromServer(datagram: Buffer, now: number): void {
     // The server may speak first. It repeats all that matters.
     if (!this.legs) return this.drop('server', 'framing-unknown');
-    const { toServer, upstream, downstream } = this.legs;
-    const arrival = toServer.receive(datagram);
-    if (arrival.kind === 'ignored') return this.drop('server', arrival.reason);
-    if (arrival.kind === 'fragment') return;
-
-    const message = this.shift.toGame(arrival.message);
-    this.timeoutAt = now + ClientRule.timeoutMs;
-    if (message.gamestate) this.sawGamestate = true;
-    if (message.snapshot) this.context.counters.realSnapshots++;
-    const factsChanged = this.server.note(message);
-    this.meter.fromServer(message, this.overlay?.renderer?.snaps !== undefined, now);
-    this.liveness.fromServer(message, now);
-    upstream.noteAnswer(message, now);
-    this.withOverlay(now, (overlay) => overlay.fromServer(message, factsChanged, downstream.progress, now));
-    downstream.accept(arrival.sequence, message, this.overlay?.renderer?.inserting ?? false);
-    this.withOverlay(now, (overlay) => overlay.tick(now));
-    this.mayInsert = true;
-
-    const farewell = message.commands.find(({ text }) => /^disconnect(\s|$)/.test(text));
-    if (farewell) this.end(because('dropped', printable(tokenize(farewell.text)[1] ?? '') || 'it gave no reason'), now);
+    const arrival = this.legs.toServer.receive(datagram);
+    if (arrival.kind === 'ignored') this.drop('server', arrival.reason);
+    else if (arrival.kind === 'message') this.accept(arrival.sequence, arrival.message, now);
   }
 
   /** Returns why the datagram was of no use, if it was not. */
@@ -218,51 +220,62 @@ export class Connection {
   }
 
   leave(now: number): void {
+    this.part('q3mesh was closed', now);
+  }
+
+  /** Leaves the server, and keeps the game waiting for another. */
+  release(now: number): GameLeg {
+    this.part(undefined, now);
+    return this.legs!.toGame;
+  }
+
+  /** In place of a handshake: the game gets the server's gamestate, as at a change of map. */
+  adopt(toGame: GameLeg, { toServer, messages }: Opening, now: number): void {
+    this.firstOwnMessage = toGame.end.sequence + 1;
+    this.start(this.legsOf(toServer, toGame));
+    for (const { sequence, message } of messages) this.accept(sequence, message, now);
+  }
+
+  private part(reasonForGame: string | undefined, now: number): void {
     this.abandon(now);
     if (!this.open || !this.legs) return;
     this.legs.upstream.disconnect(now);
-    this.legs.downstream.disconnect('q3mesh was closed');
+    this.legs.downstream.finish(reasonForGame);
+  }
+
+  private accept(sequence: number, received: ServerMessage, now: number): void {
+    const { upstream, downstream } = this.legs!;
+    const message = this.shift.toGame(received);
+    this.timeoutAt = now + ClientRule.timeoutMs;
+    if (message.gamestate) this.sawGamestate = true;
+    if (message.snapshot) this.context.counters.realSnapshots++;
+    const factsChanged = this.server.note(message);
+    this.reporter.fromServer(message, this.overlay?.renderer?.snaps !== undefined, now);
+    upstream.noteAnswer(message, now);
+    this.withOverlay(now, (overlay) => overlay.fromServer(message, factsChanged, downstream.progress, now));
+    downstream.accept(sequence, message, this.overlay?.renderer?.inserting ?? false);
+    this.withOverlay(now, (overlay) => overlay.tick(now));
+    this.mayInsert = true;
+
+    const farewell = message.commands.find(({ text }) => /^disconnect(\s|$)/.test(text));
+    if (farewell) this.end(because('dropped', printable(tokenize(farewell.text)[1] ?? '') || 'it gave no reason'), now);
   }
 
   private review(now: number): void {
-    const { liveness, meter, context } = this;
+    const { reporter } = this;
     if (now >= this.timeoutAt) return this.end(because('timed-out'), now);
-    const silence = liveness.silence(now);
-    this.withOverlay(now, (overlay) => overlay.noteGameSilent(silence?.cause === 'game-silent', now));
-    const { overlay, legs } = this;
-    const absence = legs && !overlay ? because(context.options.mesh ? 'fault' : 'no-mesh') : undefined;
-    const inPlay = liveness.spectating ? because('spectating') : legs && overlay?.obstacle(legs.downstream.progress);
-    const vitals = {
-      connected: !silence,
-      obstacle: silence ?? absence ?? overlay?.objection ?? liveness.pause ?? inPlay,
-      pingMs: meter.pingMs(now),
-      snapshotIntervalMs: meter.snapshotIntervalMs,
-      links: this.peers(),
-      hasHeldRockets: overlay?.hasHeldRockets ?? false,
-    };
-    this.reporter.review(vitals, now);
+    reporter.review(this.overlay, this.legs?.downstream.progress, now);
+    this.withOverlay(now, (overlay) => overlay.noteGameSilent(reporter.report.outlook.cause === 'game-silent', now));
   }
 
   private withoutOurCommands(message: ClientMessage, now: number): ClientMessage {
     if (message.commands.length === 0) return message;
-    const commands = message.commands.filter(({ text }) => {
-      const ours = readConsoleCommand(text);
-      if (ours) this.obey(ours, now);
-      return !ours;
+    const { context, reporter } = this;
+    return takeConsoleCommands(message, {
+      context,
+      list: () => reporter.list(),
+      reconsider: () => this.reconsider(now),
     });
-    return { ...message, commands };
-  }
-
-  private obey(command: ConsoleCommand, now: number): void {
-    const { context } = this;
-    const { outbox } = context;
-    if (command.kind === 'list') return this.reporter.list();
-    if (command.kind === 'wrong') return outbox.tellPlayer(command.answer);
-    const { choices } = command;
-    outbox.tellPlayer(confirmationOf(choices, context.options.mesh));
-    context.options = { ...context.options, ...choices };
-    this.reconsider(now);
-    outbox.add({ kind: 'chosen', choices });
   }
 
   private reportBug(error: unknown): void {
@@ -275,13 +288,16 @@ export class Connection {
   }
 
   private makeLegs(firstDatagram: Buffer): Legs {
+    const { challenge, qport } = this.admission;
+    const framing = detectFraming(firstDatagram, 'to-server', challenge);
+    const keys = { challenge, qport, framing };
+    return this.legsOf(new ClientEnd(keys), { end: new ServerEnd(keys), framing });
+  }
+
+  private legsOf(toServer: ClientEnd, toGame: GameLeg): Legs {
     const { server, context } = this;
-    const { challenge, qport, userinfo } = this.admission;
-    const keys = { challenge, qport, framing: detectFraming(firstDatagram, 'to-server', challenge) };
-    const toServer = new ClientEnd(keys);
-    const toGame = new ServerEnd(keys);
-    const upstream = new Upstream(toServer, userinfo, this.shift, server, context);
-    return { toServer, toGame, upstream, downstream: new Downstream(toGame, server, context) };
+    const upstream = new Upstream(toServer, this.admission.userinfo, this.shift, server, context);
+    return { toServer, toGame, upstream, downstream: new Downstream(toGame.end, server, context) };
   }
 
   private start(legs: Legs): void {
@@ -295,7 +311,7 @@ export class Connection {
     this.end(because('left'), now);
     // The game leaves for the time of a download over HTTP, or because that has failed.
     const offersHttp = infoGet(this.server.configstrings.get(Configstring.SERVERINFO), 'sv_dlURL') !== '';
-    if (this.liveness.gameLoads && offersHttp)
+    if (this.reporter.liveness.gameLoads && offersHttp)
       this.context.outbox.report({ level: 'info', code: 'download', message: REFERER_ADVICE });
   }
 

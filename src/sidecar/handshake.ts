@@ -1,5 +1,6 @@
 import { atoi, infoGet, printable, readConnectionless, writeConnect, writeConnectionless } from '../q3proto';
 import type { Context } from './context';
+import type { GameCard } from './newcomer';
 import { eventOf } from './report/log-lines';
 import { because, type Outlook, withAdvice } from './report/outlook';
 import { Userinfo } from './upstream/userinfo';
@@ -23,6 +24,7 @@ export interface Admission {
   readonly challenge: number;
   readonly qport: number;
   readonly userinfo: Userinfo;
+  readonly card: Omit<GameCard, 'framing'>;
 }
 
 /** Passes connectionless packets both ways, and learns the channel's keys from those that set one up. */
@@ -30,6 +32,7 @@ export class Handshake {
   private asked: Admission | undefined;
   /** How the game's attempt to connect stands, and when it last asked. */
   private attempt: { outlook: Outlook; askedAt: number } | undefined;
+  private gameName = '';
   private probed = false;
   /** The game's last question was to be let in. The answer to an rcon command is a `print` too. */
   private awaitsVerdict = false;
@@ -49,6 +52,7 @@ export class Handshake {
       this.attempt = { outlook: this.outlook(now) ?? because('connecting'), askedAt: now };
       if (this.attempt.outlook.cause !== 'no-answer') this.deadline ??= now + WAIT_MS.toProbe;
     }
+    if (packet.command === 'getchallenge') this.gameName = packet.args[1] ?? '';
     const info = packet.command === 'connect' ? packet.args[0] : undefined;
     this.context.outbox.toServer(info === undefined ? datagram : this.connect(info));
   }
@@ -118,6 +122,7 @@ export class Handshake {
       challenge: atoi(infoGet(info, 'challenge')),
       qport: atoi(infoGet(info, 'qport')) & 0xffff,
       userinfo,
+      card: { gameName: this.gameName, userinfo: info },
     };
     return writeConnect(userinfo.withDirectGuid(info));
   }

@@ -1,7 +1,9 @@
 export { lineForPlayer } from './console/print';
+export type { GameLeg } from './connection';
 export { Counters } from './counters';
 export type { SidecarEvent } from './events';
-export { type Choices, DEFAULT_MAX_PACKETS, type SidecarOptions, type View, VIEWS } from './options';
+export type { GameCard } from './newcomer';
+export { type Choices, type Consent, DEFAULT_MAX_PACKETS, type SidecarOptions, type View, VIEWS } from './options';
 export type { ModAnswer, ModRequest, Output } from './outbox';
 export { forecast, stockUserinfo, USUAL_PEER_ROUND_TRIP_MS } from './report/forecast';
 export { RADAR_DELAY_MS } from './report/late-measurement';

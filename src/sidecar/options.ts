@@ -7,11 +7,15 @@ export type View = (typeof VIEWS)[number];
 
 export const DEFAULT_MAX_PACKETS = 63;
 
+/** Whether the player lets a token show their address on this server. */
+export type Consent = 'given' | 'awaited' | 'refused';
+
 /** What the player can change in mid-match. */
 export interface Choices {
   /** `/q3mesh off` withdraws the token. */
   readonly on: boolean;
   readonly view: View;
+  readonly consent: Consent;
 }
 
 export interface SidecarOptions extends Partial<Choices> {
@@ -41,6 +45,13 @@ export type SettledOptions = SidecarOptions &
   Required<Pick<SidecarOptions, 'mesh' | 'maxPackets' | 'offload'>>;
 
 export function withDefaults(options: SidecarOptions): SettledOptions {
-  const { mesh = true, on = true, view = VIEWS[0], maxPackets = DEFAULT_MAX_PACKETS, offload = false } = options;
-  return { ...options, mesh, on, view, maxPackets, offload };
+  const {
+    mesh = true,
+    on = true,
+    consent = 'given',
+    view = VIEWS[0],
+    maxPackets = DEFAULT_MAX_PACKETS,
+    offload = false,
+  } = options;
+  return { ...options, mesh, on, consent, view, maxPackets, offload };
 }

@@ -28,6 +28,10 @@ export type Output =
   | { readonly kind: 'suspect-mapping' }
   /** The player has made these in the game's console. They hold here already, and should on later servers. */
   | { readonly kind: 'chosen'; readonly choices: Partial<Choices> }
+  /** The player has typed `/q3mesh connect`, and this address, which may be any text. */
+  | { readonly kind: 'move'; readonly address: string }
+  /** The outcome of `Sidecar.join`. `failure` is a clause, safe to print. */
+  | { readonly kind: 'joined'; readonly failure: string | undefined }
   | { readonly kind: 'event'; readonly event: SidecarEvent };
 
 /** The parts of a sidecar put their output here, and `Sidecar.poll` takes it out in the same order. */

@@ -2,10 +2,11 @@ import type { GameMap, MapRequest } from '../bsp';
 import { earliest, type Endpoint } from '../common';
 import { type PeerStatus, UploadLimit } from '../mesh';
 import { isConnectionless, qportOf } from '../q3proto';
-import { Connection } from './connection';
+import { Connection, type GameLeg } from './connection';
 import type { Context } from './context';
 import { Counters } from './counters';
-import { Handshake } from './handshake';
+import { type Admission, Handshake } from './handshake';
+import { type GameCard, Newcomer } from './newcomer';
 import { type Choices, type SidecarOptions, withDefaults } from './options';
 import { type ModAnswer, type ModRequest, Outbox, type Output } from './outbox';
 import { Repeats } from './repeats';
@@ -28,6 +29,7 @@ export class Sidecar {
   private readonly handshake: Handshake;
   private repeats = new Repeats();
   private connection: Connection | undefined;
+  private newcomer: Newcomer | undefined;
   /** Of the last connection. */
   private qport: number | undefined;
   /** The server speaks something that we cannot read, so its datagrams pass as they are. */
@@ -45,7 +47,12 @@ export class Sidecar {
   }
 
   get deadline(): number | undefined {
-    return earliest(this.handshake.deadline, this.connection?.deadline);
+    return earliest(this.handshake.deadline, this.newcomer?.deadline, this.connection?.deadline);
+  }
+
+  /** For another sidecar's `join`. Undefined unless the game can be moved now. */
+  get card(): GameCard | undefined {
+    return this.connection?.card;
   }
 
   peers(): PeerStatus[] {
@@ -89,7 +96,8 @@ export class Sidecar {
   fromServer(datagram: Buffer, now: number): void {
     this.setTime(now);
     this.counters.bytes.fromServer += datagram.length;
-    if (isConnectionless(datagram)) this.fromHandshake(datagram, now);
+    if (this.newcomer) this.newcomer.fromServer(datagram, now);
+    else if (isConnectionless(datagram)) this.fromHandshake(datagram, now);
     else if (this.connection) this.connection.fromServer(datagram, now);
     else if (this.opaque) this.outbox.toGame(datagram);
     else this.counters.drop('server', 'not-connected');
@@ -139,7 +147,28 @@ export class Sidecar {
   tick(now: number): void {
     this.setTime(now);
     this.handshake.tick(now);
+    this.newcomer?.tick(now);
     this.connection?.tick(now);
+  }
+
+  /** To move a game here: `join`, and on the output `joined`, `release` it from its sidecar and `adopt` it. */
+  join(game: GameCard, now: number): void {
+    this.newcomer = new Newcomer(game, this.context, now);
+    this.tick(now);
+  }
+
+  release(now: number): GameLeg {
+    this.setTime(now);
+    const leg = this.connection!.release(now);
+    this.connection = undefined;
+    return leg;
+  }
+
+  adopt(game: GameLeg, now: number): void {
+    this.setTime(now);
+    const opening = this.newcomer!.opening!;
+    this.newcomer = undefined;
+    this.admit(opening.admission, now).adopt(game, opening, now);
   }
 
   /** Tells the server, the peers and the game that we are leaving. */
@@ -156,14 +185,17 @@ export class Sidecar {
 
   private fromHandshake(datagram: Buffer, now: number): void {
     const admission = this.handshake.fromServer(datagram);
-    if (!admission) return;
+    if (admission) this.admit(admission, now);
+  }
+
+  private admit(admission: Admission, now: number): Connection {
     this.connection?.abandon(now);
     // A few damaged datagrams look like another protocol, so each connection gets its own chance.
     this.opaque = false;
     this.qport = admission.qport;
     // The first datagrams of two connections can be the same to the byte.
     this.repeats = new Repeats();
-    this.connection = new Connection(admission, this.context, now);
+    return (this.connection = new Connection(admission, this.context, now));
   }
 
   private carryOn(connection: Connection, datagram: Buffer, now: number): boolean {

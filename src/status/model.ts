@@ -16,21 +16,27 @@ export const SAMPLE_MS = 1000;
 
 const whole = (ms: number | undefined): number | null => (ms === undefined ? null : Math.round(ms));
 
+export interface Prompts {
+  /** The advice while no game has come. */
+  readonly howToJoin: string;
+  readonly question: string | null;
+}
+
 /** A sidecar's report and late totals, as page, JSON, metrics and terminal show them. Call `sample` every `SAMPLE_MS`. */
 export class StatusModel {
   private readonly totals = new DelayedTotals(RADAR_DELAY_MS);
 
-  /** `howToJoin` is the advice while no game has come. */
-  constructor(private readonly howToJoin = '') {}
+  constructor(private readonly prompts: Prompts = { howToJoin: '', question: null }) {}
 
   /** `counters` are all that count towards the totals. */
   sample(serverAddress: string, newest: Report | undefined, counters: readonly Counters[], now: number): Status {
-    const report = newest ?? bareReport(because('no-game', this.howToJoin));
+    const report = newest ?? bareReport(because('no-game', this.prompts.howToJoin));
     const { connected, outlook } = report;
     const name = readName(report.hostname ?? '');
     return {
       connected,
       state: outlook,
+      question: this.prompts.question,
       server: {
         address: serverAddress,
         name: name.text === '' ? null : name,

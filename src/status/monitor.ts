@@ -1,7 +1,7 @@
 import { formatEndpoint } from '../common';
 import type { Counters } from '../sidecar';
 import type { Host } from '../host';
-import { SAMPLE_MS, StatusModel } from './model';
+import { type Prompts, SAMPLE_MS, StatusModel } from './model';
 import type { Status } from './types';
 
 /** Where statuses come from. A listener is called at once, and then every second. */
@@ -14,9 +14,8 @@ export class Monitor implements StatusSource {
   private status: Status;
   private readonly listeners: ((status: Status) => void)[] = [];
 
-  /** `howToJoin` is the advice while no game has come. */
-  constructor(host: Host, howToJoin: string) {
-    const model = new StatusModel(howToJoin);
+  constructor(host: Host, prompts: Prompts) {
+    const model = new StatusModel(prompts);
     const sample = (): Status => {
       const { server, report } = host.inUse ?? {};
       return model.sample(server ? formatEndpoint(server) : '', report, countersOf(host), performance.now());

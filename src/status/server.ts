@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { formatEndpoint } from '../common';
 import { type HostAndPort, resolve } from '../host';
 import { isWildcard, unmapped } from '../host/address';
+import { act, isAction, type PageActions } from './actions';
 import type { StatusSource } from './monitor';
 import { type Resource, Site } from './site';
 
@@ -18,7 +19,8 @@ const HEADERS = {
   'Cache-Control': 'no-store',
   'Content-Security-Policy': "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
   'Cross-Origin-Resource-Policy': 'same-origin',
-  'Referrer-Policy': 'no-referrer',
+  // With `no-referrer` a browser would hide the page's origin from us too.
+  'Referrer-Policy': 'same-origin',
   'X-Content-Type-Options': 'nosniff',
 };
 
@@ -32,11 +34,11 @@ type Answer = Resource & { readonly code: number };
 
 const refusal = (code: number, cause: string): Answer => ({ code, type: 'text/plain', body: `${cause}\n` });
 
-export async function listen(at: HostAndPort, source: StatusSource): Promise<StatusServer> {
+export async function listen(at: HostAndPort, source: StatusSource, actions: PageActions): Promise<StatusServer> {
   const { address, port } = await resolve(at);
   const site = await Site.load(source);
   const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, (request, response) => {
-    answer(request, site, at.host)
+    answer(request, site, actions, at.host)
       .then(({ code, type, body }) => {
         response.writeHead(code, { ...HEADERS, 'Content-Type': type, 'Content-Length': Buffer.byteLength(body) });
         response.end(body);
@@ -67,8 +69,12 @@ export async function listen(at: HostAndPort, source: StatusSource): Promise<Sta
   };
 }
 
-async function answer(request: IncomingMessage, site: Site, ownName: string): Promise<Answer> {
+async function answer(request: IncomingMessage, site: Site, actions: PageActions, ownName: string): Promise<Answer> {
   if (!isForUs(request, ownName)) return refusal(403, 'Ask by address, or by the name that --status was given.');
+  if (isAction(request)) {
+    const { code, value } = await act(request, actions);
+    return { code, type: 'application/json', body: JSON.stringify(value) };
+  }
   if (request.method !== 'GET' && request.method !== 'HEAD') return refusal(405, 'The status is read-only.');
   const resource = await site.get(request.url!.split('?')[0]);
   return resource ? { code: 200, ...resource } : refusal(404, 'There are /, /status.json and /metrics.');

@@ -54,6 +54,8 @@ export interface Status {
   /** A game is connected through us, and both it and the server answer. */
   readonly connected: boolean;
   readonly state: Outlook;
+  /** What the player is being asked, until they answer. */
+  readonly question: string | null;
   readonly server: {
     readonly address: string;
     readonly name: Name | null;

@@ -16,7 +16,8 @@ async function start(server: string, ...args: string[]) {
 
 describe('a wrong call gets one line and status 2', () => {
   test.each([
-    [['run'], /missing required argument 'server'/],
+    [['run', ''], /HOST:PORT/],
+    [['run', '--master', 'a:b'], /port must be a number/],
     [['run', '127.0.0.1', '--frobnicate'], /unknown option '--frobnicate'/],
     [['run', '127.0.0.1', '--lisen', 'x'], /unknown option '--lisen'.*--listen/],
     [['run', '127.0.0.1:99999'], /port must be a number/],

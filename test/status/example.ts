@@ -28,6 +28,7 @@ export const peer = (slot: number, name: string, state = gaining(104)): Peer => 
 export const EXAMPLE: Status = {
   connected: true,
   state: gaining(104),
+  question: null,
   server: {
     address: '192.0.2.1:27960',
     name: readName('^1Red ^7Arena'),

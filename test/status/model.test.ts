@@ -8,9 +8,10 @@ import { watch } from './watch';
 const fps = 30;
 
 test('without a game only the address is known', () => {
-  expect(new StatusModel('Join.').sample('192.0.2.1:27960', undefined, [], 0)).toEqual({
+  expect(new StatusModel({ howToJoin: 'Join.', question: null }).sample('192.0.2.1:27960', undefined, [], 0)).toEqual({
     connected: false,
     state: { gain: null, gainMs: null, cause: 'no-game', reason: 'no game is connected', advice: 'Join.' },
+    question: null,
     formerPeers: [],
     server: { address: '192.0.2.1:27960', name: null, map: null, pingMs: null, snapshotIntervalMs: null },
     noMesh: null,

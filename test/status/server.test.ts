@@ -5,17 +5,18 @@ import { serveStatus, StatusModel, type StatusServer } from '../../src/status';
 import { EXAMPLE } from './example';
 import { Feed } from './watch';
 
+const done: unknown[] = [];
 let feed: Feed;
 let server: StatusServer;
 
 beforeEach(async () => {
   feed = new Feed(EXAMPLE);
-  server = await serveStatus({ host: '127.0.0.1', port: 0 }, feed);
+  server = await serveStatus({ host: '127.0.0.1', port: 0 }, feed, { join: async (fields) => (done.push(fields), {}) });
 });
 afterEach(() => server.close());
 
-async function ask(path: string, options: RequestOptions = {}) {
-  const asked = request(server.url, { path, agent: false, ...options }).end();
+async function ask(path: string, options: RequestOptions = {}, body?: string) {
+  const asked = request(server.url, { path, agent: false, ...options }).end(body);
   const [response] = (await once(asked, 'response')) as [IncomingMessage];
   return { code: response.statusCode, headers: response.headers, body: await text(response) };
 }
@@ -70,6 +71,26 @@ test('nothing can be written, and no other file read', async () => {
   for (const method of ['POST', 'PUT', 'DELETE']) expect((await ask('/status.json', { method })).code).toBe(405);
   for (const path of ['/../site.ts', '//', '/%', '/constructor']) expect((await ask(path)).code).toBe(404);
   expect(await ask('/', { method: 'HEAD' })).toMatchObject({ code: 200, body: '' });
+});
+
+test('only our own page can act', async () => {
+  const own = { origin: server.url.slice(0, -1), 'content-type': 'application/json' };
+  const post = async (headers: Record<string, string>, body = '{"a":1}', path = '/actions/join') =>
+    (await ask(path, { method: 'POST', headers }, body)).code;
+  for (const origin of ['http://example.com', 'http://127.0.0.1:1', 'null'])
+    expect(await post({ ...own, origin })).toBe(403);
+  expect(await post({ 'content-type': 'application/json' })).toBe(403);
+  expect(await post({ ...own, 'content-type': 'text/plain' })).toBe(403);
+  expect(await post({ ...own, host: 'example.com', origin: 'http://example.com' })).toBe(403);
+  for (const method of ['GET', 'OPTIONS'])
+    expect((await ask('/actions/join', { method, headers: own })).code).toBe(405);
+  expect([
+    await post(own, '{'),
+    await post(own, ' '.repeat(2000)),
+    await post(own, '{}', '/actions/constructor'),
+  ]).toEqual([400, 413, 404]);
+  expect(done).toEqual([]);
+  expect([await post(own), done]).toEqual([200, [{ a: 1 }]]);
 });
 
 test('a port that is taken is named', async () => {

@@ -13,3 +13,4 @@ export { SidecarProcess } from './sidecar';
 export type { SidecarProcessOptions } from './sidecar';
 export { sleep } from './workspace';
 export { FACE_TO_FACE, strafeScript } from './strafe';
+export { askMaster, Master, type MasterManner } from './master';

@@ -1,5 +1,6 @@
 import { Client, type ClientOptions, homeOf } from './client';
-import { installationOf } from './engine';
+import { type Game, installationOf } from './engine';
+import type { Master } from './master';
 import { Capture, Relay } from './network';
 import { Program } from './program';
 import { Server, type ServerOptions } from './server';
@@ -33,6 +34,18 @@ export class Lab extends Workspace {
       options,
     );
     await sidecar.waitFor(`/connect ${sidecar.address}`);
+    return sidecar;
+  }
+
+  /** `q3mesh run` without a server, for a client of `game`. */
+  async browsingSidecar(options: SidecarProcessOptions & { master: Master; game?: Game }): Promise<SidecarProcess> {
+    const { name, master, game = 'openarena', args = [] } = options;
+    const gamePaths = [homeOf(this, name), installationOf(this, game)];
+    const sidecar = new SidecarProcess(this, undefined, gamePaths, {
+      ...options,
+      args: ['--master', master.address, ...args],
+    });
+    await sidecar.waitFor('Ready');
     return sidecar;
   }
 

@@ -25,7 +25,7 @@ export class Program {
     // The kernel ends the child with us, so even a test run that is killed leaves no engine behind.
     this.child = spawn('setpriv', ['--pdeathsig', 'KILL', '--', ...workspace.launcher, ...command], {
       cwd: workspace.folder,
-      env: { ...process.env, HOME: workspace.folder, ...env },
+      env: { ...process.env, HOME: workspace.folder, Q3MESH_SETTINGS: join(workspace.folder, `${label}.json`), ...env },
       stdio: ['pipe', log, log],
     });
     closeSync(log);

@@ -23,6 +23,8 @@ export interface ServerOptions {
   bots?: number | readonly string[];
   cvars?: Cvars;
   files?: Files;
+  /** The address to listen at, in place of loopback. */
+  bind?: string;
   /** To take the place of a server that was stopped. */
   port?: number;
 }
@@ -42,7 +44,7 @@ export class Server extends Engine {
       framing: options.framing ?? 'legacy',
       port: options.port ?? workspace.freePort(),
       home: join(workspace.folder, workspace.uniqueName('server-home')),
-      startupCvars: { dedicated: 1 },
+      startupCvars: { dedicated: 1, ...(options.bind && { net_ip: options.bind }) },
       cvars: {
         ...ENDLESS_SERVER,
         sv_pure: options.pure ? 1 : 0,

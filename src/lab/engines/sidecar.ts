@@ -23,15 +23,20 @@ export interface SidecarProcessOptions {
 export class SidecarProcess extends Program {
   readonly port: number;
   readonly meshPort: number;
-  /** Where the game connects. */
+  /** Where the game connects, or without a server, finds its master. */
   readonly address: string;
 
-  constructor(workspace: Workspace, server: string, gamePaths: readonly string[], options: SidecarProcessOptions) {
+  constructor(
+    workspace: Workspace,
+    server: string | undefined,
+    gamePaths: readonly string[],
+    options: SidecarProcessOptions,
+  ) {
     const { port = workspace.freePort(), meshPort = workspace.freePort() } = options;
     for (const path of gamePaths) mkdirSync(path, { recursive: true });
     const command = [
       ...(options.command ?? [process.execPath, join(DIST, 'cli/main.js')]),
-      ...['run', server],
+      ...(server ? ['run', server] : ['run']),
       ...['--listen', `${HOST}:${port}`, '--mesh', `${HOST}:${meshPort}`],
       ...(options.advertise ? ['--advertise', options.advertise.address] : []),
       ...gamePaths.flatMap((path) => ['--game-path', path]),

@@ -1,9 +1,9 @@
 import { type Endpoint, formatEndpoint } from '../../common';
-import { askServer } from '../../host';
+import { askByRcon, askServer } from '../../host';
 import { RELAY_KEY, relayPortOf, ServerSettings } from '../../profile';
 import { atoi, infoGet } from '../../q3proto';
+import { readPlayerList } from '../player-list';
 import type { Admission } from '../seats';
-import { askPlayers } from './rcon';
 
 /** The server answers one address about once a second, its admin's tools included, and logs each rcon. */
 const ASK_MS = { usual: 15_000, soonest: 2000 };
@@ -70,7 +70,10 @@ export class ServerWatch {
 
     let players: Admission['players'];
     if (password !== undefined) {
-      const listed = this.misses === 0 && observer.demand() === 'none' ? new Map() : await askPlayers(server, password);
+      const listed =
+        this.misses === 0 && observer.demand() === 'none'
+          ? new Map()
+          : await askByRcon(server, password, 'status', readPlayerList);
       if (listed === undefined) return this.miss(`The server ${at} does not list its players.`);
       if (listed === 'refused') {
         this.miss(`The server ${at} refuses the rcon password in Q3MESH_RCON_PASSWORD.`);

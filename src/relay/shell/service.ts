@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Endpoint } from '../../common';
 import { Alarm } from '../../host/alarm';
 import { Udp } from '../../host/udp';
-import { DelayLine } from '../../status/delay-line';
+import { DelayLine } from '../../common/delay-line';
 import { Relay, type RelayTotals } from '../relay';
 import { type ServerObserver, ServerWatch } from './server-watch';
 

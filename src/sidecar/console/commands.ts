@@ -1,50 +1,48 @@
-// The game sends a console command that it does not know to the server, which is how /q3mesh reaches us.
+// The game sends a console command that it does not know to the server, which is how /q3mesh reaches us. Under some
+// mods a server can run one too, so none of them may show the player's address to more people than was agreed.
 
-import { printable, tokenize } from '../../q3proto';
+import { type ClientMessage, tokenize } from '../../q3proto';
+import type { Context } from '../context';
 import { type Choices, type View, VIEWS } from '../options';
-import { isOfPeer } from '../report/outlook';
-import type { Report } from '../report/report';
-import { matchLine, peerLine } from './announcer';
 
-const USAGE = `type /q3mesh, or /q3mesh off, on or view ${VIEWS.join('|')}`;
-const NAMES_PER_LINE = 8;
+const USAGE = `type /q3mesh, or /q3mesh and one of: off, on, view ${VIEWS.join('|')}, connect HOST`;
+const OFF = 'off: your token is withdrawn, and all are shown through the server. Type /q3mesh on to go back.';
 
-export type ConsoleCommand =
-  | { readonly kind: 'list' }
-  | { readonly kind: 'choose'; readonly choices: Partial<Choices> }
-  | { readonly kind: 'wrong'; readonly answer: string };
-
-/** Undefined if the game's command is for the server. */
-export function readConsoleCommand(text: string): ConsoleCommand | undefined {
-  const [name = '', first = '', ...rest] = tokenize(text);
-  if (name.toLowerCase() !== 'q3mesh') return undefined;
-  const word = first.toLowerCase();
-  if (word === '') return { kind: 'list' };
-  if ((word === 'on' || word === 'off') && rest.length === 0) return { kind: 'choose', choices: { on: word === 'on' } };
-  const view = rest.join(' ').toLowerCase() as View;
-  if (word === 'view' && VIEWS.includes(view)) return { kind: 'choose', choices: { view } };
-  return { kind: 'wrong', answer: USAGE };
+/** What the commands act on. */
+export interface Console {
+  readonly context: Context;
+  readonly list: () => void;
+  /** `context.options` has changed. */
+  readonly reconsider: () => void;
 }
 
-/** `hasMesh`: no flag has ruled it out. */
-export function confirmationOf({ on, view }: Partial<Choices>, hasMesh: boolean): string {
-  if (!hasMesh) return 'q3mesh was started with --no-mesh, which only a restart can change.';
-  if (view) return `the view is now ${view}.`;
-  return on
-    ? 'on again.'
-    : 'off: your token is withdrawn, and all are shown through the server. Type /q3mesh on to go back.';
+/** Obeys our commands in a message of the game, and gives the message without them. */
+export function takeConsoleCommands(message: ClientMessage, console: Console): ClientMessage {
+  const commands = message.commands.filter(({ text }) => {
+    const [name = '', word = '', ...rest] = tokenize(text);
+    if (name.toLowerCase() !== 'q3mesh') return true;
+    obey(word.toLowerCase(), rest.join(' '), console);
+    return false;
+  });
+  return { ...message, commands };
 }
 
-export function listingOf({ outlook, peers, formerPeers, others }: Report, view: View): string[] {
-  const listed = [...peers, ...formerPeers];
-  const lines = [`${matchLine(outlook)}${outlook.gain ? ` The view is ${view}.` : ''}`];
-  for (const peer of listed) {
-    const link = peer.meshed ? `meshed, ${peer.route}` : 'not meshed';
-    lines.push(`  (${link}) ${isOfPeer(peer.outlook) ? peerLine(peer) : printable(peer.name)}`);
-  }
-  const plain = others
-    .filter(({ slot }) => !listed.some((peer) => peer.slot === slot))
-    .map(({ name }) => printable(name));
-  while (plain.length > 0) lines.push(`  without q3mesh: ${plain.splice(0, NAMES_PER_LINE).join(', ')}`);
-  return lines;
+function obey(word: string, rest: string, console: Console): void {
+  const { outbox } = console.context;
+  const view = rest.toLowerCase() as View;
+  if (word === '') console.list();
+  else if (word === 'connect' && rest !== '') outbox.add({ kind: 'move', address: rest });
+  else if (word === 'on' && rest === '') choose({ on: true }, 'on again.', console);
+  else if (word === 'off' && rest === '') choose({ on: false }, OFF, console);
+  else if (word === 'view' && VIEWS.includes(view)) choose({ view }, `the view is now ${view}.`, console);
+  else outbox.tellPlayer(USAGE);
+}
+
+function choose(choices: Partial<Choices>, confirmation: string, { context, reconsider }: Console): void {
+  const { outbox, options } = context;
+  if (!options.mesh) return outbox.tellPlayer('q3mesh was started with --no-mesh, which only a restart can change.');
+  outbox.tellPlayer(confirmation);
+  context.options = { ...options, ...choices };
+  reconsider();
+  outbox.add({ kind: 'chosen', choices });
 }

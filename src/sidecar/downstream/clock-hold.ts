@@ -50,6 +50,10 @@ export class ClockHold {
     this.held = false;
   }
 
+  expectStaleCommands(): void {
+    this.everSent = true;
+  }
+
   noteGamestate(): void {
     this.owesSysteminfo = this.everSent;
   }

@@ -99,9 +99,13 @@ export class Downstream {
     }
   }
 
-  disconnect(reason: string): void {
+  /** Nothing follows. With a reason the game is disconnected. */
+  finish(reason: string | undefined): void {
     const { backlog, encoder } = this;
     this.flush();
-    encoder.writeDisconnect(reason, backlog.world && backlog.compose(encoder.lastStamp + 1));
+    encoder.writeLast(
+      reason ? [`disconnect "${reason}"`] : [],
+      backlog.world && backlog.compose(encoder.lastStamp + 1),
+    );
   }
 }

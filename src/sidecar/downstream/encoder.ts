@@ -32,7 +32,10 @@ export class Encoder {
   constructor(
     private readonly end: ServerEnd,
     private readonly outbox: Outbox,
-  ) {}
+  ) {
+    // The game comes from another server, and may not have run all that it was sent there.
+    if (end.sequence > 0) this.hold.expectStaleCommands();
+  }
 
   get sequence(): number {
     return this.end.sequence;
@@ -98,9 +101,9 @@ export class Encoder {
   }
 
   /** The game runs a command only when its clock reaches a snapshot that follows it, so `last` goes once more. */
-  writeDisconnect(reason: string, last: Snapshot | undefined): void {
+  writeLast(commands: readonly string[], last: Snapshot | undefined): void {
     this.holdClock(false);
-    this.addOwnCommands([`disconnect "${reason}"`]);
+    this.addOwnCommands(commands);
     const { inactive } = this;
     this.write({ snapshot: inactive ? { ...inactive, serverTime: inactive.serverTime + 1 } : last });
   }

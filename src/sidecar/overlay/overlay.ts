@@ -213,6 +213,12 @@ export class Overlay {
     level.renderer.noteSnapshot(snapshot, this.tokensOut, progress, now);
   }
 
+  private get withheld(): Outlook | undefined {
+    const { on, consent } = this.context.options;
+    if (!on) return because('off');
+    return consent === 'given' ? undefined : because(consent === 'awaited' ? 'consent' : 'no-consent');
+  }
+
   private get mayLink(): boolean {
     return this.tokenPolicy.token !== undefined && !this.unevenField && !this.gameIsSilent;
   }
@@ -226,7 +232,7 @@ export class Overlay {
   private updateToken(now: number): void {
     const { level, mesh, server, tokenPolicy } = this;
     if (!level) return;
-    tokenPolicy.update(mesh.token, level.map, this.context.options.on ? undefined : because('off'));
+    tokenPolicy.update(mesh.token, level.map, this.withheld);
     const plainPlayer = server.profile.levelField ? plainPlayerIn(server.roster, server.ownSlot) : undefined;
     this.unevenField = plainPlayer === undefined ? undefined : because('not-all', plainPlayer);
     mesh.setRelayPort(relayPortOf(ServerSettings.ofConfigstrings(server.configstrings)), now);

@@ -1,12 +1,17 @@
+import type { ClientMessage, ServerMessage } from '../../q3proto';
 import { Announcer } from '../console/announcer';
-import { listingOf } from '../console/commands';
+import { listingOf } from '../console/listing';
 import type { Context } from '../context';
+import type { Overlay } from '../overlay/overlay';
 import type { ServerFacts } from '../server-state';
+import type { Progress } from '../timeline/timeline';
 import type { UserinfoReader } from '../upstream/userinfo';
-import { Assessor, type Vitals } from './assessor';
+import { Assessor } from './assessor';
+import { Liveness } from './liveness';
 import { LogLines } from './log-lines';
 import { because, type Outlook } from './outlook';
 import { bareReport, type Report } from './report';
+import { ServerMeter } from './server-meter';
 import { Tally } from './tally';
 
 const REVIEW_MS = 500;
@@ -18,6 +23,8 @@ export class Reporter {
   report: Report = { ...bareReport(because('loading')), connected: true };
   /** Of the next review. None after the end. */
   deadline: number | undefined;
+  readonly liveness: Liveness;
+  private readonly meter = new ServerMeter();
   private readonly assessor: Assessor;
   private readonly logLines: LogLines;
   private readonly announcer = new Announcer();
@@ -29,9 +36,22 @@ export class Reporter {
     private readonly context: Context,
     private reviewedAt: number,
   ) {
+    this.liveness = new Liveness(reviewedAt);
     this.assessor = new Assessor(server, userinfo, context);
     this.logLines = new LogLines((event) => context.outbox.report(event));
     this.deadline = reviewedAt + REVIEW_MS;
+  }
+
+  /** `onMap`: the game has the server's newest gamestate. */
+  fromGame(message: ClientMessage, onMap: boolean, now: number): void {
+    if (onMap) this.meter.fromGame(message, now);
+    this.liveness.fromGame(message, onMap, now);
+  }
+
+  /** `thinned`: we have asked for fewer snapshots. */
+  fromServer(message: ServerMessage, thinned: boolean, now: number): void {
+    this.meter.fromServer(message, thinned, now);
+    this.liveness.fromServer(message, now);
   }
 
   /** Only for changes that do not follow who is in sight. */
@@ -39,11 +59,23 @@ export class Reporter {
     this.deadline &&= Math.min(this.deadline, now + SOON_MS);
   }
 
-  review(vitals: Vitals, now: number): void {
-    if (this.deadline === undefined) return;
+  /** There is no `progress` until the game has spoken. */
+  review(overlay: Overlay | undefined, progress: Progress | undefined, now: number): void {
+    const { liveness, meter, context } = this;
     this.deadline = (Math.floor(now / REVIEW_MS) + 1) * REVIEW_MS;
+    const silence = liveness.silence(now);
+    const absence = progress && !overlay ? because(context.options.mesh ? 'fault' : 'no-mesh') : undefined;
+    const inPlay = liveness.spectating ? because('spectating') : progress && overlay?.obstacle(progress);
+    const vitals = {
+      connected: !silence,
+      obstacle: silence ?? absence ?? overlay?.objection ?? liveness.pause ?? inPlay,
+      pingMs: meter.pingMs(now),
+      snapshotIntervalMs: meter.snapshotIntervalMs,
+      links: overlay?.peers() ?? [],
+      hasHeldRockets: overlay?.hasHeldRockets ?? false,
+    };
     this.adopt(this.assessor.assess(vitals, now), now);
-    for (const line of this.announcer.linesFor(this.report, now)) this.context.outbox.tellPlayer(line);
+    for (const line of this.announcer.linesFor(this.report, now)) context.outbox.tellPlayer(line);
   }
 
   /** The answer to /q3mesh. */
@@ -53,7 +85,7 @@ export class Reporter {
     this.announcer.noteTold(this.report);
   }
 
-  /** Without an outlook it is q3mesh that ends. */
+  /** Without an outlook it is q3mesh that ends the connection. */
   end(outlook: Outlook | undefined, now: number): void {
     if (this.deadline === undefined) return;
     this.deadline = undefined;

@@ -56,6 +56,14 @@ export class Userinfo {
   /** The game's own value. */
   readonly get = (key: string): string => infoGet(this.ofGame, key);
 
+  /** What the game would say in a `connect` now, given what it said in its last. */
+  asAtConnect(connectInfo: string): string {
+    return [...CONNECT_ONLY_KEYS, 'client'].reduce(
+      (info, key) => infoSet(info, key, infoGet(connectInfo, key)),
+      this.ofGame,
+    );
+  }
+
   setFromGame(info: string): void {
     this.ofGame = info;
   }

@@ -1,27 +1,14 @@
 import { makeChart } from './chart.js';
+import { act, byId, element, fill } from './dom.js';
+import { loadServersOnce } from './servers.js';
 
 const POLL_MS = 1000;
 const PATIENCE_MS = 5000;
 const DELAY_S = 30;
 const UNKNOWN = '–';
 
-const byId = (id) => document.getElementById(id);
 const drawLag = makeChart(byId('lag-chart'), { colours: ['--server', '--mesh'], unit: ' ms', band: true });
 const drawPackets = makeChart(byId('packet-chart'), { colours: ['--saved', '--mesh'], unit: '/s' });
-
-/** Strings become text nodes, here and in `fill`, so a name cannot bring markup. */
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
-/** What has not changed is left alone, or no text could be selected. */
-function fill(id, ...children) {
-  const fresh = byId(id).cloneNode();
-  fresh.append(...children);
-  if (!fresh.isEqualNode(byId(id))) byId(id).replaceChildren(...fresh.childNodes);
-}
 
 const nameOf = ({ runs }) =>
   element('span', 'name', ...runs.map(({ text, colour }) => element('span', `colour-${colour}`, text)));
@@ -47,6 +34,15 @@ function showServer({ connected, server, state }) {
   // A peer's name may come first, and keeps its spelling.
   fill('reason', state.reason?.includes(': ') ? state.reason : asSentence(state.reason ?? ''));
   fill('advice', state.advice ?? '');
+}
+
+function showQuestion({ question }) {
+  byId('question').hidden = question === null;
+  fill('question-text', question ?? '');
+}
+
+for (const [id, yes] of Object.entries({ yes: true, no: false })) {
+  byId(id).onclick = () => act('show-address', { yes }).catch((error) => fill('question-trouble', error.message));
 }
 
 function showLag({ lag, server, history }) {
@@ -113,7 +109,9 @@ async function poll() {
   const status = await fetch('status.json', { signal: AbortSignal.timeout(PATIENCE_MS) })
     .then((response) => response.json())
     .catch(() => showState('q3mesh does not answer', 'alarm'));
-  if (status) for (const show of [showServer, showLag, showPeers, showTraffic]) show(status);
+  if (status) for (const show of [showServer, showQuestion, showLag, showPeers, showTraffic]) show(status);
+  // Whoever has started q3mesh without a server is looking for one.
+  if (status?.server.address === '') loadServersOnce();
   // A page that cannot be seen gets no frames, and so asks for nothing.
   setTimeout(() => requestAnimationFrame(poll), POLL_MS);
 }

@@ -1,0 +1,2 @@
+export { type Settings, SettingsFile, usualSettingsPath } from './settings';
+export { VersionedFile } from './versioned-file';
