@@ -25,5 +25,5 @@ export class CommandWithVariables extends Command {
 /** A variable cannot be repeated as the option can, so it holds a list, as PATH does. */
 function splitGamePath(command: Command): void {
   if (command.getOptionValueSource('gamePath') !== 'env') return;
-  command.setOptionValue('gamePath', process.env.Q3MESH_GAME_PATH!.split(delimiter).filter(Boolean));
+  command.setOptionValueWithSource('gamePath', process.env.Q3MESH_GAME_PATH!.split(delimiter).filter(Boolean), 'env');
 }

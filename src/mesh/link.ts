@@ -82,6 +82,11 @@ export class Link {
     return this.way?.sentAt ?? -Infinity;
   }
 
+  /** Of the last few. A machine that is loading a map answers late, and the mean remembers that for long. */
+  get leastRoundTripMs(): number | undefined {
+    return this.isUp ? Math.min(...this.roundTrips) : undefined;
+  }
+
   get deadline(): number {
     if (!this.way) return this.dialer.deadline;
     const { provenAt } = this.way;
@@ -227,8 +232,8 @@ export class Link {
     this.saidGoodbye = false;
     const sample = Math.max(0, now - sent.sentAt - heldMs);
     this.roundTrips = [...(sameAddress ? this.roundTrips.slice(1 - ROUND_TRIPS) : []), sample];
-    // The lower median: a machine that is loading a map answers late, and a mean would remember that for long.
-    this.roundTripMs = this.roundTrips.toSorted((a, b) => a - b)[(this.roundTrips.length - 1) >> 1];
+    const before = (sameAddress ? this.roundTripMs : undefined) ?? sample;
+    this.roundTripMs = before + (sample - before) / 4;
     this.user.measured(sample, sent.sentAt, now);
   }
 

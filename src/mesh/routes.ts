@@ -56,7 +56,7 @@ export class Routes {
   }
 
   get roundTripMs(): number | undefined {
-    return this.inUse.roundTripMs;
+    return this.inUse.leastRoundTripMs;
   }
 
   get peerMapId(): Buffer {

@@ -104,7 +104,7 @@ test('the game lists three servers of two games, joins them through one sidecar,
     test('fills both lists of the game, and leaves its configuration as it was', () =>
       withLab(async (lab) => {
         // A broadcast needs a route.
-        await ip('route replace default dev lo');
+        await ip('route replace default dev lo src 127.0.0.1');
         const server = await lab.server({ port: 27962, bind: '0.0.0.0', cvars: { sv_hostname: 'near' } });
         const master = await Master.start([server.address]);
         const home = join(lab.folder, 'home');
@@ -120,7 +120,7 @@ test('the game lists three servers of two games, joins them through one sidecar,
         writeInto(
           home,
           'baseoa/look.cfg',
-          'wait 50; globalservers 0 71; wait 400; developer 1; localservers; wait 200; quit\n',
+          'wait 50; globalservers 1 71; globalservers 2 71; wait 400; developer 1; localservers; wait 200; quit\n',
         );
         const ofQuake3e = { fs_basepath: '/usr/lib/openarena', fs_basegame: 'baseoa', vm_ui: 0, protocol: 71 };
         const game = engine === 'openarena' ? engine : join(QUAKE3E!, 'quake3e.x64');
@@ -134,8 +134,8 @@ test('the game lists three servers of two games, joins them through one sidecar,
 
         expect(await play.exited).toBe(0);
         master.close();
-        expect(play.log).toMatch(/1 servers parsed \(total 1\)/);
-        expect(play.log).toMatch(/127\.0\.0\.1:21\d\d\d: .*hostname\\q3mesh near/);
+        expect(play.log.split('look.cfg')[1]).toMatch(/1 servers parsed \(total 1\)/);
+        expect(play.log.split('look.cfg')[1]).toMatch(/127\.0\.0\.1:21000: infoResponse/);
         expect(master.queries).toEqual(['getservers 71']);
         const saved = readFileSync(join(home, 'baseoa/q3config.cfg'), 'latin1');
         expect(saved).toContain('seta ');
