@@ -1,7 +1,7 @@
 export { CaptureError } from './capture-error';
 export { CaptureFile, readDatagrams } from './capture-file';
 export type { Observation, ObservedConnection } from './connection';
-export { type Datagram } from './datagram';
+export { type Datagram, flowKey } from './datagram';
 export type { DemoRecord } from './demo';
 export type { Format } from './format';
 export { GameState } from './game-state';
@@ -10,3 +10,6 @@ export { PacketRedactor, redactCommand } from './passwords';
 export { PcapWriter } from './pcap-writer';
 export { Recorder } from './recorder';
 export type { Traffic } from './traffic';
+export { isInserting, Legs } from './legs';
+export { SteadyClock } from './steady-clock';
+export { carriesToken, TOKEN_CARRIERS, withoutTokens } from './tokens';

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import type { ReplayResult } from '../replay';
+import type { ReplayResult } from '../api/types';
+import { sum } from '../common';
 import { DEFAULT_PEER_DELAY_MS } from '../replay/types';
 import { replayShowingProgress } from './replay';
-import { milliseconds, percent, table } from './replay-report';
+import { milliseconds, percent, table } from './tables';
 
 const CAPTURE = join(__dirname, '../../captures/arena-demo.pcap.gz');
 
@@ -21,21 +22,21 @@ export function register(program: Command): void {
     .description('show what the mesh gains on a bundled match; needs no game and no network')
     .action(async () => {
       process.stdout.write(INTRODUCTION);
-      process.stdout.write(demoText(await replayShowingProgress(CAPTURE, {})));
+      const [result] = await replayShowingProgress(CAPTURE, [{}]);
+      process.stdout.write(demoText(result));
     });
 }
 
 function demoText({ connections, pairs }: ReplayResult): string {
-  const sum = (counts: number[]): number => counts.reduce((a, b) => a + b, 0);
-  const sent = sum(connections.map(({ counters }) => counters.meshPacketsSent));
-  const saved = sum(connections.map(({ counters }) => counters.meshPacketsSaved));
-  const real = sum(connections.map(({ counters }) => counters.realSnapshots));
+  const sent = sum(connections.map(({ meshPacketsSent }) => meshPacketsSent));
+  const saved = sum(connections.map(({ meshPacketsSaved }) => meshPacketsSaved));
+  const real = sum(connections.map(({ realSnapshots }) => realSnapshots));
   const violations = sum(connections.map((connection) => connection.violations));
   const lagTable = (figure: 'displayLagMs' | 'reactionMs'): string[] =>
     table([
       ['', 'plain game', 'with the mesh'],
-      ...pairs.map(({ watcher, mover, plain, meshed }) => [
-        `${watcher.name} sees ${mover.name}`,
+      ...pairs.map(({ watcherName, moverName, plain, meshed }) => [
+        `${watcherName} sees ${moverName}`,
         milliseconds(plain[figure]),
         milliseconds(meshed[figure]),
       ]),

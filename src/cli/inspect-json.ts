@@ -1,3 +1,4 @@
+import { pairLagOf } from '../api/figures';
 import { formatEndpoint } from '../common';
 import { PacketRedactor, redactCommand } from '../capture';
 import { readConnectionless } from '../q3proto';
@@ -29,7 +30,7 @@ export class JsonReport implements Report {
   }
 
   end(summary: FileSummary): string {
-    return `${this.started ? '\n' : OPENING}],${toJson(summary).slice(1)}\n`;
+    return `${this.started ? '\n' : OPENING}],${toJson({ ...summary, pairs: summary.pairs?.map(pairLagOf) }).slice(1)}\n`;
   }
 }
 

@@ -12,6 +12,7 @@ import { ProgressBar } from './progress';
 interface Options {
   json?: boolean;
   messages?: boolean;
+  lag?: boolean;
 }
 
 export function register(program: Command): void {
@@ -20,25 +21,30 @@ export function register(program: Command): void {
     .description('decode a capture or demo, and report on each connection in it')
     .argument('<file>', 'a pcap, pcapng or demo (.dm_66 to .dm_71), gzipped or not')
     .option('--json', 'print the report as one JSON value')
+    .option('--lag', 'also measure how late the captured games drew each other')
     .option('--messages', 'print every decoded message as a line of JSON instead')
     .action((path: string, _: Options, command: Command) =>
       inspect(path, oneOutput(command), process.stdout, process.stderr),
     );
 }
 
-/** A flag beats the other's variable. */
+/** `--messages` takes the report's place. A flag beats the other's variable. */
 function oneOutput(command: Command): Options {
-  const options = command.opts<Options>();
-  if (!options.json || !options.messages) return options;
-  const [json, messages] = ['json', 'messages'].map((name) => command.getOptionValueSource(name) === 'cli');
-  if (json === messages)
-    command.error("error: option '--messages' cannot be used with option '--json'", { exitCode: 2 });
-  return { json, messages };
+  const options = { ...command.opts<Options>() };
+  const isFlag = (name: string): boolean => command.getOptionValueSource(name) === 'cli';
+  for (const name of ['json', 'lag'] as const) {
+    if (!options[name] || !options.messages) continue;
+    if (isFlag(name) === isFlag('messages')) {
+      command.error(`error: option '--messages' cannot be used with option '--${name}'`, { exitCode: 2 });
+    }
+    options[isFlag(name) ? 'messages' : name] = false;
+  }
+  return options;
 }
 
 export async function inspect(path: string, options: Options, stdout: Writable, stderr: Writable): Promise<void> {
   const source = new MessageSource(await tellingOfWait(path, () => CaptureFile.open(path)));
-  const summarizer = new Summarizer(source);
+  const summarizer = new Summarizer(source, { lag: options.lag });
   const lines = options.messages ? new MessageLines() : undefined;
   const report = options.json ? new JsonReport() : new TextReport();
   // A bar would tangle with lines that go to the same terminal.

@@ -1,21 +1,22 @@
 import { stat, writeFile } from 'node:fs/promises';
 import { parse } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
+import { findMap } from '../api/maps';
 import type { Vec3 } from '../common';
 import { type LoadedMap, loadMapFile, type Visibility } from '../bsp';
 import {
   type CellPair,
+  countTrace,
   drawPlan,
-  type MapFigures,
   measureMap,
-  MessageCounter,
-  type MessageCounts,
-  readTrace,
   reasonOf,
+  type SurveyedMap,
+  type TraceCounts,
 } from '../survey';
-import { loadInstalledMap } from '../games';
+import { asText, mapsJson, mapsText } from './map-report';
 import { gamePathOption } from './options';
 import { tellingOfWait } from './pipes';
+import { ProgressBar } from './progress';
 import { isSameFile } from './same-file';
 
 /** A cell's number, or a point in the cell. */
@@ -30,70 +31,75 @@ interface Options {
   gamePath?: string[];
 }
 
-/** On a trace's own map well under 1% of eyes are in solid. */
-const SUSPECT_SOLID_SHARE = 0.1;
-
 export function register(program: Command): void {
   program
     .command('map')
-    .description("show how much a map's frontier sets can save")
-    .argument('<name|file>', 'an installed map, a .bsp file or a pk3')
+    .description("show how much a map's frontier sets can save; several maps give one table")
+    .argument('<name|file...>', 'an installed map, the bundled q3mesh_arena, a .bsp file or a pk3')
     .option('--json', 'print one JSON value')
     .option('--svg <file>', 'draw a plan with two cells and their frontier sets')
     .option('--pair <a:b>', 'the cells to draw, each a number or an eye position x,y,z', parsePair)
-    .option('--trace <file>', 'count messages on recorded movement: x y z of each player, a line for each sample')
+    .option('--trace <file>', 'count messages on the movement in a capture, a demo, or lines of x y z for each player')
     .option('--name <map>', 'the map to take from a pk3 that holds several')
     .addOption(gamePathOption())
-    .action(async (target: string, options: Options, command: Command) => {
+    .action(async (targets: string[], options: Options, command: Command) => {
       if (options.pair && options.svg === undefined) command.error('error: --pair needs --svg', { exitCode: 2 });
-      await survey(target, options).catch((error: Error) => {
+      if (targets.length > 1 && options.svg !== undefined) command.error('error: --svg draws one map', { exitCode: 2 });
+      await survey(targets, options).catch((error: Error) => {
         throw new Error(asText(error.message), { cause: error });
       });
     });
 }
 
-async function survey(target: string, options: Options): Promise<void> {
-  const { map, source } = await open(target, options);
-  const { visibility } = map;
-  const pair: CellPair | undefined = options.pair && [
-    cellAt(options.pair[0], visibility),
-    cellAt(options.pair[1], visibility),
-  ];
-  const counts = options.trace === undefined ? undefined : await countMessages(visibility, options.trace);
-  if (counts && counts.solidShare > SUSPECT_SOLID_SHARE) {
-    const share = percent(counts.solidShare);
-    process.stderr.write(`Warning: ${share} of the trace's positions are in solid. Is it from another map?\n`);
-  }
-  if (options.svg !== undefined) {
-    for (const input of [target, source, options.trace ?? '']) {
-      if (await isSameFile(options.svg, input)) throw new Error(`Cannot write ${options.svg}: it is being read.`);
+async function survey(targets: readonly string[], options: Options): Promise<void> {
+  const { trace, svg } = options;
+  const bar = new ProgressBar('Surveying', targets.length > 1 ? targets.length : 0);
+  const maps = [];
+  let plan: string | undefined;
+  try {
+    for (const target of targets) {
+      const { map, source } = await open(target, options);
+      const surveyed: SurveyedMap = { name: parse(source).name, visibility: map.visibility };
+      if (svg !== undefined) plan = drawPlan(map, surveyed.name, cellsAt(options.pair, map.visibility));
+      bar.update(maps.push({ ...surveyed, source, figures: measureMap(map.visibility) }));
     }
-    const { svg } = options;
-    await tellingOfWait(svg, () => writeFile(svg, drawPlan(map, parse(source).name, pair))).catch((error: unknown) => {
-      throw new Error(`Cannot write ${options.svg}: ${reasonOf(error)}.`, { cause: error });
-    });
+  } finally {
+    bar.stop();
   }
 
-  const figures = measureMap(visibility);
-  const json = { ...figures, messages: counts?.messages, missed: counts?.missed };
-  const lines = options.json ? [JSON.stringify(json)] : describe(source, visibility, figures, counts);
-  process.stdout.write(`${lines.join('\n')}\n`);
+  const traced = trace === undefined ? undefined : await countTelling(trace, maps);
+  if (svg !== undefined) await writePlan(svg, plan!, [targets[0], maps[0].source, trace ?? '']);
+  const rows = maps.map((map, i) => ({ ...map, counts: traced?.[i] }));
+  process.stdout.write(`${options.json ? mapsJson(rows) : mapsText(rows)}\n`);
 }
 
 async function open(target: string, { name, gamePath }: Options): Promise<LoadedMap> {
   const file = await stat(target).catch(() => undefined);
   if (file?.isFile() || /[/\\]|\.(bsp|pk3)$/i.test(target)) return loadMapFile(target, name);
 
-  const search = loadInstalledMap(target, gamePath);
+  const search = findMap(target, gamePath);
   // A folder may share its name with a map. If there is no such map, say that it is a folder.
   return file ? search.catch(() => loadMapFile(target)) : search;
 }
 
-async function countMessages(visibility: Visibility, trace: string): Promise<MessageCounts> {
-  const counter = new MessageCounter(visibility);
-  await tellingOfWait(trace, () => readTrace(trace, (sample) => counter.add(sample)));
-  return counter.counts;
+/** Also prints the warnings. */
+async function countTelling(trace: string, maps: readonly SurveyedMap[]): Promise<TraceCounts['counts']> {
+  const { counts, warnings } = await tellingOfWait(trace, () => countTrace(trace, maps));
+  for (const warning of warnings) process.stderr.write(`Warning: ${asText(warning)}\n`);
+  return counts;
 }
+
+async function writePlan(file: string, plan: string, inputs: readonly string[]): Promise<void> {
+  for (const input of inputs) {
+    if (await isSameFile(file, input)) throw new Error(`Cannot write ${file}: it is being read.`);
+  }
+  await tellingOfWait(file, () => writeFile(file, plan)).catch((error: unknown) => {
+    throw new Error(`Cannot write ${file}: ${reasonOf(error)}.`, { cause: error });
+  });
+}
+
+const cellsAt = (places: Options['pair'], visibility: Visibility): CellPair | undefined =>
+  places && [cellAt(places[0], visibility), cellAt(places[1], visibility)];
 
 function cellAt(place: Place, visibility: Visibility): number {
   if (typeof place === 'number') {
@@ -105,27 +111,6 @@ function cellAt(place: Place, visibility: Visibility): number {
   return cell;
 }
 
-function describe(source: string, visibility: Visibility, figures: MapFigures, counts?: MessageCounts): string[] {
-  const rows = [
-    ['Map', asText(source)],
-    ['Cells', `${figures.clusters}${visibility.hasData ? '' : ', without visibility data'}`],
-    ['In sight', `${percent(figures.visibleShare)} of pairs of cells`],
-    ['Frontiers', figures.visibleShare < 1 ? `hold ${percent(figures.frontierShare)} of the cells on average` : 'none'],
-  ];
-  if (counts) {
-    const { broadcast, frontier, ideal } = counts.messages;
-    const share = (messages: number): string => (broadcast ? ` (${percent(messages / broadcast)})` : '');
-    const overIdeal = ideal ? `, ${(frontier / ideal).toFixed(3)} times the ideal` : '';
-    rows.push(
-      ['Messages', `${broadcast} by broadcast`],
-      ['', `${frontier}${share(frontier)} with frontiers${overIdeal}`],
-      ['', `${ideal}${share(ideal)} if sent only while in sight`],
-      ['Missed', `${counts.missed} samples of a pair that was silent while in sight`],
-    );
-  }
-  return rows.map(([label, value]) => label.padEnd(11) + value);
-}
-
 function parsePair(value: string): [Place, Place] {
   const places = value.split(':').map((place): Place | undefined => {
     if (/^\d+$/.test(place)) return Number(place);
@@ -135,13 +120,4 @@ function parsePair(value: string): [Place, Place] {
   const [a, b] = places;
   if (places.length === 2 && a !== undefined && b !== undefined) return [a, b];
   throw new InvalidArgumentError('Give two cells, as in 12:340, or two points, as in 64,-128,50:900,0,50.');
-}
-
-function percent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
-}
-
-/** File names keep their accents, but cannot steer the terminal. */
-function asText(text: string): string {
-  return text.replace(/\p{C}/gu, '?');
 }

@@ -1,72 +1,76 @@
-import type { Lag } from '../lag';
-import type { ConnectionResult, ReplayResult } from '../replay';
+import type { ReplayResult } from '../api/types';
+import { kilobytes, milliseconds, PAIR_HEADINGS, pairLabel, percent, playerLabel, table } from './tables';
 
-/** A figure that could not be measured is null. */
-const rounded = (value: number, digits: number): number | null =>
-  Number.isFinite(value) ? +value.toFixed(digits) : null;
-
-export function replayJson({ connections, pairs }: ReplayResult): string {
-  const lagOf = ({ displayLagMs, reactionMs }: Lag): object => ({
-    displayLagMs: rounded(displayLagMs, 1),
-    reactionMs: rounded(reactionMs, 1),
-  });
-  const report = {
-    connections: connections.map(({ clientNum = null, counters, violations }) => {
-      const { realSnapshots, insertedSnapshots, meshPacketsSent } = counters;
-      return { clientNum, realSnapshots, insertedSnapshots, meshPacketsSent, violations };
-    }),
-    pairs: pairs.map(({ watcher, mover, plain, meshed }) => ({
-      watcher: watcher.clientNum,
-      mover: mover.clientNum,
-      plain: lagOf(plain),
-      meshed: { ...lagOf(meshed), badShare: rounded(meshed.badShare, 4) },
-    })),
-  };
-  return `${JSON.stringify(report, undefined, 2)}\n`;
+export interface Setting {
+  readonly peerDelayMs: number;
+  readonly jitterMs: number;
+  readonly lossPercent: number;
+  readonly filter: string;
+  readonly view: string;
 }
 
-/** The first column is aligned left, the others right. */
-export function table(rows: readonly (readonly (string | number)[])[]): string[] {
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => String(row[column]).length)));
-  const padded = (cell: string | number, column: number): string =>
-    column === 0 ? String(cell).padEnd(widths[0]) : String(cell).padStart(widths[column]);
-  return rows.map((row) => `  ${row.map(padded).join('   ')}`.trimEnd());
+/** One replay of a sweep. */
+export interface Run extends Setting, ReplayResult {}
+
+export function replayJson(runs: readonly Run[]): string {
+  return `${JSON.stringify(runs.length === 1 ? runs[0] : { runs }, undefined, 2)}\n`;
 }
 
-export const milliseconds = (value: number): string => (Number.isFinite(value) ? `${value.toFixed(0)} ms` : 'none');
-export const percent = (share: number, digits = 0): string =>
-  Number.isFinite(share) ? `${(100 * share).toFixed(digits)}%` : 'none';
+export const replayText = (runs: readonly Run[]): string =>
+  runs[0].connections.length === 0 ? 'No connections.\n' : runs.map(runText).join('\n');
 
-const labelOf = ({ clientNum, name }: ConnectionResult): string =>
-  clientNum === undefined ? '(never in the game)' : `${name} (${clientNum})`;
+/** What a run has besides its delay, where that is not the usual. */
+export function oddities({ jitterMs, lossPercent, filter, view }: Setting): string[] {
+  return [
+    jitterMs > 0 ? `jitter ±${jitterMs} ms` : [],
+    lossPercent > 0 ? `${lossPercent}% loss` : [],
+    filter === 'frontier' ? [] : `filter ${filter}`,
+    view === 'balanced' ? [] : `view ${view}`,
+  ].flat();
+}
 
-export function replayText({ connections, pairs }: ReplayResult, peerDelayMs: number): string {
-  if (connections.length === 0) return 'No connections.\n';
+function runText(run: Run): string {
+  const { connections, pairs } = run;
+  const saver = run.filter === 'frontier' ? 'frontiers' : 'the filter';
   const lines = [
-    'Connections',
+    `Connections, with ${[`peers ${run.peerDelayMs} ms apart`, ...oddities(run)].join(', ')}`,
     ...table([
-      ['player (slot)', 'real snapshots', 'inserted', 'mesh packets', 'saved by frontiers', 'violations'],
-      ...connections.map((each) => {
-        const { realSnapshots, insertedSnapshots, meshPacketsSent, meshPacketsSaved } = each.counters;
-        return [labelOf(each), realSnapshots, insertedSnapshots, meshPacketsSent, meshPacketsSaved, each.violations];
-      }),
+      [
+        'player (slot)',
+        'real snapshots',
+        'inserted',
+        'mesh packets',
+        'bytes',
+        `saved by ${saver}`,
+        'left out',
+        'violations',
+      ],
+      ...connections.map((each) => [
+        `${playerLabel(each.name, each.clientNum)}${each.sidecar ? '' : ', no sidecar'}`,
+        each.realSnapshots,
+        each.insertedSnapshots,
+        each.meshPacketsSent,
+        kilobytes(each.meshBytesSent),
+        each.meshPacketsSaved,
+        percent(each.framesLeftOut / each.framesInSight, 1),
+        each.violations,
+      ]),
     ]),
-    ...connections.flatMap((each) =>
-      each.firstViolations.map(({ rule, detail }) => `  ${labelOf(each)}: ${rule}: ${detail}`),
+    ...connections.flatMap(({ name, clientNum, firstViolations }) =>
+      firstViolations.map(({ rule, detail }) => `  ${playerLabel(name, clientNum)}: ${rule}: ${detail}`),
     ),
   ];
   if (pairs.length > 0) {
-    const change = (plain: number, meshed: number, show = milliseconds): string => `${show(plain)} -> ${show(meshed)}`;
     lines.push(
       '',
-      `Plain game -> with the mesh, peers ${peerDelayMs} ms apart`,
+      'Plain game -> with the mesh',
       ...table([
-        ['watcher sees mover', 'display lag', 'reaction', 'bad frames'],
-        ...pairs.map(({ watcher, mover, plain, meshed }) => [
-          `${labelOf(watcher)} sees ${labelOf(mover)}`,
-          change(plain.displayLagMs, meshed.displayLagMs),
-          change(plain.reactionMs, meshed.reactionMs),
-          change(plain.badShare, meshed.badShare, (share) => percent(share, 1)),
+        PAIR_HEADINGS,
+        ...pairs.map(({ plain, meshed, ...pair }) => [
+          pairLabel(pair),
+          `${milliseconds(plain.displayLagMs)} -> ${milliseconds(meshed.displayLagMs)}`,
+          `${milliseconds(plain.reactionMs)} -> ${milliseconds(meshed.reactionMs)}`,
+          `${percent(plain.badShare, 1)} -> ${percent(meshed.badShare, 1)}`,
         ]),
       ]),
     );

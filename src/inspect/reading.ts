@@ -2,6 +2,7 @@
 
 import { GameState, Observer, type CaptureFile, type Datagram, type DemoRecord, type Observation } from '../capture';
 import { isConnectionless, ProtocolError, ServerPayloadDecoder, type ServerMessage } from '../q3proto';
+import { MeshTraffic } from './mesh-traffic';
 
 /** The one connection of a demo. It has no endpoints and no clock, and only the server speaks. */
 export class DemoConnection extends GameState {
@@ -12,12 +13,14 @@ export class DemoConnection extends GameState {
   unreadable = 0;
 }
 
-export type Reading =
+export type GameReading =
   | Exclude<Observation, { kind: 'connectionless' }>
-  | { kind: 'server'; connection: DemoConnection; timeMs?: undefined; sequence: number; message: ServerMessage }
-  | { kind: 'connectionless'; datagram: Datagram };
+  | { kind: 'server'; connection: DemoConnection; timeMs?: undefined; sequence: number; message: ServerMessage };
+
+export type Reading = GameReading | { kind: 'connectionless'; datagram: Datagram };
 
 export class MessageSource {
+  readonly mesh = new MeshTraffic();
   private readonly observer = new Observer();
   private readonly demo = new DemoConnection();
 
@@ -47,7 +50,9 @@ export class MessageSource {
     for (const datagram of datagrams) {
       const observation = this.observer.see(datagram);
       if (observation && observation.kind !== 'connectionless') take(observation);
-      else if (!datagram.cut && isConnectionless(datagram.payload)) take({ kind: 'connectionless', datagram });
+      else if (datagram.cut) continue;
+      else if (isConnectionless(datagram.payload)) take({ kind: 'connectionless', datagram });
+      else this.mesh.see(datagram);
     }
   }
 

@@ -1,7 +1,7 @@
 // What `inspect` reports. docs/captures.md describes each field.
 
 import { formatEndpoint, type Vec3 } from '../common';
-import type { Format, ObservedConnection, Traffic } from '../capture';
+import { type Format, Legs, type ObservedConnection, type Traffic } from '../capture';
 import {
   Configstring,
   infoGet,
@@ -11,7 +11,10 @@ import {
   type Framing,
   type ServerMessage,
 } from '../q3proto';
+import { Leg, type PlayerSummary } from './leg';
+import type { MeshSummary } from './mesh-traffic';
 import { DemoConnection, type MessageSource, type Reading } from './reading';
+import { RealLag, type RealPair, remarksOnLag } from './real-lag';
 
 export interface DirectionSummary {
   datagrams?: number;
@@ -34,7 +37,10 @@ export interface ConnectionSummary {
   game: string;
   maps: string[];
   clientNum: number | null;
-  players: { slot: number; name: string }[];
+  side: Leg['side'];
+  /** The ids of the same player's other connections. */
+  otherLegs: number[];
+  players: { slot: number; name: string; token: boolean }[];
   seconds: number;
   messages: number;
   gamestates: number;
@@ -50,6 +56,10 @@ export interface FileSummary {
   truncated: boolean;
   packets?: number;
   udpDatagrams?: number;
+  players: PlayerSummary[];
+  mesh?: MeshSummary;
+  /** Only if they were asked for. */
+  pairs?: RealPair[];
   warnings: string[];
 }
 
@@ -67,13 +77,19 @@ type Connection = ObservedConnection | DemoConnection;
 
 /** Adds up one connection. */
 class Tally {
-  private readonly facts: Omit<ConnectionSummary, 'players' | 'seconds' | 'toClient' | 'toServer'>;
+  private readonly facts: Omit<
+    ConnectionSummary,
+    'side' | 'otherLegs' | 'players' | 'seconds' | 'toClient' | 'toServer'
+  >;
   private readonly names = new Map<number, string>();
   private checksumFeed: number | undefined;
   private playedMs = 0;
   private previousTime = Infinity;
 
-  constructor(readonly connection: Connection) {
+  constructor(
+    readonly connection: Connection,
+    readonly leg: Leg,
+  ) {
     const isDemo = connection instanceof DemoConnection;
     this.facts = {
       id: connection.id,
@@ -119,12 +135,19 @@ class Tally {
   }
 
   summary(): ConnectionSummary {
-    const { connection, facts } = this;
-    const players = [...this.names].sort(([a], [b]) => a - b).map(([slot, name]) => ({ slot, name }));
+    const { connection, leg } = this;
+    const facts = {
+      ...this.facts,
+      side: leg.side,
+      otherLegs: leg.chain.filter((other) => other !== leg).map(({ id }) => id),
+      players: [...this.names]
+        .sort(([a], [b]) => a - b)
+        .map(([slot, name]) => ({ slot, name, token: leg.showsToken(slot) })),
+    };
     if (connection instanceof DemoConnection) {
       const seconds = this.playedMs / 1000;
       const counts = { messages: facts.messages, bytes: connection.bytes, unreadable: connection.unreadable };
-      return { ...facts, players, seconds, toClient: rates({ ...counts, bits: connection.decoder.bits }, seconds) };
+      return { ...facts, seconds, toClient: rates({ ...counts, bits: connection.decoder.bits }, seconds) };
     }
     const { toClient, toServer } = connection.traffic;
     const heard = [toClient, toServer].filter(({ datagrams }) => datagrams > 0);
@@ -134,7 +157,7 @@ class Tally {
       const { datagrams, lost, stale } = traffic;
       return { datagrams, lost, stale, ...rates(traffic, seconds) };
     };
-    return { ...facts, players, seconds, toClient: direction(toClient), toServer: direction(toServer) };
+    return { ...facts, seconds, toClient: direction(toClient), toServer: direction(toServer) };
   }
 
   private notePlayers(configstrings: Configstrings): void {
@@ -163,15 +186,28 @@ function rates(counts: Pick<Traffic, 'messages' | 'bytes' | 'unreadable' | 'bits
 export class Summarizer {
   private readonly open = new Map<number, Tally>();
   private readonly finished: ConnectionSummary[] = [];
+  private readonly legs = new Legs<Leg>();
+  private readonly players: PlayerSummary[] = [];
+  private readonly lag: RealLag | undefined;
   private unreadable = 0;
 
-  constructor(private readonly source: MessageSource) {}
+  constructor(
+    private readonly source: MessageSource,
+    { lag = false } = {},
+  ) {
+    this.lag = lag ? new RealLag() : undefined;
+  }
 
   add(reading: Reading): void {
     if (reading.kind === 'connectionless') return;
     const { connection } = reading;
     let tally = this.open.get(connection.id);
-    if (tally?.connection !== connection) this.open.set(connection.id, (tally = new Tally(connection)));
+    if (tally?.connection !== connection) {
+      tally = new Tally(connection, new Leg(connection.id, this.legs));
+      this.open.set(connection.id, tally);
+    }
+    tally.leg.see(reading);
+    this.lag?.see(tally.leg, reading);
     if (reading.kind === 'server') tally.add(reading.message);
   }
 
@@ -193,7 +229,11 @@ export class Summarizer {
     const { format, truncated, counts } = file;
     if (this.unreadable > 0) warnings.push(`${this.unreadable} of the messages could not be decoded and were skipped`);
     const totals = format === 'demo' ? {} : { packets: counts.packets, udpDatagrams: counts.udpDatagrams };
-    return { format, truncated, ...totals, warnings };
+    const mesh = format === 'demo' ? undefined : this.source.mesh.summary;
+    const players = this.players.toSorted((a, b) => Math.min(...a.connections) - Math.min(...b.connections));
+    const pairs = this.lag?.finish();
+    if (pairs) warnings.push(...remarksOnLag(format, players, pairs));
+    return { format, truncated, ...totals, players, mesh, pairs, warnings };
   }
 
   private finish(tally: Tally): void {
@@ -201,6 +241,10 @@ export class Summarizer {
     this.unreadable += summary.toClient.unreadable + (summary.toServer?.unreadable ?? 0);
     this.finished.push(summary);
     this.open.delete(summary.id);
+    const { leg } = tally;
+    leg.finished = true;
+    const player = leg.chain.every(({ finished }) => finished) && leg.player;
+    if (player) this.players.push(player);
   }
 
   private takeFinished(): ConnectionSummary[] {

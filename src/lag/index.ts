@@ -6,6 +6,7 @@ export type { ClientFrame } from './frames';
 export { handovers } from './handover';
 export { measureLag } from './measure';
 export type { Lag, Window } from './measure';
+export { type Metered, PairMeter } from './pair-meter';
 export { Recording, Recordings } from './recording';
 export type { Level } from './recording';
 export { Track } from './track';

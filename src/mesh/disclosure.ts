@@ -25,7 +25,8 @@ const BOX = { side: 16, below: 25, above: 33 };
 /** Where we are. One object, shared by all peers. */
 export interface Location {
   readonly visibility: Visibility;
-  readonly frontiers: Frontiers;
+  /** Undefined where a study's filter takes their place. */
+  readonly frontiers: Frontiers | undefined;
   cell: number;
 }
 
@@ -51,7 +52,7 @@ export class LastSeen {
 
 /** The "no radar" rules towards one playing peer on our map: silence, our cell, or our pose. */
 export class Disclosure {
-  readonly agreement: Agreement;
+  readonly agreement: Agreement | undefined;
   private peerCell = NO_CELL;
   private settledBreak: FrontierBreak | undefined;
   private momentEndsAt = -Infinity;
@@ -62,12 +63,13 @@ export class Disclosure {
     private readonly moments: MomentBudgets,
     now: number,
   ) {
-    this.agreement = new Agreement(us.frontiers);
-    this.agreement.setPeerInSnapshot(seen.inSnapshot, now);
-    this.agreement.setCell(us.cell, now);
+    this.agreement = us.frontiers && new Agreement(us.frontiers);
+    this.agreement?.setPeerInSnapshot(seen.inSnapshot, now);
+    this.agreement?.setCell(us.cell, now);
   }
 
   moved(teleported: boolean, now: number): void {
+    if (!this.agreement) return;
     const before = this.agreement.lastBreak;
     if (teleported) this.agreement.teleported(now);
     this.agreement.setCell(this.us.cell, now);
@@ -80,7 +82,7 @@ export class Disclosure {
   }
 
   receive(note: FrontierNote, now: number): void {
-    this.agreement.receive(note, now);
+    this.agreement?.receive(note, now);
     this.peerCell = note.cell;
   }
 
@@ -95,7 +97,7 @@ export class Disclosure {
   }
 
   private inMoment(now: number): boolean {
-    const broken = this.agreement.lastBreak;
+    const broken = this.agreement?.lastBreak;
     if (!broken || now >= broken.at + MOMENT_MS) return false;
     if (this.peerCell !== NO_CELL && !this.us.visibility.sees(this.us.cell, this.peerCell)) return false;
     if (broken !== this.settledBreak && now >= this.momentEndsAt) {

@@ -1,10 +1,6 @@
+import { isInserting, Legs } from '../capture';
 import { Configstring, infoGet, printable } from '../q3proto';
 import type { CapturedMessage } from './source';
-
-/** What a sidecar puts in its game's systeminfo while it inserts snapshots. */
-const SIDECAR_TIMESCALE = '1.0001';
-/** One gamestate passes all the points of a capture within this time. */
-const SAME_GAMESTATE_MS = 1000;
 
 /** What the replay must know of a connection before it begins. */
 export interface IndexEntry {
@@ -37,7 +33,7 @@ export class ConnectionIndex {
     }
     if (clientNum === undefined || (!gamestate && commands.length === 0)) return;
     entry.name ||= printable(infoGet(configstrings.get(Configstring.PLAYERS + clientNum), 'n'));
-    entry.alreadyMeshed ||= infoGet(configstrings.get(Configstring.SYSTEMINFO), 'timescale') === SIDECAR_TIMESCALE;
+    entry.alreadyMeshed ||= isInserting(configstrings);
   }
 
   /**
@@ -80,18 +76,14 @@ function joinedByMaps(entries: readonly IndexEntry[]): IndexEntry[][] {
 /** The views of a player of whom there is a better one. */
 function doublesAmong(entries: readonly IndexEntry[]): Set<IndexEntry> {
   const inOrder = entries.filter(({ gamestate }) => gamestate).sort((a, b) => a.gamestate!.now - b.gamestate!.now);
-  const doubles = new Set<IndexEntry>();
-  let recent: IndexEntry[] = [];
-  for (const entry of inOrder) {
-    const { now, checksumFeed, clientNum } = entry.gamestate!;
-    recent = recent.filter(({ gamestate }) => now - gamestate!.now < SAME_GAMESTATE_MS);
-    for (const other of recent) {
-      const isSamePlayer = other.gamestate!.checksumFeed === checksumFeed && other.gamestate!.clientNum === clientNum;
-      if (isSamePlayer) doubles.add(isBetter(entry, other) ? other : entry);
-    }
-    recent.push(entry);
-  }
-  return doubles;
+  const legs = new Legs<IndexEntry>();
+  const players = new Set(inOrder.map((entry) => legs.add(entry, entry.gamestate!, entry.gamestate!.now)));
+  return new Set(
+    [...players].flatMap((views) => {
+      const best = views.reduce((a, b) => (isBetter(a, b) ? a : b));
+      return views.filter((view) => view !== best);
+    }),
+  );
 }
 
 /** The server's own stream, as near to the player as the capture has it. */

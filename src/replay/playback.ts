@@ -1,11 +1,11 @@
 import type { MapRequest } from '../bsp';
-import type { Endpoint } from '../common';
+import { type Endpoint, Random, sum } from '../common';
 import type { Datagram } from '../capture';
-import type { SidecarEvent, View } from '../sidecar';
-import { EventLoop } from '../virtual';
+import type { SidecarEvent } from '../sidecar';
+import { EventLoop, InterestStudy, Path } from '../virtual';
 import type { IndexEntry } from './connection-index';
 import { Maps } from './maps';
-import { ReplayedConnection, type ReplayWiring } from './replayed-connection';
+import { type Match, ReplayedConnection, type ReplayWiring } from './replayed-connection';
 import type { CapturedMessage } from './source';
 import { Userinfos } from './tokens';
 import { type ConnectionResult, DEFAULT_PEER_DELAY_MS, type ReplayOptions } from './types';
@@ -16,13 +16,16 @@ const LINGER_MS = 100;
 /** All connections and their network, in virtual time. Add messages, and run it up to before the next. */
 export class Playback implements ReplayWiring {
   readonly loop = new EventLoop();
-  readonly view: View | undefined;
   /** Those that have opened since the caller last emptied it. */
   readonly opened: ReplayedConnection[] = [];
   readonly warnings = new Set<string>();
   /** What has been sent since the caller last emptied it. Times are ours. */
   readonly sent: Datagram[] = [];
-  private readonly roles = new Map<number, { entry: IndexEntry; userinfos: Userinfos }>();
+  private readonly roles = new Map<number, { entry: IndexEntry; match: Match }>();
+  /** One for all pairs, as each packet's fate is drawn by itself. */
+  private readonly path: Path;
+  private readonly messages: number;
+  private added = 0;
   /** By connection, until they close. Then only their results are kept. */
   private readonly connections = new Map<number, ReplayedConnection>();
   private readonly finished = new Map<number, ConnectionResult>();
@@ -35,14 +38,21 @@ export class Playback implements ReplayWiring {
 
   constructor(
     matches: readonly (readonly IndexEntry[])[],
-    private readonly options: ReplayOptions,
+    readonly options: ReplayOptions,
   ) {
-    this.view = options.view;
+    const { peerDelayMs = DEFAULT_PEER_DELAY_MS, faults, seed = 1 } = options;
+    this.path = new Path({ ...faults, delayMs: peerDelayMs }, new Random(seed));
+    this.messages = sum(matches.flat().map(({ messages }) => messages));
     this.maps = new Maps(options.roots ?? [], (message) => this.warnings.add(message));
     for (const entries of matches) {
-      const userinfos = new Userinfos();
-      for (const entry of entries) this.roles.set(entry.id, { entry, userinfos });
+      const match = { userinfos: new Userinfos(), study: new InterestStudy(options.filter, this.loop) };
+      for (const entry of entries) this.roles.set(entry.id, { entry, match });
     }
+  }
+
+  /** Of the capture's messages, the share that has been added. */
+  get share(): number {
+    return this.added / Math.max(1, this.messages);
   }
 
   /** By connection, in the order in which they began. */
@@ -55,12 +65,13 @@ export class Playback implements ReplayWiring {
     const replayed = this.connections.get(captured.connection.id) ?? this.replayed(captured);
     // The file has grown since its first reading.
     if (!replayed || replayed.unread === 0) return;
+    this.added++;
     if (captured.kind === 'server') {
       replayed.plain.received(captured.message, captured.now);
       this.script(captured.now, () => replayed.playServer(captured.sequence, captured.message));
     } else {
       replayed.plain.sent(captured.message, captured.now);
-      for (const { now, packet } of replayed.unbundler.split(captured.message, captured.now)) {
+      for (const { now, packet } of replayed.packetsOf(captured.message, captured.now)) {
         this.script(now, () => replayed.playGame(packet));
       }
     }
@@ -72,13 +83,13 @@ export class Playback implements ReplayWiring {
     while (this.loop.step(Math.min(time, this.scriptedUntil))) {
       for (const [replayed, request] of this.mapRequests.splice(0)) replayed.map = await this.maps.get(request);
     }
+    for (const { match } of this.connections.values()) match.study.throwIfFailed();
   }
 
   toPeer(datagram: Buffer, from: Endpoint, to: Endpoint): void {
     this.record(datagram, from, to);
-    this.loop.after(this.options.peerDelayMs ?? DEFAULT_PEER_DELAY_MS, () =>
-      this.playing.get(to.address)?.driver.fromPeer(datagram, from),
-    );
+    const arrival = this.path.arrival(this.loop.now);
+    if (arrival !== undefined) this.loop.at(arrival, () => this.playing.get(to.address)?.fromPeer(datagram, from));
   }
 
   record(payload: Buffer, from: Endpoint, to: Endpoint): void {
@@ -102,7 +113,7 @@ export class Playback implements ReplayWiring {
     const role = this.roles.get(connection.id);
     if (!role) return undefined;
     this.roles.delete(connection.id);
-    const replayed = new ReplayedConnection(role.entry, connection, role.userinfos, this);
+    const replayed = new ReplayedConnection(role.entry, connection, role.match, this);
     const { userinfo } = connection;
     this.connections.set(connection.id, replayed);
     this.script(now, () => {
@@ -114,6 +125,7 @@ export class Playback implements ReplayWiring {
   }
 
   private close(replayed: ReplayedConnection): void {
+    replayed.match.study.throwIfFailed();
     replayed.close();
     this.playing.delete(replayed.meshAddress.address);
     this.connections.delete(replayed.entry.id);

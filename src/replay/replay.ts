@@ -1,7 +1,8 @@
 import { CaptureError } from '../capture';
+import { PairMeter } from '../lag';
 import { ProtocolError } from '../q3proto';
 import { ConnectionIndex, type IndexEntry } from './connection-index';
-import { LagMeter } from './lag-meter';
+import type { ReplayedConnection } from './replayed-connection';
 import { Source } from './source';
 import { Playback } from './playback';
 import type { ReplayOptions, ReplayResult } from './types';
@@ -20,7 +21,7 @@ export async function replayCapture(path: string, options: ReplayOptions = {}): 
   const matches = await readMatches(await Source.open(path), options);
   const source = await Source.open(path);
   const playback = new Playback(matches, options);
-  const meter = new LagMeter();
+  const meter = new PairMeter<ReplayedConnection>((a, b) => a.match === b.match);
   try {
     await perform(source, playback, meter, options);
   } catch (error) {
@@ -29,14 +30,21 @@ export async function replayCapture(path: string, options: ReplayOptions = {}): 
   }
 
   const { results } = playback;
+  const { pairs } = meter;
   return {
     connections: [...results.values()],
-    pairs: meter.pairs.map((pair) => ({
-      ...pair,
-      watcher: results.get(pair.watcher)!,
-      mover: results.get(pair.mover)!,
+    pairs: pairs.map(({ watcher, mover, lags: [plain, meshed] }) => ({
+      watcher: results.get(watcher)!,
+      mover: results.get(mover)!,
+      plain,
+      meshed,
     })),
-    warnings: [...source.warnings, ...playback.warnings, ...remarksOn(matches, meter.pairs.length)],
+    warnings: [
+      ...source.warnings,
+      ...playback.warnings,
+      ...remarksOn(matches, pairs.length),
+      ...remarksOnSlots(matches.flat(), options.plain ?? []),
+    ],
   };
 }
 
@@ -49,12 +57,20 @@ async function readMatches(source: Source, { progress }: ReplayOptions): Promise
   return index.matches();
 }
 
-async function perform(source: Source, playback: Playback, meter: LagMeter, options: ReplayOptions): Promise<void> {
+async function perform(
+  source: Source,
+  playback: Playback,
+  meter: PairMeter<ReplayedConnection>,
+  options: ReplayOptions,
+): Promise<void> {
   const runUpTo = async (time: number): Promise<void> => {
     await playback.runUpTo(time);
-    meter.advance(playback.opened.splice(0), playback.loop.now);
-    await options.output?.(playback.sent.splice(0).map((sent) => ({ ...sent, timeMs: sent.timeMs + source.epochMs! })));
-    options.progress?.(FIRST_READING + (1 - FIRST_READING) * source.share);
+    for (const opened of playback.opened.splice(0)) meter.add(opened);
+    meter.advance(playback.loop.now);
+    await options.output?.(
+      playback.sent.splice(0).map((sent) => ({ ...sent, timeMs: sent.timeMs + source.clock.epochMs! })),
+    );
+    options.progress?.(FIRST_READING + (1 - FIRST_READING) * playback.share);
   };
 
   let caughtUpAt = 0;
@@ -80,4 +96,12 @@ function remarksOn(matches: readonly (readonly IndexEntry[])[], pairs: number): 
   if (pairs === 0) return ['no player saw another move, so there is no lag to measure'];
   const meshed = shared.flat().filter((entry) => entry.alreadyMeshed);
   return meshed.map(({ name }) => `${name} was captured behind a sidecar, so what is called plain is already meshed`);
+}
+
+function remarksOnSlots(entries: readonly IndexEntry[], plain: readonly number[]): string[] {
+  const slots = new Set(entries.flatMap(({ gamestate }) => gamestate?.clientNum ?? []));
+  const captured = [...slots].sort((a, b) => a - b).join(', ') || 'none';
+  return [...new Set(plain)]
+    .filter((slot) => !slots.has(slot))
+    .map((slot) => `slot ${slot} was to play without a sidecar, but is not among the captured ones (${captured})`);
 }

@@ -1,17 +1,17 @@
 import type { GameMap, MapRequest } from '../bsp';
 import type { ObservedConnection } from '../capture';
 import { type ServerMessage, writeConnectionless } from '../q3proto';
-import type { SidecarEvent, View } from '../sidecar';
-import { Recording } from '../lag';
+import { Counters, type SidecarEvent } from '../sidecar';
+import { type Metered, Recording } from '../lag';
 import { type Endpoint, Random } from '../common';
 import { CheckedSidecar, type Violation } from '../rules';
-import { type EventLoop, ProcessClock, VirtualDriver } from '../virtual';
+import { type EventLoop, type InterestStudy, ProcessClock, SidecarStudy, VirtualDriver } from '../virtual';
 import type { IndexEntry } from './connection-index';
 import { type GamePacket, StandInClient } from './stand-in-client';
 import { StandInServer } from './stand-in-server';
 import type { Userinfos } from './tokens';
-import type { ConnectionResult } from './types';
-import { Unbundler } from './unbundler';
+import type { ConnectionResult, ReplayOptions } from './types';
+import { type TimedPacket, Unbundler } from './unbundler';
 
 /** The sidecars are told of a private network, on which they will call each other. */
 const SERVER = { address: '10.255.255.254', port: 27960 };
@@ -23,20 +23,24 @@ const TIMER_MS = 0.1;
 /** What a connection needs of the replay around it. */
 export interface ReplayWiring {
   readonly loop: EventLoop;
-  readonly view: View | undefined;
+  readonly options: ReplayOptions;
   toPeer(datagram: Buffer, from: Endpoint, to: Endpoint): void;
   record(datagram: Buffer, from: Endpoint, to: Endpoint): void;
   needMap(replayed: ReplayedConnection, request: MapRequest): void;
   report(replayed: ReplayedConnection, event: SidecarEvent): void;
 }
 
+/** What all who played together share. */
+export interface Match {
+  readonly userinfos: Userinfos;
+  readonly study: InterestStudy;
+}
+
 /** One recorded connection: a real sidecar between two stand-ins. Datagrams pass among the three in no time. */
-export class ReplayedConnection {
+export class ReplayedConnection implements Metered {
   readonly meshAddress: Endpoint;
-  readonly driver: VirtualDriver;
   /** The one that was last asked for, once it has been read. */
   map: GameMap | undefined;
-  readonly unbundler = new Unbundler();
   /** The connection as it was captured. */
   readonly plain = new Recording();
   /** How many recorded messages are still to be read. */
@@ -44,17 +48,22 @@ export class ReplayedConnection {
   /** Both are infinite until they have come. */
   openedAt = Infinity;
   closedAt = Infinity;
+  /** Undefined for one who plays without a sidecar. Its stand-ins then talk to each other. */
+  private readonly driver: VirtualDriver | undefined;
+  private readonly study: SidecarStudy;
+  private readonly unbundler = new Unbundler();
   private readonly client: StandInClient;
   private readonly server: StandInServer;
   private readonly challenge: number;
   private readonly firstViolations: Violation[] = [];
   private violations = 0;
+  /** In place of a sidecar's. */
+  private readonly plainCounters = new Counters();
 
   constructor(
     readonly entry: IndexEntry,
     private readonly recorded: ObservedConnection,
-    /** Shared by all who are in one match. */
-    readonly userinfos: Userinfos,
+    readonly match: Match,
     private readonly around: ReplayWiring,
   ) {
     const random = new Random(`seat ${entry.id}`);
@@ -64,7 +73,10 @@ export class ReplayedConnection {
     this.unread = entry.messages;
     this.challenge = keys.challenge;
     this.client = new StandInClient(keys);
-    this.server = new StandInServer(keys, userinfos);
+    this.server = new StandInServer(keys, match.userinfos);
+    this.study = new SidecarStudy(match.study);
+    if (around.options.plain?.includes(entry.gamestate?.clientNum ?? -1)) return;
+
     const noteViolation = (violation: Violation): void => {
       if (this.violations++ < VIOLATIONS_KEPT) this.firstViolations.push(violation);
     };
@@ -73,7 +85,9 @@ export class ReplayedConnection {
         server: SERVER,
         meshAddresses: [this.meshAddress],
         random: (count) => random.bytes(count),
-        view: around.view,
+        view: around.options.view,
+        maxUpload: around.options.maxUpload,
+        study: this.study,
         recordedServer: true,
         timerMs: TIMER_MS,
         core: (options) => new CheckedSidecar(options, noteViolation),
@@ -94,24 +108,41 @@ export class ReplayedConnection {
     );
   }
 
-  /** The connection as its game would have had it behind the sidecar. */
-  get meshed(): Recording {
-    return this.client.recording;
+  get id(): number {
+    return this.entry.id;
+  }
+
+  /** As it was captured, and as its game would have had it in the replayed match. */
+  get recordings(): Recording[] {
+    return [this.plain, this.client.recording];
   }
 
   get result(): ConnectionResult {
-    const { entry, violations, firstViolations } = this;
-    const seconds = (Math.min(this.closedAt, this.around.loop.now) - this.openedAt) / 1000;
-    const { counters } = this.driver.core;
-    return { clientNum: entry.gamestate?.clientNum, name: entry.name, seconds, counters, violations, firstViolations };
+    const { entry, driver, violations, firstViolations } = this;
+    const counters = driver?.core.counters ?? this.plainCounters;
+    return {
+      clientNum: entry.gamestate?.clientNum,
+      name: entry.name,
+      seconds: (Math.min(this.closedAt, this.around.loop.now) - this.openedAt) / 1000,
+      sidecar: driver !== undefined,
+      counters,
+      mesh: this.study.counts(counters),
+      violations,
+      firstViolations,
+    };
   }
 
   open(userinfo: string): void {
     this.openedAt = this.around.loop.now;
     this.fromGame(this.client.connect(userinfo));
-    this.driver.fromServer(writeConnectionless(`connectResponse ${this.challenge}`));
+    this.fromServer(writeConnectionless(`connectResponse ${this.challenge}`));
     // A sidecar hears the server only once the game has shown it the framing.
     this.playGame({ serverId: 0, usercmds: [], commands: [], voice: [] });
+  }
+
+  /** What the game would have sent in place of this recorded packet. */
+  packetsOf(packet: GamePacket, now: number): TimedPacket[] {
+    return this.driver ? this.unbundler.split(packet, now) : [{ now, packet }];
   }
 
   playGame(packet: GamePacket): void {
@@ -119,18 +150,29 @@ export class ReplayedConnection {
   }
 
   playServer(sequence: number, message: ServerMessage): void {
-    for (const datagram of this.server.play(sequence, message)) this.driver.fromServer(datagram);
+    for (const datagram of this.server.play(sequence, message)) this.fromServer(datagram);
+    if (message.snapshot) this.plainCounters.realSnapshots++;
+  }
+
+  fromPeer(datagram: Buffer, from: Endpoint): void {
+    this.driver?.fromPeer(datagram, from);
   }
 
   close(): void {
     this.closedAt = this.around.loop.now;
-    this.driver.close();
+    this.driver?.close();
     this.server.leave();
   }
 
   private fromGame(datagram: Buffer): void {
     this.around.record(datagram, this.recorded.client, this.recorded.server);
-    this.driver.fromGame(datagram);
+    if (this.driver) this.driver.fromGame(datagram);
+    else this.server.receive(datagram);
+  }
+
+  private fromServer(datagram: Buffer): void {
+    if (this.driver) this.driver.fromServer(datagram);
+    else this.toGame(datagram);
   }
 
   private toGame(datagram: Buffer): void {

@@ -1,8 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { CaptureError, CaptureFile, type Datagram, type Observation, Observer } from '../capture';
-
-/** No connection is this quiet. A longer step is a pause between matches or a clock that was set, and is cut short. */
-const LONGEST_STEP_MS = 10_000;
+import { CaptureError, CaptureFile, type Datagram, type Observation, Observer, SteadyClock } from '../capture';
 
 /** A message of the capture. `now` counts from the first one, and never goes back. */
 export type CapturedMessage = Exclude<Observation, { kind: 'connectionless' }> & { readonly now: number };
@@ -10,9 +7,7 @@ export type CapturedMessage = Exclude<Observation, { kind: 'connectionless' }> &
 /** One reading of a capture, from front to back. */
 export class Source {
   private readonly observer = new Observer();
-  private now = 0;
-  /** The capture's time minus ours. */
-  epochMs: number | undefined;
+  readonly clock = new SteadyClock();
 
   private constructor(
     private readonly file: CaptureFile,
@@ -45,10 +40,7 @@ export class Source {
     for (const datagram of datagrams) {
       const seen = this.observer.see(datagram);
       if (!seen || seen.kind === 'connectionless') continue;
-      const step = seen.timeMs - (this.epochMs ??= seen.timeMs) - this.now;
-      this.now += Math.min(Math.max(step, 0), LONGEST_STEP_MS);
-      if (Math.abs(step) > LONGEST_STEP_MS) this.epochMs = seen.timeMs - this.now;
-      yield { ...seen, now: this.now };
+      yield { ...seen, now: this.clock.at(seen.timeMs) };
     }
   }
 }

@@ -1,4 +1,4 @@
-import { redactCommand } from '../capture';
+import { redactCommand, withoutTokens } from '../capture';
 import {
   type ChannelKeys,
   ClientEnd,
@@ -9,7 +9,6 @@ import {
   writeConnect,
 } from '../q3proto';
 import { Recording } from '../lag';
-import { withoutTokens } from './tokens';
 
 export type GamePacket = Pick<ClientMessage, 'serverId' | 'usercmds' | 'commands' | 'voice'>;
 

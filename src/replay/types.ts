@@ -2,12 +2,22 @@ import type { Datagram } from '../capture';
 import type { Counters, View } from '../sidecar';
 import type { Lag } from '../lag';
 import type { Violation } from '../rules';
+import type { Conditions, Filter, MeshCounts } from '../virtual';
 
 export const DEFAULT_PEER_DELAY_MS = 5;
+export const MAX_PEER_DELAY_MS = 1000;
 
 export interface ReplayOptions {
   /** One way, between any two sidecars. */
   readonly peerDelayMs?: number;
+  /** On that way too. The way to the server stays as it was captured. */
+  readonly faults?: Pick<Conditions, 'jitterMs' | 'loss'>;
+  /** Decides which packets those faults meet. */
+  readonly seed?: number | string;
+  /** The slots of those who play without a sidecar. */
+  readonly plain?: readonly number[];
+  readonly filter?: Filter;
+  readonly maxUpload?: number;
   readonly view?: View;
   /** Where to look for maps other than our own. */
   readonly roots?: readonly string[];
@@ -23,7 +33,9 @@ export interface ConnectionResult {
   /** Safe to print. */
   readonly name: string;
   readonly seconds: number;
+  readonly sidecar: boolean;
   readonly counters: Counters;
+  readonly mesh: MeshCounts;
   readonly violations: number;
   /** The first few of them. */
   readonly firstViolations: readonly Violation[];

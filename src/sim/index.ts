@@ -6,3 +6,6 @@ export type { ServerOptions } from './server/options';
 export type { NamedMap, Server } from './server/server';
 export { arenaMap, bothWays, simulate, Simulation, type SimulationOptions } from './simulation';
 export { soak, type SoakResult } from './soak';
+export { type MatchFigures, MeasuredMatch } from './measured-match';
+export { tourist } from './tourist';
+export { type AskedTime, History, openArenaAsks } from './history';

@@ -4,6 +4,8 @@ import { Frontiers, type Frontier } from '../frontier';
 
 /** Every player's origin at one moment. */
 export type TraceSample = readonly Vec3[];
+/** A player whose position is not known is left out. */
+export type PartialSample = readonly (Vec3 | undefined)[];
 
 export interface MessageCounts {
   readonly messages: { readonly broadcast: number; readonly frontier: number; readonly ideal: number };
@@ -15,12 +17,17 @@ export interface MessageCounts {
 
 const EYE_HEIGHT = 26;
 
+interface MatchState {
+  /** By player, and by pair of players. */
+  readonly cells: number[];
+  readonly held: (Frontier | undefined)[];
+}
+
 /** Counts two messages for each sample of each pair that has to talk. Agreement on a frontier is instant. */
 export class MessageCounter {
   private readonly frontiers: Frontiers;
   private readonly messages = { broadcast: 0, frontier: 0, ideal: 0 };
-  private readonly cells: number[] = [];
-  private readonly held: (Frontier | undefined)[] = [];
+  private readonly matches = new WeakMap<object, MatchState>();
   private missed = 0;
   private eyes = 0;
   private eyesInSolid = 0;
@@ -34,17 +41,22 @@ export class MessageCounter {
     return { messages: { ...messages }, missed, solidShare: eyes === 0 ? 0 : eyesInSolid / eyes };
   }
 
-  add(origins: TraceSample): void {
-    const { visibility, frontiers, messages, cells, held } = this;
-    origins.forEach(([x, y, z], player) => {
-      const cell = visibility.clusterAt([x, y, z + EYE_HEIGHT]);
+  /** Samples of different matches may come in any mix, if each brings an object that stands for its match. */
+  add(origins: PartialSample, match: object = this): void {
+    const { visibility, frontiers, messages, matches } = this;
+    if (!matches.has(match)) matches.set(match, { cells: [], held: [] });
+    const { cells, held } = matches.get(match)!;
+    for (const [player, origin] of origins.entries()) {
+      if (!origin) continue;
+      const cell = visibility.clusterAt([origin[0], origin[1], origin[2] + EYE_HEIGHT]);
+      this.eyes++;
       if (cell < 0) this.eyesInSolid++;
       cells[player] = cell < 0 ? (cells[player] ?? -1) : cell;
-    });
-    this.eyes += origins.length;
+    }
 
-    for (let i = 0, pair = 0; i < cells.length; i++) {
+    for (let i = 0, pair = 0; i < origins.length; i++) {
       for (let j = 0; j < i; j++, pair++) {
+        if (!origins[i] || !origins[j]) continue;
         const visible = visibility.sees(cells[i], cells[j]);
         messages.broadcast += 2;
         if (visible) messages.ideal += 2;

@@ -4,6 +4,7 @@ import { Frontiers, type Frontier } from '../frontier';
 import type { CellPair } from './figures';
 import { placeOf, playedPlan, showcasePair } from './floors';
 import { drawLayers, shade, type Tint } from './plan-layers';
+import { escaped, svgText } from './svg-text';
 import { TopView } from './top-view';
 
 /** Lengths are in drawing units, two to a pixel. */
@@ -43,8 +44,8 @@ export function drawPlan(map: GameMap, name: string, pair?: CellPair): string {
     `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH / 2}" height="${height / 2}" viewBox="0 0 ${WIDTH} ${height}" role="img" font-family="Helvetica, Arial, sans-serif">`,
     `<title>${escaped(title)}</title>`,
     `<rect x="1" y="1" width="${WIDTH - 2}" height="${height - 2}" rx="16" fill="#f8f9fb" stroke="#cbd2d9" stroke-width="2"/>`,
-    text(MARGIN, 66, title, `font-size="36" font-weight="bold" fill="${INK}"`),
-    text(MARGIN, 110, caption(cells, frontier), `font-size="28" fill="${FAINT_INK}"`),
+    svgText(MARGIN, 66, title, `font-size="36" font-weight="bold" fill="${INK}"`),
+    svgText(MARGIN, 110, caption(cells, frontier), `font-size="28" fill="${FAINT_INK}"`),
     `<g transform="translate(${MARGIN} ${HEADER})">`,
     `<svg x="-4" y="-4" width="${view.width + 8}" height="${view.height + 8}" viewBox="-4 -4 ${view.width + 8} ${view.height + 8}" stroke-linecap="round" stroke-linejoin="round">`,
     ...drawLayers(plan, view, tintOf),
@@ -68,7 +69,7 @@ function marker(view: TopView, place: Vec3 | undefined, side: number): string {
   const [x, y] = view.project(place);
   const { letter, mark } = SIDES[side];
   const disc = `<circle cx="${x}" cy="${y}" r="27" fill="${mark}" stroke="#fff" stroke-width="5"/>`;
-  return disc + text(x, y + 11, letter, 'font-size="32" font-weight="bold" fill="#fff" text-anchor="middle"');
+  return disc + svgText(x, y + 11, letter, 'font-size="32" font-weight="bold" fill="#fff" text-anchor="middle"');
 }
 
 function legend(cells: CellPair, { ours, theirs }: Frontier, clusters: number): string[] {
@@ -83,17 +84,8 @@ function legend(cells: CellPair, { ours, theirs }: Frontier, clusters: number): 
       ...[0.85, 0.5, 0.15].map(
         (height, row) => `<rect x="${x}" y="${row * 20}" width="44" height="20" fill="${shade(tint, height)}"/>`,
       ),
-      text(x + 62, 24, heading, `font-size="28" font-weight="bold" fill="${INK}"`),
-      text(x + 62, 58, detail, `font-size="25" fill="${FAINT_INK}"`),
+      svgText(x + 62, 24, heading, `font-size="28" font-weight="bold" fill="${INK}"`),
+      svgText(x + 62, 58, detail, `font-size="25" fill="${FAINT_INK}"`),
     ];
   });
-}
-
-function text(x: number, y: number, content: string, style: string): string {
-  return `<text x="${x}" y="${y}" ${style}>${escaped(content)}</text>`;
-}
-
-/** XML has no way to write most control characters, so they go. */
-function escaped(content: string): string {
-  return content.replace(/\p{C}/gu, '?').replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

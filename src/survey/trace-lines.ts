@@ -26,7 +26,8 @@ export class TraceLines {
   add(row: Row): void {
     const words = row.cells.join(' ').split(/\s+/).filter(Boolean);
     if (words.length === 0) return;
-    if (words.some((word) => word.includes('\0'))) throw new Error('it is not UTF-8 text');
+    if (words.some((word) => word.includes('\0')))
+      throw new Error('it is not UTF-8 text, nor a regular file with a capture or a demo');
     if (this.players === undefined && isTitle(words) && this.titles.push(row) <= MAX_TITLE_LINES) return;
 
     const numbers = words.map((word) => this.numberOf(word, row));

@@ -1,13 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { drawnFrames } from '../../src/lag';
+import { drawnFrames } from '../../src/lag/drawn';
 import { replayCapture } from '../../src/replay';
 import { ConnectionIndex, type IndexEntry } from '../../src/replay/connection-index';
 import { useFolders } from '../bsp/support';
 import { capturePath, datagramsOf, pcapOf } from '../support/captures';
 
-jest.mock('../../src/lag', () => {
-  const real = jest.requireActual('../../src/lag');
+jest.mock('../../src/lag/drawn', () => {
+  const real = jest.requireActual('../../src/lag/drawn');
   return { ...real, drawnFrames: jest.fn(real.drawnFrames) };
 });
 

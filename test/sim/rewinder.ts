@@ -2,20 +2,22 @@
 
 import { Arena } from '../../src/arena';
 import { lookAt, type Script, strafe } from '../../src/player';
-import type { Participant, ParticipantOptions, Simulation, SimulationOptions } from '../../src/sim';
+import {
+  type AskedTime,
+  History,
+  openArenaAsks,
+  type Participant,
+  type ParticipantOptions,
+  type Simulation,
+  type SimulationOptions,
+} from '../../src/sim';
 import { atoi, Button, infoGet, type Usercmd, Weapon } from '../../src/q3proto';
-import { lerp, type Vec3 } from '../../src/common';
-
-type Userinfo = (key: string) => string;
+import type { Vec3 } from '../../src/common';
 
 export interface RewindingGame {
   readonly server: NonNullable<SimulationOptions['server']>;
-  /** `lastFrame` is one server frame before now. */
-  askedTime(usercmdTime: number, userinfo: Userinfo, lastFrame: number): number;
+  readonly askedTime: AskedTime;
 }
-
-const openArena: RewindingGame['askedTime'] = (time, userinfo, lastFrame) =>
-  atoi(userinfo('cg_delag')) & 1 ? time + atoi(userinfo('cg_cmdTimeNudge')) : lastFrame;
 
 const ratmod = (fps: number): RewindingGame => ({
   server: { fps, serverinfo: { g_delagHitscan: '1', g_ratFlags: '8' } },
@@ -25,7 +27,7 @@ const ratmod = (fps: number): RewindingGame => ({
 const unknown = { game: 'baseq3', serverinfo: { gamename: 'unheard-of' } } as const;
 
 export const GAMES = {
-  OpenArena: { server: { serverinfo: { g_delagHitscan: '1' } }, askedTime: openArena },
+  OpenArena: { server: { serverinfo: { g_delagHitscan: '1' } }, askedTime: openArenaAsks },
   Ratmod: ratmod(40),
   'Ratmod at sv_fps 20': ratmod(20),
   baseq3a: { server: { game: 'baseq3', serverinfo: { g_unlagged: '1' } }, askedTime: (time) => time },
@@ -44,7 +46,6 @@ export interface Shot {
 
 const HALF_A_BOX = 15;
 const SHOT_INTERVAL_MS = 200;
-const HISTORY_FRAMES = 17;
 
 export function joinRunner(sim: Simulation, name: string, x: number, options: Partial<ParticipantOptions> = {}) {
   const { origin, yaw } = Arena.duel[1];
@@ -61,12 +62,11 @@ export class Shooter {
   mark: (shot: number) => Participant | undefined = () => undefined;
   feet: Script = () => ({});
   weapon: number = Weapon.RAILGUN;
-  private readonly history: { time: number; origins: (Vec3 | undefined)[] }[] = [];
+  private readonly history: History;
   /** By the number that each shot carries in the upper bits of its buttons. */
   private readonly aimed = new Map<number, { mark: Participant; seenAt: Vec3; time: number }>();
   private fired = 0;
   private readyAt = 0;
-  private frameAt = 0;
 
   constructor(
     private readonly sim: Simulation,
@@ -75,19 +75,15 @@ export class Shooter {
   ) {
     const script: Script = (frame) => ({ weapon: this.weapon, ...this.feet(frame), ...this.aim(frame) });
     this.player = sim.join({ name: 'shooter', start: Arena.duel[0], script, records: true, ...options });
+    this.history = new History(sim);
     this.watchLevel();
   }
 
   /** Again after each new map or restart. */
   watchLevel(): void {
     const { level } = this.sim.server;
-    const [runFrame, runUsercmd] = [level.runFrame.bind(level), level.runUsercmd.bind(level)];
-    level.runFrame = (time) => {
-      runFrame(time);
-      this.frameAt = this.sim.now;
-      this.history.unshift({ time, origins: level.avatars.map((avatar) => avatar?.ps.origin) });
-      this.history.splice(HISTORY_FRAMES);
-    };
+    const runUsercmd = level.runUsercmd.bind(level);
+    this.history.watchLevel();
     level.runUsercmd = (avatar, cmd) => {
       if (avatar.slot !== this.player.game.clientNum || !avatar.alive) return runUsercmd(avatar, cmd);
       avatar.ps.weapon = cmd.weapon;
@@ -118,19 +114,13 @@ export class Shooter {
     const { sim, game, history } = this;
     const { mark, seenAt, time } = this.aimed.get(buttons >> 12)!;
     const slot = mark.game.clientNum!;
-    const lastFrame = history[1].time + sim.now - this.frameAt;
+    const { lastFrame } = history;
     const { userinfo } = sim.server.clients.find(({ slot }) => slot === this.player.game.clientNum)!;
     const asked = game.askedTime(serverTime, (key) => infoGet(userinfo, key), lastFrame);
     const own: Record<string, string> = { cg_delag: '1', ...this.options.userinfo };
     const plain = game.askedTime(time, (key) => own[key] ?? '', lastFrame);
 
-    const older = history.findIndex((frame) => frame.time <= asked);
-    const [from, to] = [history.at(older)!, history[older - 1]];
-    const tested = to
-      ? lerp(from.origins[slot]!, to.origins[slot]!, (asked - from.time) / (to.time - from.time))
-      : older === 0
-        ? sim.server.level.avatars[slot]!.ps.origin
-        : from.origins[slot]!;
+    const tested = history.originAt(slot, asked);
     const hit = Math.abs(tested[0] - seenAt[0]) <= HALF_A_BOX;
     this.shots.push({ at: sim.now, mark, hit, leadMs: asked === plain ? 0 : asked - plain });
   }

@@ -5,7 +5,7 @@ import type { Avatar } from './avatar';
 import { counted, Event, Persistant, PLAYER_MAXS, PLAYER_MINS, ROCKET_LAUNCHER } from './constants';
 import { add, forwardOf, truncated } from './vector';
 
-const Rocket = { speed: 900, damage: 100, radius: 120, headStartMs: 50, muzzle: 14, lifeMs: 15_000 } as const;
+export const Rocket = { speed: 900, damage: 100, radius: 120, headStartMs: 50, muzzle: 14, lifeMs: 15_000 } as const;
 /** A freed number is not given out again for this long, so that clients do not take the new entity for the old. */
 const REUSE_AFTER_MS = 1000;
 
