@@ -13,14 +13,14 @@ program
   .command('mixed')
   .description('lag and traffic as more players have a sidecar')
   .option('--runs <n>', 'matches for each share', count, 4)
-  .option('--seconds <n>', 'measured in each', count, 20)
+  .option('--seconds <n>', 'measured in each', count, 30)
   .option('--plot', 'write docs/mixed.svg')
   .action((options) => console.log(mixedClients(options)));
 
 program
   .command('hits')
   .description('hit rates of scripted duellists')
-  .option('--runs <n>', 'duels for each match-up', count, 8)
+  .option('--runs <n>', 'duels for each match-up', count, 12)
   .option('--seconds <n>', 'of shooting in each', count, 25)
   .option('--reaction-ms <n>', "the duellists' reaction time", count, 200)
   .action((options) => console.log(hitRates(options)));
@@ -28,7 +28,7 @@ program
 program
   .command('peek')
   .description("the peeker's advantage")
-  .option('--runs <n>', 'matches for each match-up', count, 6)
+  .option('--runs <n>', 'matches for each match-up', count, 8)
   .option('--count <n>', 'peeks in each', count, 6)
   .action((options) => console.log(peekersAdvantage(options)));
 

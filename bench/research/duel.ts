@@ -16,7 +16,7 @@ import { kind, machine, meanAndError, network, range, SETTING } from './setting'
 const SETTLING_MS = 4000;
 /** For the last rockets to land. */
 const AFTERMATH_MS = 1500;
-const PRACTICE_RUNS = 2;
+const PRACTICE_RUNS = 3;
 const RAIL_RANGE = 8192;
 
 export interface Contest {

@@ -1,17 +1,19 @@
-import { clamp, distance, type Random, scale, subtract, travel, type Vec3 } from '../../src/common';
+import { clamp, distance, length, type Random, scale, subtract, travel, type Vec3 } from '../../src/common';
 import { type Frame, type Input, lookAt, type Script, strafe } from '../../src/player';
 import { Button, Weapon } from '../../src/q3proto';
-import { PLAYER_MINS } from '../../src/sim/game/constants';
+import { PLAYER_MINS, RUN_SPEED } from '../../src/sim/game/constants';
 import { eyeOf, opponentOnScreen } from './setting';
 
 /** The standard deviation of the hand's error, in yaw and in pitch. */
 export const AIM_ERROR_DEGREES = 1;
 /** Far faster than the real weapons, for the sake of the sample. */
 const SHOT_INTERVAL_MS = [150, 250] as const;
-/** Speed is judged over this long. */
+/** The direction of a run is judged over this long. Its speed is known, so a jerky picture is no handicap. */
 const GLANCE_MS = 40;
 const LONGEST_GUESS_MS = 800;
 const GUESS_STEP_MS = 10;
+/** Uneven enough to have no rhythm that an older picture could happen to match. */
+const DODGE = { legMs: [150, 1000], range: 300 } as const;
 const KEY = 127;
 
 /** All that a duellist knew when it fired: its screen, one reaction time ago. */
@@ -42,7 +44,7 @@ export class Duellist {
     private readonly facing: number,
     private readonly random: Random,
   ) {
-    this.dodge = strafe(random.fork('feet'), { yaw: facing });
+    this.dodge = strafe(random.fork('feet'), { yaw: facing, ...DODGE });
   }
 
   readonly script: Script = (frame) => {
@@ -70,7 +72,8 @@ export class Duellist {
     const [from, to] = [sightings[first], sightings[lastBefore(this.habits.reactionMs)]];
     sightings.splice(0, first);
     if (!from.origin || !to.origin || from === to) return undefined;
-    return { origin: to.origin, velocity: scale(subtract(to.origin, from.origin), 1000 / (to.now - from.now)) };
+    const step = subtract(to.origin, from.origin);
+    return { origin: to.origin, velocity: scale(step, RUN_SPEED / (length(step) || 1)) };
   }
 
   /** Those that keep it on its line, wherever it looks. */

@@ -13,7 +13,7 @@ import { machine, network, range, SETTING } from './setting';
 const PEERS = [1, 7, 15];
 const SETTLING_MS = 4000;
 /** Each newcomer stays this long. */
-const VISIT_MS = 2000;
+const VISIT_MS = 3000;
 const PAUSE_MS = [300, 400] as const;
 const SERVER = { address: '0.0.0.0', port: 1 };
 

@@ -78,6 +78,10 @@ export function mixedClients({ runs, seconds, plot }: { runs: number; seconds: n
     ...Object.entries(GROUPS).map(([name, belongs]) =>
       row(`  ${name}`, (each) => lagsOf(each, belongs, 'displayLagMs')),
     ),
+    [
+      '  The worst pair',
+      ...columns.map((each) => Math.max(...each.flatMap(({ pairs }) => pairs.map((it) => it.displayLagMs))).toFixed(0)),
+    ],
     row('Reaction, all pairs, ms', (each) => lagsOf(each, () => true, 'reactionMs')),
     row('A sidecar to its peers, kbit/s', (each) => each.map(({ traffic }) => traffic.toPeers)),
     row('A player to the server, kbit/s', (each) => each.map(({ traffic }) => traffic.toServer), 1),

@@ -79,7 +79,7 @@ export function remarksOnLag(format: Format, players: readonly PlayerSummary[], 
   const remarks = unseen.map(
     (name) =>
       `what ${name || 'a player'} saw is not in the capture, which lacks the way between that game and its sidecar; ` +
-      'capture loopback too (tcpdump -i any)',
+      'record with --record-game, or capture loopback too (tcpdump -i any)',
   );
   if (players.length < 2) remarks.push('no two players are in the capture, so there is no lag to measure');
   else if (pairs.length + unseen.length === 0)

@@ -1,19 +1,25 @@
 // Not named *.test.ts: scripts/check-package.sh runs it, after installs that need the network, which tests lack.
 
-import { execFileSync } from 'node:child_process';
-import { copyFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { copyFileSync, cpSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLab } from '../../src/lab/engines';
+import { BLOCKS, isJestTest, ROOT } from '../support/docs';
 
 const INSTALLS = process.env.PACKAGE_INSTALLS?.split(':');
 if (!INSTALLS) throw new Error('Run this with scripts/check-package.sh.');
-const ROOT = join(__dirname, '../..');
 
-const TYPED_USE = `import { loadMap, readSnapshots, type Vec3 } from 'q3mesh';
+const TYPED_USE = `import { type InterestFilter, loadMap, measureLag, readSnapshots, replay, simulate, type Vec3 } from 'q3mesh';
 const map = await loadMap('q3dm17');
 for await (const { playerState } of readSnapshots('x')) map.cellAt(playerState.origin satisfies Vec3);
 // @ts-expect-error
 map.cellAt('here');
+const filter: InterestFilter = ({ sender, receiver, map }) => map.sees(sender.cell, receiver.cell);
+(await replay('x', { filter })).pairs[0].meshed.displayLagMs satisfies number | null;
+(await measureLag('x'))[0].watcherName satisfies string;
+await simulate({ players: [{ script: ({ self }) => ({ yaw: self.viewAngles[1] + 1 }) }] });
+// @ts-expect-error
+await replay('x', { filter: 'nearby' });
 `;
 
 describe.each(INSTALLS)('installed by %s', (cwd) => {
@@ -28,7 +34,7 @@ describe.each(INSTALLS)('installed by %s', (cwd) => {
       statSync(join(folder, path)).isFile(),
     );
     expect(files).toContain('LICENSE');
-    expect(files.filter((path) => !needed.test(path) || /^dist\/(lab|player|sim)\//.test(path))).toEqual([]);
+    expect(files.filter((path) => !needed.test(path) || /^dist\/lab\//.test(path))).toEqual([]);
   });
 
   test('the demo runs', () => expect(output(q3mesh, 'demo')).toMatch(/\d+ snapshots, 0 violations/));
@@ -39,6 +45,18 @@ describe.each(INSTALLS)('installed by %s', (cwd) => {
     writeFileSync(join(cwd, 'use.mts'), TYPED_USE);
     const flags = ['--noEmit', '--strict', '--module', 'node20', '--lib', 'es2023'];
     expect(output(join(ROOT, 'node_modules/.bin/tsc'), ...flags, 'use.mts')).toBe('');
+  });
+
+  test("the simulator runs, and so does the docs' own jest test", () => {
+    const program = `require('q3mesh').simulate({ seconds: 1, players: [{}] }).then((it) => console.log(it.connections))`;
+    expect(output(process.execPath, '-e', program)).toContain('realSnapshots: 20');
+
+    const { code } = BLOCKS.find(isJestTest)!;
+    expect(code.trimEnd().split('\n').length).toBeLessThanOrEqual(10);
+    writeFileSync(join(cwd, 'lag.test.js'), code);
+    cpSync(join(ROOT, 'captures'), join(cwd, 'captures'), { recursive: true });
+    const { status, stderr } = spawnSync(join(ROOT, 'node_modules/.bin/jest'), { cwd, encoding: 'utf8' });
+    expect([status, stderr]).toEqual([0, expect.stringMatching(/Tests: +1 passed/)]);
   });
 
   test('run carries a real match, and serves its page', () =>

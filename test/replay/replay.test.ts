@@ -46,6 +46,27 @@ describe('a replay', () => {
     });
   });
 
+  test('leaves a player without a sidecar as captured, and says if there is none in a slot', async () => {
+    const { connections, pairs, warnings } = await replay(duel, { plain: [0, 1, 9] });
+    expect(connections).toMatchObject(
+      usual.connections.map(({ counters: { realSnapshots } }) => ({
+        sidecar: false,
+        counters: { realSnapshots, insertedSnapshots: 0, meshPacketsSent: 0 },
+      })),
+    );
+    expect(pairs.map(({ meshed }) => meshed)).toEqual(usual.pairs.map(({ plain }) => plain));
+    expect(warnings).toEqual([expect.stringMatching(/^slot 9 .* \(0, 1\)$/)]);
+  });
+
+  test.each([{ plain: [1] }, { faults: { loss: 1 } }])('gains nothing with %j', async (options) => {
+    const { connections, pairs } = await replay(firstSeconds(5), options);
+    expect(connections[0]).toMatchObject({ sidecar: true, counters: { insertedSnapshots: 0 }, violations: 0 });
+    expect(pairs.map(({ plain, meshed }) => Math.abs(plain.displayLagMs - meshed.displayLagMs) < 2)).toEqual([
+      true,
+      true,
+    ]);
+  });
+
   test('finds the players of a match by what the server says, though each knows it by another address', async () => {
     const [{ from: alice, to: server }] = duel;
     const moved = { address: '192.0.2.1', port: server.port };
