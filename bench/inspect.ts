@@ -1,10 +1,12 @@
 // Times `q3mesh inspect` on 100 MB and 1 GB of real traffic, against `tshark -r` on the 100 MB.
-// Usage: npm run bench:inspect -- [CAPTURE...], by default on all of captures/. Needs a build, tshark and 1.1 GB in $TMPDIR.
+// With --lag it times `inspect --lag` on 10 MB and 100 MB instead, and needs no tshark.
+// Usage: npm run bench:inspect -- [--lag] [CAPTURE...], by default on all of captures/. Needs a build, tshark and 1.1 GB in $TMPDIR.
 
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { formatEndpoint } from '../src/common';
 import { Observer, PcapWriter, readDatagrams, type Datagram } from '../src/capture';
 import type { Summary } from '../src/inspect';
@@ -69,8 +71,8 @@ function timed(command: string, args: readonly string[], stdout: 'pipe' | 'ignor
   return { seconds: (performance.now() - start) / 1000, stdout: run.stdout, stderr: run.stderr };
 }
 
-function inspect(path: string, expectedSnapshots: number) {
-  const args = ['--import', REPORT_PEAK_MEMORY, join(ROOT, 'dist/cli/main.js'), 'inspect', path, '--json'];
+function inspect(path: string, expectedSnapshots: number, flags: readonly string[]) {
+  const args = ['--import', REPORT_PEAK_MEMORY, join(ROOT, 'dist/cli/main.js'), 'inspect', path, '--json', ...flags];
   const { seconds, stdout, stderr } = timed(process.execPath, args, 'pipe');
   const { packets, connections } = JSON.parse(stdout) as Summary;
   const snapshots = connections.reduce((sum, connection) => sum + connection.snapshots, 0);
@@ -90,10 +92,12 @@ function bundledCaptures(): string[] {
     .map((name) => join(folder, name));
 }
 
-async function main(paths: readonly string[]): Promise<void> {
+async function main(): Promise<void> {
+  const { values, positionals: paths } = parseArgs({ options: { lag: { type: 'boolean' } }, allowPositionals: true });
+  const flags = values.lag ? ['--lag'] : [];
   const lap = await makeLap(paths.length > 0 ? paths : bundledCaptures());
   if (lap.snapshots === 0) throw new Error('the captures hold no Quake traffic');
-  const laps = Math.ceil(SMALL_BYTES / Buffer.concat(lap.records).length);
+  const laps = Math.ceil(SMALL_BYTES / (values.lag ? SCALE : 1) / Buffer.concat(lap.records).length);
   const folder = mkdtempSync(join(tmpdir(), 'q3mesh-bench-'));
   try {
     const [smallFile, largeFile] = [join(folder, 'small.pcap'), join(folder, 'large.pcap')];
@@ -101,14 +105,16 @@ async function main(paths: readonly string[]): Promise<void> {
     writeLaps(largeFile, lap, laps * SCALE);
     console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);
 
-    const tshark = timed('tshark', ['-n', '-r', smallFile], 'ignore');
-    console.log(`tshark on the smaller file: ${tshark.seconds.toFixed(1)} s`);
-    const small = inspect(smallFile, lap.snapshots * laps);
-    const large = inspect(largeFile, lap.snapshots * laps * SCALE);
+    const tshark = values.lag ? undefined : timed('tshark', ['-n', '-r', smallFile], 'ignore');
+    if (tshark) console.log(`tshark on the smaller file: ${tshark.seconds.toFixed(1)} s`);
+    const small = inspect(smallFile, lap.snapshots * laps, flags);
+    const large = inspect(largeFile, lap.snapshots * laps * SCALE, flags);
+    // With --lag it keeps a minute of play and every pair, so it need only grow no faster than the file.
+    const memoryTarget = values.lag ? SCALE : TARGETS.memoryGrowth;
     for (const [name, ratio, target] of [
-      ['time against tshark', small.seconds / tshark.seconds, TARGETS.versusTshark],
+      ...(tshark ? [['time against tshark', small.seconds / tshark.seconds, TARGETS.versusTshark] as const] : []),
       ['time at ten times the size', large.seconds / small.seconds, TARGETS.timeGrowth],
-      ['memory at ten times the size', large.megabytes / small.megabytes, TARGETS.memoryGrowth],
+      ['memory at ten times the size', large.megabytes / small.megabytes, memoryTarget],
     ] as const) {
       console.log(`${name}: ${ratio.toFixed(2)}, at most ${target}: ${ratio <= target ? 'met' : 'MISSED'}`);
       if (ratio > target) process.exitCode = 1;
@@ -118,7 +124,7 @@ async function main(paths: readonly string[]): Promise<void> {
   }
 }
 
-main(process.argv.slice(2)).catch((error: Error) => {
+main().catch((error: Error) => {
   console.error(error.message);
   process.exitCode = 1;
 });

@@ -1,6 +1,6 @@
 import type { Visibility } from '../bsp';
 import type { Vec3 } from '../common';
-import type { Pose, Study } from '../mesh';
+import type { StudiedFrame, Study } from '../mesh';
 import type { Counters } from '../sidecar';
 import type { EventLoop } from './event-loop';
 
@@ -94,7 +94,7 @@ export class SidecarStudy implements Study {
     };
   }
 
-  noteFrame(clientNum: number, pose: Pose, { cell, visibility }: Parameters<Study['noteFrame']>[2]): void {
+  noteFrame({ slot: clientNum, pose, cell, visibility }: StudiedFrame): void {
     const { origin, velocity, pitch, yaw } = pose;
     // Copies, as a filter may write to what it is given.
     const sender: Placed = {
