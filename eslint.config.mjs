@@ -17,9 +17,9 @@ const mayImport = {
   sidecar: core,
   host: core,
   status: [...core, 'host'],
-  capture: ['q3proto'],
-  inspect: ['q3proto', 'capture'],
-  survey: ['q3proto', 'bsp', 'frontier'],
+  capture: ['q3proto', 'mesh'],
+  inspect: ['q3proto', 'mesh', 'capture', 'lag'],
+  survey: ['q3proto', 'bsp', 'frontier', 'capture', 'inspect'],
   games: ['q3proto', 'bsp', 'profile'],
   arena: ['bsp'],
   lag: ['q3proto', 'profile', 'capture'],
@@ -28,6 +28,7 @@ const mayImport = {
   player: game,
   sim: [...core, 'arena', 'lag', 'rules', 'virtual', 'player'],
   replay: [...core, 'capture', 'arena', 'lag', 'rules', 'virtual'],
+  api: [...core, 'capture', 'inspect', 'games', 'arena', 'lag', 'virtual', 'player', 'sim', 'replay'],
   lab: [...core, 'host', 'capture', 'arena', 'lag', 'rules', 'virtual', 'player', 'sim', 'replay'],
 };
 /** Every folder may import `common`. */

@@ -29,6 +29,7 @@ export interface SessionFlags extends LogFlags {
   readonly maxUpload: number;
   readonly offload?: boolean;
   readonly record?: string;
+  readonly recordGame?: boolean;
   readonly status?: HostAndPort;
 }
 
@@ -56,9 +57,14 @@ export function addSessionFlags(command: Command): Command {
     )
     .option('--offload', 'ask the server for half its snapshots while the mesh carries the players in sight')
     .option('--record <file>', 'write the match to a new pcap file, without passwords')
+    .option('--record-game', "with --record: also the game's own side, which tells what it drew")
     .option('--status <host:port>', 'serve the status page, its JSON and /metrics', addressParser({ anyPort: true }));
   // Both flags set one value, and a later --mesh must not publish an address that the player meant to hide.
   command.on('option:no-mesh', () => command.hook('preAction', () => void command.setOptionValue('mesh', false)));
+  command.hook('preAction', () => {
+    const { record, recordGame } = command.opts<SessionFlags>();
+    if (recordGame && record === undefined) command.error('error: --record-game needs --record', { exitCode: 2 });
+  });
   for (const option of logOptions()) command.addOption(option);
   return command;
 }

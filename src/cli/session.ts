@@ -55,6 +55,7 @@ export class Session {
     try {
       await session.watch(flags.status);
       if (flags.record !== undefined) await session.record(flags.record, observer);
+      if (flags.recordGame) observer.gameDatagram = observer.datagram?.bind(observer);
       for (const path of gamePath) {
         const trouble = existsSync(path) ? !statSync(path).isDirectory() && 'is not a folder' : 'does not exist';
         if (trouble) log('warn', `--game-path ${path} ${trouble}.`, { code: 'game-path' });

@@ -11,4 +11,6 @@ export interface HostObserver {
   log(level: SidecarEvent['level'], message: string, details: LogDetails): void;
   /** Each datagram to or from a server or a peer. */
   datagram?(payload: Buffer, from: Endpoint, to: Endpoint): void;
+  /** Each datagram to or from a game. */
+  gameDatagram?(payload: Buffer, from: Endpoint, to: Endpoint): void;
 }

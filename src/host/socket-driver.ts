@@ -57,6 +57,7 @@ export class SocketDriver {
 
   /** True if the datagram carried the connection on. */
   fromGame(datagram: Buffer): boolean {
+    this.shared.observer.gameDatagram?.(datagram, this.game, this.localForGame);
     const carriedOn = this.act((now) => {
       this.lastHeard = now;
       return this.sidecar.fromGame(datagram, now);
@@ -91,6 +92,10 @@ export class SocketDriver {
 
   private get local(): Endpoint {
     return { address: this.shared.localAddress, port: this.socket.port };
+  }
+
+  private get localForGame(): Endpoint {
+    return { address: this.game.address, port: this.shared.games.port };
   }
 
   private localTowards(peer: Endpoint): Endpoint {
@@ -163,7 +168,8 @@ export class SocketDriver {
     const { games, peers, observer, suspectMapping } = this.shared;
     switch (output.kind) {
       case 'to-game':
-        return games.send(output.datagram, this.game);
+        games.send(output.datagram, this.game);
+        return observer.gameDatagram?.(output.datagram, this.localForGame, this.game);
       case 'to-server': {
         const to = this.server.destinationOf(output.datagram);
         this.socket.send(output.datagram, to);

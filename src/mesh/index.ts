@@ -1,7 +1,9 @@
 export { scopeOf, type Scope } from './address';
 export { Mesh } from './mesh';
+export { mayBeMeshPacket, slotsInHello } from './outside';
 export { Room } from './room';
 export { StunClient, type StunFailure } from './stun';
+export type { StudiedFrame, Study } from './study';
 export { isMarker, isToken, markerOf } from './token';
 export { UploadLimit, UPLOAD_KBIT } from './upload-limit';
 export type { DropReason, MeshOptions, MeshOutput, PeerStatus, Pose, Sighting, SnapshotSummary } from './types';

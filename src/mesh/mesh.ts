@@ -110,7 +110,8 @@ export class Mesh {
   /** Undefined at each gamestate, which forgives the distrusted, and the map once it is loaded. */
   setMap(map: { visibility: Visibility; hash: Buffer } | undefined, now: number): void {
     const { own } = this;
-    own.location = map && { visibility: map.visibility, frontiers: new Frontiers(map.visibility), cell: -1 };
+    const frontiers = map && !this.options.study?.filters ? new Frontiers(map.visibility) : undefined;
+    own.location = map && { visibility: map.visibility, frontiers, cell: -1 };
     own.station.mapId = map ? Buffer.concat([map.hash], MAP_ID_BYTES) : NO_MAP;
     own.spectators = this.teleportBit = this.publishedTime = undefined;
     this.predictedUntil = -Infinity;
@@ -141,9 +142,13 @@ export class Mesh {
 
     const moved = this.moveTo(eye, pose.teleportBit, now);
     const audience: Peer[] = [];
-    for (const { peer } of this.members.values()) {
-      if (peer?.isBehindFrontier) this.counters.framesSilent++;
-      else if (peer?.mayHavePose(pose.origin, now)) audience.push(peer);
+    const { study } = this.options;
+    if (this.own.location) study?.noteFrame({ ...this.own.location, slot: this.own.station.slot, pose });
+    for (const { slot, peer } of this.members.values()) {
+      if (!peer?.playsWithUs) continue;
+      if (peer.isBehindFrontier) this.counters.framesSilent++;
+      const allowed = !peer.isBehindFrontier && peer.mayHavePose(pose.origin, now);
+      if (study ? study.sendsTo(slot, allowed) : allowed) audience.push(peer);
     }
     this.sendPose(frame, pose.origin, audience, now);
     if (moved) this.updateAll(now);

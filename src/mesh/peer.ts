@@ -79,11 +79,15 @@ export class Peer implements LinkUser {
 
   get deadline(): number {
     const overdueAt = this.everUp || this.overdue ? Infinity : this.link.downSince + TIMEOUT_MS;
-    return Math.min(this.link.deadline, overdueAt, this.disclosure?.agreement.deadline ?? Infinity);
+    return Math.min(this.link.deadline, overdueAt, this.disclosure?.agreement?.deadline ?? Infinity);
+  }
+
+  get playsWithUs(): boolean {
+    return this.disclosure !== undefined;
   }
 
   get isBehindFrontier(): boolean {
-    return this.disclosure?.agreement.mayStaySilent ?? false;
+    return this.disclosure?.agreement?.mayStaySilent ?? false;
   }
 
   /** Sends whatever is due. */
@@ -91,7 +95,7 @@ export class Peer implements LinkUser {
     this.reviewDisclosure(now);
     this.link.tick(now);
     if (!this.link.isUp) this.disclosure = undefined;
-    if (this.disclosure?.agreement.isNoteDue(now)) this.link.send(undefined, now);
+    if (this.disclosure?.agreement?.isNoteDue(now)) this.link.send(undefined, now);
     this.everUp ||= this.link.isUp;
     this.overdue ||= now >= this.link.downSince + TIMEOUT_MS;
   }
@@ -112,7 +116,7 @@ export class Peer implements LinkUser {
   observe(sighting: Sighting | undefined, serverTime: number, now: number): void {
     this.seen.update(sighting, now);
     this.reviewDisclosure(now);
-    this.disclosure?.agreement.setPeerInSnapshot(sighting !== undefined, now);
+    this.disclosure?.agreement?.setPeerInSnapshot(sighting !== undefined, now);
     if (!sighting || !this.disclosure || this.record.verdict) return;
     this.judge.sight(sighting, serverTime, now);
     this.record.verdict ??= this.judge.verdict;
@@ -140,7 +144,7 @@ export class Peer implements LinkUser {
 
   piggyback(now: number): Buffer | undefined {
     this.reviewDisclosure(now);
-    return this.disclosure && writeNote(this.disclosure.agreement.takeNote(now));
+    return this.disclosure?.agreement && writeNote(this.disclosure.agreement.takeNote(now));
   }
 
   measured(roundTripMs: number, sentAt: number, now: number): void {

@@ -1,5 +1,6 @@
 import type { Endpoint, Vec3 } from '../common';
 import type { Room } from './room';
+import type { Study } from './study';
 import type { UploadLimit } from './upload-limit';
 
 /** A player as their own screen has them, after one usercmd. This is all that the mesh carries of the game. */
@@ -59,6 +60,7 @@ export interface MeshOptions {
   readonly room?: Room;
   /** Shared with the game's packets, and advanced by its owner before each call. Without it there is no limit. */
   readonly upload?: UploadLimit;
+  readonly study?: Study;
   /** All keys come from here, so a seeded run repeats exactly. */
   readonly random: (bytes: number) => Buffer;
 }

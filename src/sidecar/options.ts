@@ -1,5 +1,5 @@
 import type { Endpoint } from '../common';
-import type { Room } from '../mesh';
+import type { Room, Study } from '../mesh';
 
 export const VIEWS = ['balanced', 'aim', 'fresh'] as const;
 /** The moment at which meshed peers are drawn: see scene/view.ts. */
@@ -24,6 +24,8 @@ export interface SidecarOptions {
   readonly offload?: boolean;
   /** The server is a recording, whose snapshots answer the game's usercmds as they were. */
   readonly recordedServer?: boolean;
+  /** Never in a live match. */
+  readonly study?: Study;
   /** Turns the `cl_guid` that the game made for our address into that of a direct connection, if it can. */
   readonly directGuid?: (guid: string) => string | undefined;
 }

@@ -45,7 +45,7 @@ export class Overlay {
     const { meshAddresses: addresses, random, room } = options;
     this.tokenPolicy = new TokenPolicy(server, userinfo, outbox);
     this.teller = new TokenTeller(server);
-    this.mesh = new Mesh({ server: options.server, addresses, random, room, upload });
+    this.mesh = new Mesh({ server: options.server, addresses, random, room, upload, study: options.study });
   }
 
   get renderer(): Renderer | undefined {
