@@ -66,6 +66,7 @@ export class Session {
       await session.listen(observer);
       await session.watch(flags.status);
       if (flags.record !== undefined) await session.record(flags.record, observer);
+      if (flags.recordGame) observer.gameDatagram = observer.datagram?.bind(observer);
       warnOfChoices(flags, settings, log);
       if (options.server) session.host.findAddressFor(options.server);
       return session;

@@ -24,4 +24,6 @@ export interface HostObserver {
   disconnected?(): void;
   /** The player has typed `/q3mesh connect`, and any text. */
   wantsToMove?(game: Traveller, address: string): void;
+  /** Each datagram to or from a game. */
+  gameDatagram?(payload: Buffer, from: Endpoint, to: Endpoint): void;
 }

@@ -1,9 +1,11 @@
 export { scopeOf, type Scope } from './address';
 export { Mesh } from './mesh';
 export { Reason } from './peer';
+export { mayBeMeshPacket, slotsInHello } from './outside';
 export { Room } from './room';
 export { SparePortUsers } from './spare-port';
 export { StunClient, type StunFailure } from './stun';
+export type { StudiedFrame, Study } from './study';
 export { isMarker, isToken, markerOf } from './token';
 export { UploadLimit, UPLOAD_KBIT } from './upload-limit';
 export type {

@@ -86,11 +86,15 @@ export class Peer implements LinkUser {
 
   get deadline(): number {
     const overdueAt = this.everUp || this.overdue ? Infinity : this.routes.direct.downSince + TIMEOUT_MS;
-    return Math.min(this.routes.deadline, overdueAt, this.disclosure?.agreement.deadline ?? Infinity);
+    return Math.min(this.routes.deadline, overdueAt, this.disclosure?.agreement?.deadline ?? Infinity);
+  }
+
+  get playsWithUs(): boolean {
+    return this.disclosure !== undefined;
   }
 
   get isBehindFrontier(): boolean {
-    return this.disclosure?.agreement.mayStaySilent ?? false;
+    return this.disclosure?.agreement?.mayStaySilent ?? false;
   }
 
   /** Sends whatever is due. */
@@ -98,7 +102,7 @@ export class Peer implements LinkUser {
     this.reviewDisclosure(now);
     this.routes.tick(now);
     if (!this.routes.isUp) this.disclosure = undefined;
-    if (this.disclosure?.agreement.isNoteDue(now)) this.routes.send(undefined, now);
+    if (this.disclosure?.agreement?.isNoteDue(now)) this.routes.send(undefined, now);
     this.everUp ||= this.routes.isUp;
     this.overdue ||= now >= this.routes.direct.downSince + TIMEOUT_MS;
   }
@@ -119,7 +123,7 @@ export class Peer implements LinkUser {
   observe(sighting: Sighting | undefined, serverTime: number, now: number): void {
     this.seen.update(sighting, now);
     this.reviewDisclosure(now);
-    this.disclosure?.agreement.setPeerInSnapshot(sighting !== undefined, now);
+    this.disclosure?.agreement?.setPeerInSnapshot(sighting !== undefined, now);
     if (!sighting || !this.disclosure || this.record.verdict) return;
     this.judge.sight(sighting, serverTime, now);
     this.record.verdict ??= this.judge.verdict;
@@ -147,7 +151,7 @@ export class Peer implements LinkUser {
 
   piggyback(now: number): Buffer | undefined {
     this.reviewDisclosure(now);
-    return this.disclosure && writeNote(this.disclosure.agreement.takeNote(now));
+    return this.disclosure?.agreement && writeNote(this.disclosure.agreement.takeNote(now));
   }
 
   measured(roundTripMs: number, sentAt: number, now: number): void {

@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { CaptureError, type Datagram } from '../../src/capture';
+import { CaptureError, type Datagram, withoutTokens } from '../../src/capture';
 import { replayCapture, type ReplayOptions, type ReplayResult } from '../../src/replay';
-import { Userinfos, withoutTokens } from '../../src/replay/tokens';
+import { Userinfos } from '../../src/replay/tokens';
 import { Unbundler } from '../../src/replay/unbundler';
 import { EMPTY_USERCMD, isConnectionless, readConnectionless, writeConnect } from '../../src/q3proto';
 import { Encoder } from '../../src/sidecar/downstream/encoder';
@@ -44,6 +44,27 @@ describe('a replay', () => {
       expect(meshed.reactionMs - usual.pairs[i].meshed.reactionMs).toBeGreaterThan(22);
       expect(meshed.reactionMs - usual.pairs[i].meshed.reactionMs).toBeLessThan(38);
     });
+  });
+
+  test('leaves a player without a sidecar as captured, and says if there is none in a slot', async () => {
+    const { connections, pairs, warnings } = await replay(duel, { plain: [0, 1, 9] });
+    expect(connections).toMatchObject(
+      usual.connections.map(({ counters: { realSnapshots } }) => ({
+        sidecar: false,
+        counters: { realSnapshots, insertedSnapshots: 0, meshPacketsSent: 0 },
+      })),
+    );
+    expect(pairs.map(({ meshed }) => meshed)).toEqual(usual.pairs.map(({ plain }) => plain));
+    expect(warnings).toEqual([expect.stringMatching(/^slot 9 .* \(0, 1\)$/)]);
+  });
+
+  test.each([{ plain: [1] }, { faults: { loss: 1 } }])('gains nothing with %j', async (options) => {
+    const { connections, pairs } = await replay(firstSeconds(5), options);
+    expect(connections[0]).toMatchObject({ sidecar: true, counters: { insertedSnapshots: 0 }, violations: 0 });
+    expect(pairs.map(({ plain, meshed }) => Math.abs(plain.displayLagMs - meshed.displayLagMs) < 2)).toEqual([
+      true,
+      true,
+    ]);
   });
 
   test('finds the players of a match by what the server says, though each knows it by another address', async () => {

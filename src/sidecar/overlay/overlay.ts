@@ -52,7 +52,8 @@ export class Overlay {
     const { meshAddresses: addresses, random, room } = options;
     this.tokenPolicy = new TokenPolicy(server, userinfo);
     this.teller = new TokenTeller(server);
-    this.mesh = new Mesh({ server: options.server, addresses, private: options.private, random, room, upload });
+    const { server: at, private: isPrivate, study } = options;
+    this.mesh = new Mesh({ server: at, addresses, private: isPrivate, random, room, upload, study });
   }
 
   get renderer(): Renderer | undefined {
