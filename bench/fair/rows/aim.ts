@@ -33,17 +33,20 @@ const SETTINGS: readonly ServerSetting[] = [
 interface Range {
   readonly shooters?: View;
   readonly target?: View;
+  /** The shooters' `cl_maxpackets`, in place of the stock 30. */
+  readonly maxPackets?: number;
 }
 
 const PLAIN: Range = {};
+const PLAIN_AND_PROMPT: Range = { maxPackets: 125 };
 const atPeer = (view: View): Range => ({ shooters: view, target: 'balanced' });
 /** The shooters are one another's peers, so their snapshots are inserted here too. */
 const AT_PLAIN_PLAYER: Range = { shooters: 'balanced' };
 
 const SHOOTERS_AT = [-32, 32];
 const SHOTS_EACH = 25;
-/** With haste the railgun reloads in 1154 ms. */
-const SHOT_INTERVAL_MS = 1200;
+/** With haste the railgun reloads in 1154 ms. Shots must fall evenly within the server's frame, which decides many. */
+const SHOT_INTERVAL_MS = 1214;
 const AIM_VIEW_PERCENT = 90;
 
 interface Score {
@@ -58,8 +61,9 @@ const show = (score: Score): string => `${rate(score).toFixed(0)} (${score.hits}
 export async function aim(): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const setting of SETTINGS) {
-    const [plain, ...meshed] = await scores(setting, [PLAIN, atPeer('balanced'), AT_PLAIN_PLAYER]);
+    const [plain, prompt, ...meshed] = await scores(setting, [PLAIN, PLAIN_AND_PROMPT, atPeer('balanced'), AT_PLAIN_PLAYER]);
     findings.push(
+      finding(`${setting.name}, cl_maxpackets 125 and no sidecar, % hits`, { plain: show(prompt) }),
       ...['a peer', 'a plain player'].map((whom, n) =>
         finding(
           `${setting.name}, at ${whom}, % hits`,
@@ -110,7 +114,7 @@ async function setUp(
   const [target, ...shooters] = await Promise.all([
     match.scripted('target', { sidecar: range.target && { view: range.target }, unchecked: true }),
     ...SHOOTERS_AT.map((_, n) =>
-      match.scripted(`shooter${n}`, { sidecar: range.shooters && { view: range.shooters }, unchecked: true }),
+      match.scripted(`shooter${n}`, { sidecar: range.shooters && { view: range.shooters }, maxPackets: range.maxPackets, unchecked: true }),
     ),
   ]);
   const [near, far] = Arena.duel;

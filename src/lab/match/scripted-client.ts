@@ -103,7 +103,7 @@ export class ScriptedClient {
         userinfo,
         random: random.fork('game'),
         framing: match.server.framing,
-        maxPackets: driver && 'every frame',
+        maxPackets: driver ? 'every frame' : options.maxPackets,
         collision: () => (predicts ? map.collision : undefined),
       },
       {

@@ -5,4 +5,4 @@ export { type Gunner, hitRate, MACHINEGUN, type Orders, RAILGUN, ROCKETS, type S
 export { identities } from './identity';
 export { ON_THE_PLATFORM, ride } from './lift';
 export { Range, REWINDING_SERVERS, type RewindingServer } from './range';
-export { type Stop, Tour } from './tour';
+export { type Change, type Stop, Tour } from './tour';

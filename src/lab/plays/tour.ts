@@ -27,6 +27,13 @@ export interface Stop {
   readonly peer: string;
 }
 
+export interface Change {
+  /** From the typed line until the player is in the game, */
+  readonly enteredMs: number;
+  /** and from then until the peer is meshed. */
+  readonly meshedMs: number;
+}
+
 export class Tour {
   private constructor(
     readonly stops: readonly Stop[],
@@ -86,8 +93,8 @@ export class Tour {
     return (await askMaster(this.sidecar.address)).map(formatEndpoint);
   }
 
-  /** Types a line that leads to that stop. Gives the ms until the player is in the game, and from then until meshed. */
-  async go({ server, peer }: Stop, line: string): Promise<{ enteredMs: number; meshedMs: number }> {
+  /** Types a line that leads to that stop. */
+  async go({ server, peer }: Stop, line: string): Promise<Change> {
     const since = { server: server.mark(), sidecar: this.sidecar.mark() };
     const start = performance.now();
     this.client.tell(line);
