@@ -63,7 +63,8 @@ function admitsPlayers(socket: Udp, server: Endpoint): Promise<boolean> {
     setTimeout(() => resolve(false), WAIT_MS).unref();
     socket.onDatagram = (datagram, from) => {
       if (!isConnectionless(datagram)) return;
-      if (sameEndpoint(from, server) || readConnectionless(datagram).args[1] === nonce) resolve(true);
+      const { command, args } = readConnectionless(datagram);
+      if (command === 'challengeresponse' && (sameEndpoint(from, server) || args[1] === nonce)) resolve(true);
     };
     socket.send(writeConnectionless(`getchallenge ${nonce}`), server);
   });

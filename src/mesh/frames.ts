@@ -1,8 +1,8 @@
 // What a data packet holds once decrypted: frames of a type (1 byte), a length (1 byte) and a body. A reader skips
 // the types that it does not know and the end of a body that is longer than it expects. docs/mesh.md has the layouts.
 import type { FrontierNote } from '../frontier';
-import type { Vec3 } from '../common';
-import type { Pose } from './types';
+import { clamp, type Vec3 } from '../common';
+import type { Course, Pose } from './types';
 
 export const MAP_ID_BYTES = 8;
 export const NO_MAP = Buffer.alloc(MAP_ID_BYTES);
@@ -13,6 +13,8 @@ const Frame = {
   NOTE: { type: 3, bytes: 7 },
   POSE: { type: 4, bytes: 35 },
 } as const;
+/** With its course and posture, which an earlier release skips. */
+const WHOLE_POSE = { ...Frame.POSE, bytes: 41 };
 const BODY_BYTES = new Map<number, number>(Object.values(Frame).map(({ type, bytes }) => [type, bytes]));
 
 const WORLD_LIMIT = 65536;
@@ -22,6 +24,10 @@ const FIRST_MOVER = 64;
 const LAST_MOVER = 1021;
 const NO_MOVER = 0xffff;
 const TELEPORT_FLAG = 8;
+const DUCKED_FLAG = 16;
+/** Gravity is a whole number of these. */
+const ACCELERATION_STEP = 40;
+export const MAX_ACCELERATION = 127 * ACCELERATION_STEP;
 const STEPS_PER_DEGREE = 65536 / 360;
 const STEPS_PER_MS = 16;
 
@@ -113,7 +119,8 @@ function inRange({ commandTime, origin, velocity, pitch, yaw, movementDir, mover
 /** Undefined for a pose that a peer would refuse. */
 export function writePose(pose: Pose): Buffer | undefined {
   if (!inRange(pose)) return undefined;
-  return frame(Frame.POSE, (body) => {
+  const { course, posture } = pose;
+  return frame(course ? WHOLE_POSE : Frame.POSE, (body) => {
     body.writeInt32LE(pose.commandTime, 0);
     for (let axis = 0; axis < 3; axis++) {
       body.writeFloatLE(pose.origin[axis], 4 + 4 * axis);
@@ -121,10 +128,17 @@ export function writePose(pose: Pose): Buffer | undefined {
     }
     body.writeUInt16LE(Math.round(pose.pitch * STEPS_PER_DEGREE) & 0xffff, 22);
     body.writeUInt16LE(Math.round(pose.yaw * STEPS_PER_DEGREE) & 0xffff, 24);
-    body[26] = pose.movementDir | (pose.teleportBit ? TELEPORT_FLAG : 0);
+    body[26] = pose.movementDir | (pose.teleportBit ? TELEPORT_FLAG : 0) | (posture?.ducked ? DUCKED_FLAG : 0);
     body.writeUInt16LE(pose.mover ?? NO_MOVER, 27);
     body.writeInt32LE(pose.basis.serverTime, 29);
     body.writeUInt16LE(pose.commandTime - pose.basis.commandTime, 33);
+    if (!course) return;
+    for (let axis = 0; axis < 3; axis++) {
+      body.writeInt8(clamp(Math.round(course.acceleration[axis] / ACCELERATION_STEP), -127, 127), 35 + axis);
+    }
+    body[38] = clamp(course.frameMs, 1, 0xff);
+    body[39] = clamp(course.heldMs, 0, 0xff);
+    body[40] = posture?.legsAnim ?? 0;
   });
 }
 
@@ -133,6 +147,7 @@ function readPose(body: Buffer): Pose {
   const origin: Vec3 = [body.readFloatLE(4), body.readFloatLE(8), body.readFloatLE(12)];
   const velocity: Vec3 = [body.readInt16LE(16), body.readInt16LE(18), body.readInt16LE(20)];
   const mover = body.readUInt16LE(27);
+  const isWhole = body.length >= WHOLE_POSE.bytes;
   return {
     commandTime,
     origin,
@@ -143,7 +158,14 @@ function readPose(body: Buffer): Pose {
     teleportBit: (body[26] & TELEPORT_FLAG) !== 0,
     mover: mover === NO_MOVER ? undefined : mover,
     basis: { serverTime: body.readInt32LE(29), commandTime: commandTime - body.readUInt16LE(33) },
+    course: isWhole ? readCourse(body) : undefined,
+    posture: isWhole && body[40] !== 0 ? { legsAnim: body[40], ducked: (body[26] & DUCKED_FLAG) !== 0 } : undefined,
   };
+}
+
+function readCourse(body: Buffer): Course {
+  const along = (axis: number): number => body.readInt8(35 + axis) * ACCELERATION_STEP;
+  return { acceleration: [along(0), along(1), along(2)], frameMs: Math.max(body[38], 1), heldMs: body[39] };
 }
 
 /** One bad frame voids the whole packet. */

@@ -8,13 +8,17 @@ export { StunClient, type StunFailure } from './stun';
 export type { StudiedFrame, Study } from './study';
 export { isMarker, isToken, markerOf } from './token';
 export { UploadLimit, UPLOAD_KBIT } from './upload-limit';
+export { MAX_ACCELERATION } from './frames';
+export { guess, HOLD_MS } from './guess';
 export type {
+  Course,
   DropReason,
   MeshOptions,
   MeshOutput,
   NoRoute,
   PeerStatus,
   Pose,
+  Posture,
   RelayState,
   Route,
   Sighting,

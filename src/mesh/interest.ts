@@ -11,7 +11,7 @@ const POSE_HOLDS_MS = 1000;
 
 /** How much our poses show on one peer's screen. When the uplink is short, it gets its share in proportion. */
 export class Interest {
-  /** Grows with each frame that the peer goes without a pose. The peer with the most is served first. */
+  /** Grows with each frame that the peer goes without a pose that it needs. The peer with the most is served first. */
   credit = 0;
   private weight = 1;
   /** Where the peer stands and which way it faces, seen from above. */
@@ -30,20 +30,23 @@ export class Interest {
     this.poseAt = now;
   }
 
-  /** One of our frames has passed, with us at `origin`. */
+  /** Whether we, at `origin`, may be on the peer's screen. One whose pose we lack may be looking. */
+  looksAt(origin: Vec3, now: number): boolean {
+    if (now - this.poseAt >= POSE_HOLDS_MS) return true;
+    const [x, y] = [origin[0] - this.x, origin[1] - this.y];
+    return x * this.facingX + y * this.facingY >= LOOKING_COSINE * Math.sqrt(x * x + y * y);
+  }
+
+  /** One of our frames has passed in which the peer needs a pose, with us at `origin`. */
   accrue(origin: Vec3, now: number): void {
-    this.weight = now - this.poseAt < POSE_HOLDS_MS ? this.weigh(origin[0] - this.x, origin[1] - this.y) : 1;
+    const closeness = 1 + NEAR / (NEAR + Math.hypot(origin[0] - this.x, origin[1] - this.y));
+    const known = now - this.poseAt < POSE_HOLDS_MS;
+    this.weight = known ? (this.looksAt(origin, now) ? LOOKING_WEIGHT : 1) * closeness : 1;
     this.credit += this.weight;
   }
 
   /** Turns come only at whole frames, which is half a frame late on average. Short waits lose most by that. */
   served(): void {
     this.credit = this.weight / 2;
-  }
-
-  private weigh(x: number, y: number): number {
-    const distance = Math.sqrt(x * x + y * y);
-    const looking = x * this.facingX + y * this.facingY >= LOOKING_COSINE * distance;
-    return (looking ? LOOKING_WEIGHT : 1) * (1 + NEAR / (NEAR + distance));
   }
 }

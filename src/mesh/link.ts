@@ -50,6 +50,7 @@ export class Link {
   downSince: number;
 
   private roundTrips: number[] = [];
+  private bestRoundTripMs = Infinity;
   private sessions: LinkKeys[] = [];
   private way: (KeyedAddress & { sentAt: number; provenAt: number }) | undefined;
   private lastSource: Endpoint | undefined;
@@ -234,6 +235,8 @@ export class Link {
     this.roundTrips = [...(sameAddress ? this.roundTrips.slice(1 - ROUND_TRIPS) : []), sample];
     const before = (sameAddress ? this.roundTripMs : undefined) ?? sample;
     this.roundTripMs = before + (sample - before) / 4;
+    this.bestRoundTripMs = Math.min(sample, sameAddress ? this.bestRoundTripMs : Infinity);
+    if (sameAddress) this.station.noteTrip(sent.to, sample - this.bestRoundTripMs, sent.sentAt);
     this.user.measured(sample, sent.sentAt, now);
   }
 

@@ -1,6 +1,6 @@
 import { Frontiers, type Visibility } from '../frontier';
 import { Limit } from '../q3proto';
-import { isPrivateIPv4, isViaRelay, probeable, viaRelay } from './address';
+import { isPrivateIPv4, isViaRelay, probeable, viaRelay, scopeOf } from './address';
 import { MomentBudgets } from './disclosure';
 import { MAP_ID_BYTES, NO_MAP, writePose } from './frames';
 import { Listener } from './listener';
@@ -75,6 +75,7 @@ export class Mesh {
 
   constructor(private readonly options: MeshOptions) {
     const station = new Station(options.random, options.room, options.upload, this.outputs);
+    station.serverIsPublic = scopeOf(options.server.address) === 'public';
     this.own = { station, location: undefined, spectators: undefined, spectating: false };
     this.listener = new Listener(station, (slot, from, now) =>
       this.members.get(slot)?.peer?.routes.linkFrom(from, now),
@@ -177,8 +178,8 @@ export class Mesh {
     this.updateAll(now);
   }
 
-  /** Each client frame. No pose means that there is nothing to tell. */
-  publish(pose: Pose | undefined, eye: Vec3, now: number): void {
+  /** Each client frame. No pose means that there is nothing to tell. `keys` differs whenever the movement keys do. */
+  publish(pose: Pose | undefined, eye: Vec3, now: number, keys = 0): void {
     if (pose?.commandTime === this.publishedTime) return;
     this.publishedTime = pose?.commandTime;
     const frame = pose && writePose(pose);
@@ -195,7 +196,7 @@ export class Mesh {
       const allowed = !peer.isBehindFrontier && peer.mayHavePose(pose.origin, now);
       if (study ? study.sendsTo(slot, allowed) : allowed) audience.push(peer);
     }
-    this.sendPose(frame, pose.origin, audience, now);
+    this.sendPose({ pose, frame, keys }, audience, now);
     if (moved) this.updateAll(now);
   }
 
@@ -233,12 +234,27 @@ export class Mesh {
     this.closed = true;
   }
 
-  private sendPose(frame: Buffer, origin: Vec3, audience: Peer[], now: number): void {
-    for (const { interest } of audience) interest.accrue(origin, now);
-    for (const peer of audience.sort((a, b) => b.interest.credit - a.interest.credit)) {
-      if (this.options.upload?.admitsPose() === false) return;
+  private sendPose(
+    { pose, frame, keys }: { pose: Pose; frame: Buffer; keys: number },
+    audience: Peer[],
+    now: number,
+  ): void {
+    const queue: { readonly peer: Peer; readonly urgent: boolean }[] = [];
+    for (const peer of audience) {
+      const need = peer.updates.need(pose, keys, peer.interest.looksAt(pose.origin, now));
+      if (need === 'none') continue;
+      peer.interest.accrue(pose.origin, now);
+      queue.push({ peer, urgent: need === 'now' });
+    }
+    queue.sort((a, b) => Number(b.urgent) - Number(a.urgent) || b.peer.interest.credit - a.peer.interest.credit);
+    for (const { peer, urgent } of queue) {
+      if (this.options.upload?.admitsPose(urgent) === false) return;
       if (peer.routes.route === 'relay' && this.own.station.relay?.admitsPose(now) === false) continue;
-      peer.routes.send(frame, now);
+      const heldMs = peer.updates.noteSent(pose, keys);
+      peer.routes.send(
+        heldMs > 0 && pose.course ? writePose({ ...pose, course: { ...pose.course, heldMs } }) : frame,
+        now,
+      );
       peer.interest.served();
       this.counters.posesSent++;
       this.schedule(this.members.get(peer.routes.peer.slot)!, peer, now);

@@ -6,6 +6,7 @@ import { TIMEOUT_MS, type LinkUser } from './link';
 import type { Identity } from './packets';
 import { Routes } from './routes';
 import type { Station } from './station';
+import { Updates } from './updates';
 import type { Endpoint, Vec3 } from '../common';
 import type { DropReason, Pose, Sighting } from './types';
 
@@ -46,6 +47,7 @@ export interface SlotRecord {
 export class Peer implements LinkUser {
   readonly routes: Routes;
   readonly interest = new Interest();
+  readonly updates = new Updates();
   private judge = new Judge();
   private seen = new LastSeen();
   /** Present while both play on the same map over a working link. */
@@ -141,6 +143,7 @@ export class Peer implements LinkUser {
     this.reviewDisclosure(now);
     if (frames.note) this.disclosure?.receive(frames.note, now);
     if (!frames.pose) return undefined;
+    this.updates.peerGuesses = frames.pose.course !== undefined;
     if (!this.disclosure) return 'not-meshed';
     if (this.record.verdict) return 'distrusted';
     const refusal = this.judge.claim(frames.pose, now);

@@ -1,6 +1,6 @@
 /** A ping includes a wait for the server's frame, which goes through all its lengths in about this many samples. */
 const SAMPLES = 8;
-const MIN_RISE_MS = 4;
+export const MIN_RISE_MS = 4;
 /** In seconds: how soon the usual ping follows one that is lower or higher, and how soon its spread is learnt. */
 const FOLLOW = { down: 1, up: 20, spread: 5 };
 

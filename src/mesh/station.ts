@@ -1,5 +1,5 @@
 import type { Endpoint } from '../common';
-import { isViaRelay } from './address';
+import { isViaRelay, scopeOf } from './address';
 import { Budgets } from './budget';
 import { NO_MAP } from './frames';
 import { DHLEN, generateKeyPair, HandshakeState, type KeyPair } from './noise';
@@ -22,6 +22,7 @@ export class Station {
   /** The server's time less ours. */
   serverClockOffset = 0;
   peerCount = 0;
+  serverIsPublic = false;
   relay: RelayClient | undefined;
   readonly fingerprint: Buffer;
   readonly slotByIndex = new Map<number, number>();
@@ -56,6 +57,11 @@ export class Station {
   /** The relay follows a changed mapping by itself, so silence there says nothing about ours. */
   suspectMapping(silent: Endpoint): void {
     if (!isViaRelay(silent)) this.outputs.push({ kind: 'suspect-mapping' });
+  }
+
+  /** A peer in the same home is not reached through the uplink, and tells nothing of it. */
+  noteTrip(to: Endpoint, riseMs: number, sentAt: number): void {
+    if (!this.serverIsPublic || scopeOf(to.address) === 'public') this.upload?.notePeerTrip(riseMs, sentAt);
   }
 
   randomId(): number {

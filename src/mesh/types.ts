@@ -3,6 +3,22 @@ import type { Room } from './room';
 import type { Study } from './study';
 import type { UploadLimit } from './upload-limit';
 
+/** How a pose goes on. One who sends it also understands it, and so needs no pose that it could have guessed. */
+export interface Course {
+  /** In units a second squared. */
+  readonly acceleration: Vec3;
+  /** The length of the sender's frames. */
+  readonly frameMs: number;
+  /** For how long the upload limit has held back a pose that could not be guessed. */
+  readonly heldMs: number;
+}
+
+export interface Posture {
+  /** The animation's number, and the bit that flips when it starts. */
+  readonly legsAnim: number;
+  readonly ducked: boolean;
+}
+
 /** A player as their own screen has them, after one usercmd. This is all that the mesh carries of the game. */
 export interface Pose {
   readonly commandTime: number;
@@ -19,6 +35,9 @@ export interface Pose {
   readonly mover: number | undefined;
   /** The real snapshot that the pose was predicted from, and the last usercmd that the server had run by then. */
   readonly basis: { readonly serverTime: number; readonly commandTime: number };
+  /** Earlier releases send neither. */
+  readonly course?: Course;
+  readonly posture?: Posture;
 }
 
 /** Another player as one of the server's snapshots shows them. */

@@ -1,5 +1,5 @@
 import { QueueBackoff } from './queue-backoff';
-import { QueueDetector } from './queue-detector';
+import { MIN_RISE_MS, QueueDetector } from './queue-detector';
 import type { Endpoint } from '../common';
 
 /** In kbit/s. The lowest holds the game's own packets and one peer at 125 fps. */
@@ -9,9 +9,12 @@ export const UPLOAD_KBIT = { lowest: 160, default: 1000 } as const;
 const START = { kbit: 400, share: 0.4 };
 /** The queue must drain and the ping must show that, before it counts again. */
 const BETWEEN_CUTS_MS = 600;
+/** A queue on our uplink holds up all our packets. So while a peer's trip is as fast as ever, it is the server that is slow. */
+const CLEAR_FOR_MS = 300;
 
 /** Shares of a second's limit: what may be saved up, owed for answers, and owed for the game's own packets. */
 const SHARE = { savings: 0.02, answers: 0.03, game: 0.02 };
+const RESERVE = 0.6;
 const MIN_SHARE_BYTES = 1000;
 /** Keep-alives to 63 peers fall due together, and must not crowd out the poses. */
 const UPKEEP_SHARE = 0.3;
@@ -35,6 +38,7 @@ export class UploadLimit {
   private at = -Infinity;
   private upkeepAt = -Infinity;
   private cutAt = -Infinity;
+  private clearAt = -Infinity;
   private wantedMore = false;
   private lastPingAt: number | undefined;
 
@@ -52,6 +56,11 @@ export class UploadLimit {
     return this.backoff.rate;
   }
 
+  /** Savings leave in one burst, which a slower link takes longer over. */
+  private get mostSaved(): number {
+    return Math.max(MIN_SHARE_BYTES, (this.savings * this.rate) / this.backoff.max);
+  }
+
   /** When links may next send what is due on their timers. */
   get upkeepReadyAt(): number {
     return Math.max(this.upkeepAt, this.at + (-this.debt / 2 - this.level) / this.rate);
@@ -59,9 +68,7 @@ export class UploadLimit {
 
   /** Call it before any of the others. */
   advance(now: number): void {
-    // Savings leave in one burst, which a slower link takes longer over.
-    const savings = Math.max(MIN_SHARE_BYTES, (this.savings * this.rate) / this.backoff.max);
-    this.level = Math.min(savings, this.level + (now - this.at) * this.rate);
+    this.level = Math.min(this.mostSaved, this.level + (now - this.at) * this.rate);
     this.at = now;
   }
 
@@ -84,9 +91,16 @@ export class UploadLimit {
     return this.level - payloadBytes > -this.debt;
   }
 
-  admitsPose(): boolean {
-    this.wantedMore ||= this.level <= 0;
-    return this.level > 0;
+  /** One that is not `urgent` leaves most of the savings to those that are. */
+  admitsPose(urgent = true): boolean {
+    const admitted = this.level > (urgent ? 0 : RESERVE * this.mostSaved);
+    this.wantedMore ||= !admitted;
+    return admitted;
+  }
+
+  /** One round trip to a peer beyond the uplink, which began at `sentAt` and took `riseMs` more than at best. */
+  notePeerTrip(riseMs: number, sentAt: number): void {
+    if (riseMs < MIN_RISE_MS) this.clearAt = Math.max(this.clearAt, sentAt);
   }
 
   /** One round trip to the server. */
@@ -94,7 +108,7 @@ export class UploadLimit {
     const { at } = this;
     const seconds = Math.min(at - (this.lastPingAt ?? at), BETWEEN_CUTS_MS) / 1000;
     this.lastPingAt = at;
-    if (this.queue.note(ms, seconds)) {
+    if (this.queue.note(ms, seconds) && at - this.clearAt > CLEAR_FOR_MS) {
       if (at - this.cutAt < BETWEEN_CUTS_MS) return;
       // With nothing left to give up, the queue is not ours: the route has changed.
       if (this.rate === this.backoff.min) this.queue.accept();

@@ -3,10 +3,13 @@
 import { ENTITYNUM_NONE, PmFlag, PmType } from '../q3proto';
 import { type Body, type Stance, Stances } from './body';
 import { Mask, Powerup, WALKABLE } from './constants';
+import { land, takeOff } from './legs';
 import { add, dot, raise } from './vector';
 
 const FEET = Stances.standing.mins[2];
 const GROUND_PROBE = 0.25;
+/** One who steps off a ledge with no floor within this looks as in a jump. */
+const DROP = 64;
 const THROWN_OFF_SPEED = 10;
 const HARD_LANDING_SPEED = -200;
 const HARD_LANDING_MS = 250;
@@ -48,11 +51,15 @@ export function findGround(body: Body, fallSpeed: number): void {
   const thrownOff = ps.velocity[2] > 0 && dot(ps.velocity, trace.normal) > THROWN_OFF_SPEED;
   const airborne = trace.fraction === 1 || thrownOff || (trace.allsolid && isBuried(body));
 
+  const steppedOff = trace.fraction === 1 && ps.groundEntityNum !== ENTITYNUM_NONE;
+  if (steppedOff ? body.trace(ps.origin, raise(ps.origin, -DROP)).fraction === 1 : thrownOff && trace.fraction < 1)
+    takeOff(body);
   body.ground = airborne ? undefined : trace;
   body.walking = !airborne && trace.normal[2] >= WALKABLE;
   if (body.walking) {
     if (body.has(PmFlag.TIME_WATERJUMP)) body.stopTimer(PmFlag.TIME_WATERJUMP | PmFlag.TIME_LAND);
     const landing = ps.groundEntityNum === ENTITYNUM_NONE;
+    if (landing) land(body);
     if (landing && fallSpeed < HARD_LANDING_SPEED) body.startTimer(PmFlag.TIME_LAND, HARD_LANDING_MS);
   }
   ps.groundEntityNum = body.walking ? entityNum : ENTITYNUM_NONE;

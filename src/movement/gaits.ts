@@ -16,6 +16,7 @@ import {
   type Wish,
   wishAlong,
 } from './forces';
+import { takeOff } from './legs';
 import { slide, stepSlide } from './slide';
 import { advance, clip, dot, f32, length, raise, scale, subtract, unit, withZ, ZERO } from './vector';
 
@@ -74,6 +75,7 @@ function jump(body: Body): boolean {
   body.walking = false;
   ps.groundEntityNum = ENTITYNUM_NONE;
   ps.velocity = withZ(ps.velocity, JUMP_SPEED);
+  takeOff(body);
   return true;
 }
 

@@ -4,6 +4,7 @@ import { Body, Stances } from './body';
 import { JUMP_INPUT, Powerup } from './constants';
 import { findGround, soundWater, takeStance } from './footing';
 import { fly, noclip, travel } from './gaits';
+import { moveLegs, prepareLegs } from './legs';
 import type { Physics } from './physics';
 import { f32, length, scale, snap, unit, viewAxes } from './vector';
 import { type Box, type Surroundings, World } from './world';
@@ -19,7 +20,7 @@ export interface Outcome {
   readonly teleported: boolean;
 }
 
-/** The playerstate after one usercmd. Weapons, animations and events do not bear on motion and stay as they are. */
+/** The playerstate after one usercmd. Weapons, the torso and events do not bear on motion and stay as they are. */
 export function move(ps: PlayerState, usercmd: Usercmd, around: Surroundings, physics: Physics): PlayerState {
   return runUsercmd(ps, usercmd, new World(around), physics).ps;
 }
@@ -73,8 +74,10 @@ function runSlice(body: Body, ms: number): void {
     ps.velocity = scale(unit(ps.velocity), Math.max(f32(length(ps.velocity) - CORPSE_BRAKING), 0));
   }
   runTimer(body, ms);
+  prepareLegs(body, ms);
   travel(body);
   findGround(body, fallSpeed);
+  moveLegs(body);
   if (body.physics.snapVelocity) ps.velocity = snap(ps.velocity);
 }
 

@@ -35,6 +35,11 @@ export class Prediction {
     return this.predictor?.state;
   }
 
+  /** One usercmd before `state`. */
+  get previousState(): PlayerState | undefined {
+    return this.predictor?.previousState;
+  }
+
   /** The playerstate's origin, then the origin after each unacknowledged usercmd. */
   get path(): readonly Vec3[] {
     return this.predictor?.path ?? [];

@@ -51,6 +51,11 @@ export class Predictor {
     return this.blind ? undefined : this.states.at(-1);
   }
 
+  /** The one before `state`, from the same snapshot. */
+  get previousState(): PlayerState | undefined {
+    return this.states.at(-2);
+  }
+
   /** The playerstate's origin, then the origin after each unacknowledged usercmd. */
   get path(): readonly Vec3[] {
     return this.states.map((ps) => ps.origin);
@@ -110,7 +115,9 @@ export class Predictor {
   private extend(usercmd: Usercmd): PlayerState | undefined {
     const { state, solids } = this;
     if (!state || !solids) return undefined;
-    const outcome = this.inUse.movement.run(state, usercmd, solids.world, this.physics);
+    const { commandTime, origin } = solids.snapshot.ps;
+    const world = solids.world.later(usercmd.serverTime - commandTime, origin);
+    const outcome = this.inUse.movement.run(state, usercmd, world, this.physics);
     if (outcome) this.states.push(outcome.ps);
     this.blind = outcome?.teleported ?? true;
     return this.state;

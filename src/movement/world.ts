@@ -10,7 +10,7 @@ import {
 } from '../q3proto';
 import type { Vec3 } from '../common';
 import { Mask } from './constants';
-import { advance, f32, raise } from './vector';
+import { advance, distance, f32, raise } from './vector';
 
 export interface Surroundings {
   readonly collision: Collision;
@@ -43,6 +43,13 @@ export interface Hit {
 /** A mod gives these a box so that they can be shot. They stop no player. */
 const NO_OBSTACLES: readonly number[] = [EntityType.ITEM, EntityType.MISSILE, EntityType.GRAPPLE];
 
+/** How far two players can come towards each other in a round trip. */
+const REACH = 160;
+const OWN_HALF_WIDTH = 15;
+/** A move ends this far from what it runs into. */
+const CLEARANCE = 0.125;
+const ROUNDING = 1.5;
+
 /** The map together with one snapshot's solid entities and triggers. */
 export class World {
   readonly movers: Model[] = [];
@@ -62,6 +69,17 @@ export class World {
         (trigger ? this.triggers : this.movers).push(model);
       }
     }
+  }
+
+  /**
+   * The same `ms` later, for a player who began at `start`. One who runs ahead of it has by then moved out of its way.
+   * Nobody comes closer: the server stops whoever runs into us.
+   */
+  later(ms: number, start: Vec3): World {
+    const isNear = ({ origin }: Obstacle): boolean => distance(origin, start) < REACH;
+    if (!this.obstacles.some(isNear)) return this;
+    const obstacles = this.obstacles.map((obstacle) => (isNear(obstacle) ? movedOn(obstacle, ms, start) : obstacle));
+    return Object.assign(Object.create(World.prototype) as World, this, { obstacles });
   }
 
   trace(start: Vec3, end: Vec3, { mins, maxs }: Box, mask: number): Hit {
@@ -93,6 +111,22 @@ export class World {
 
 function nearer(hit: Hit, trace: Trace, entityNum: number): Hit {
   return !hit.trace.allsolid && (trace.allsolid || trace.fraction < hit.trace.fraction) ? { trace, entityNum } : hit;
+}
+
+/** Along the side on which it touches us, it goes where it is heading. Across that, only away. */
+function movedOn(obstacle: Obstacle, ms: number, start: Vec3): Obstacle {
+  const { origin, entity } = obstacle;
+  const apart = [origin[0] - start[0], origin[1] - start[1]];
+  const across = Math.abs(apart[0]) > Math.abs(apart[1]) ? 0 : 1;
+  const along = (axis: number): number => {
+    const way = (entity.pos.trDelta[axis] * ms) / 1000;
+    if (axis !== across) return origin[axis] + way;
+    // The server cuts others' positions to whole units, and a box that overlaps ours by that would hold us fast.
+    const overlap = obstacle.maxs[axis] + OWN_HALF_WIDTH + CLEARANCE - Math.abs(apart[axis]);
+    const side = Math.sign(apart[axis]);
+    return origin[axis] + side * Math.max(0, side * way, overlap < ROUNDING ? overlap : 0);
+  };
+  return { ...obstacle, origin: [along(0), along(1), origin[2]] };
 }
 
 function obstacleOf(entity: EntityState): Obstacle {

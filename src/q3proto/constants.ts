@@ -165,3 +165,22 @@ export const Weapon = {
   RAILGUN: 7,
   CHAINGUN: 13,
 } as const;
+
+/** The animations of movement, in `legsAnim`. */
+export const Legs = {
+  WALK_DUCKED: 13,
+  WALK: 14,
+  RUN: 15,
+  RUN_BACK: 16,
+  SWIM: 17,
+  JUMP: 18,
+  LAND: 19,
+  JUMP_BACK: 20,
+  LAND_BACK: 21,
+  IDLE: 22,
+  IDLE_DUCKED: 23,
+  BACK_DUCKED: 32,
+  WALK_BACK: 33,
+  /** Flips when an animation starts, so that the same one can start again. */
+  RESTART_BIT: 128,
+} as const;

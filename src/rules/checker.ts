@@ -28,14 +28,14 @@ const CONSOLE_COMMAND = /^\s*"?q3mesh"?(\s|$)/i;
 const PLAYER_COMMAND = /^cs (54[4-9]|5[5-9]\d|60[0-7]) /;
 const CARRIED_TOKEN = /(\\(?:c2|g_redteam)\\[^\\]*) q(?:\d[\w-]{22,62}|:[\w-]{3})(?=\\|$)/g;
 
-/** No game may be given a token. */
-const asGameGets = (command: string): string =>
+/** A sidecar may take the tokens out. */
+const withoutTokens = (command: string): string =>
   PLAYER_COMMAND.test(command) ? command.replace(CARRIED_TOKEN, '$1') : command;
 
-function gamestateAsGameGets(gamestate: Gamestate): Gamestate {
+function gamestateWithoutTokens(gamestate: Gamestate): Gamestate {
   const strings = [...gamestate.configstrings].map(([index, text]) => {
     const start = `cs ${index} `;
-    return [index, asGameGets(start + text).slice(start.length)] as const;
+    return [index, withoutTokens(start + text).slice(start.length)] as const;
   });
   return { ...gamestate, configstrings: new Map(strings) };
 }
@@ -89,12 +89,12 @@ export class RuleChecker {
     const { gamestate, snapshot, downloads } = message;
     const leg = this.commandsOn.fromServer;
     const commands = leg.of(message);
-    for (const text of commands) if (!TOKEN_CHAT.test(text)) this.serverCommands.expect(asGameGets(text));
+    for (const text of commands) if (!TOKEN_CHAT.test(text)) this.serverCommands.expect(withoutTokens(text));
     if (gamestate || commands.length > 0) {
       this.usercmds.setServerId(atoi(infoGet(leg.configstrings.get(Configstring.SYSTEMINFO), 'sv_serverid')));
     }
     if (gamestate) {
-      this.gamestates.push(gamestateAsGameGets(gamestate));
+      this.gamestates.push(gamestateWithoutTokens(gamestate));
       this.usercmds.noteGamestate();
     }
     this.downloads.push(...downloads);
@@ -107,8 +107,8 @@ export class RuleChecker {
   }
 
   toGame(message: ServerMessage): void {
-    for (const text of this.commandsOn.toGame.of(message)) this.seeServerCommand(text);
-    if (message.gamestate) this.seeGamestate(message.gamestate);
+    for (const text of this.commandsOn.toGame.of(message)) this.seeServerCommand(withoutTokens(text));
+    if (message.gamestate) this.seeGamestate(gamestateWithoutTokens(message.gamestate));
     if (message.snapshot) this.seeSnapshot(message.snapshot);
     for (const download of message.downloads) {
       if (!isDeepStrictEqual(this.downloads.shift(), download))

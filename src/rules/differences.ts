@@ -6,7 +6,11 @@ import { EntityFlag, type EntityState, EntityType, Limit, type Snapshot, type Tr
 const RAIL_TRAIL = EntityType.EVENTS + 53;
 const NONE: readonly string[] = [];
 const BLENDED = ['pos', 'apos'];
-const OF_A_PEER = [...BLENDED, 'angles2', 'solid'];
+const OF_A_PEER = [...BLENDED, 'angles2', 'solid', 'legsAnim'];
+/** A standing player's, and a ducked one's. */
+const BOXES = [0x40180f, 0x30180f];
+/** The animations of movement. */
+const movesLegs = ({ legsAnim }: EntityState): boolean => /^(1[3-9]|2[0-3]|3[23])$/.test(String(legsAnim & 0x7f));
 
 /** Deep equality of decoded values, several times faster than Node's. */
 export function same(a: unknown, b: unknown): boolean {
@@ -46,7 +50,9 @@ export function entityDifference(real: EntityState, shown: EntityState): string 
     return firstDifference(real.pos, shown.pos, ['trBase']) ? 'pos' : firstDifference(real, shown, ['pos']);
   }
   if (!isPlayer || real.eFlags & EntityFlag.DEAD) return firstDifference(real, shown, BLENDED);
-  if (shown.solid !== real.solid && shown.solid !== 0) return 'solid';
+  const changesStance = BOXES.includes(real.solid) && BOXES.includes(shown.solid);
+  if (shown.solid !== real.solid && shown.solid !== 0 && !changesStance) return 'solid';
+  if (shown.legsAnim !== real.legsAnim && !(movesLegs(real) && movesLegs(shown))) return 'legsAnim';
   if (shown.angles2[0] !== real.angles2[0] || shown.angles2[2] !== real.angles2[2]) return 'angles2';
   return firstDifference(real, shown, OF_A_PEER);
 }

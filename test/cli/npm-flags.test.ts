@@ -26,8 +26,8 @@ test.each([
 test('no flag of any command is lost in silence', async () => {
   const commands = ['play', 'run', 'doctor', 'inspect', 'replay', 'map'];
   const helps = await Promise.all(commands.map(async (command) => (await runCli(command, '--help')).stdout));
-  // npm reads --svg as -s -v -g, and then prints its version and starts nothing.
-  const flags = [...new Set(helps.join('').match(/(?<=^ {2})--(?!no-|svg)[\w-]+/gm))];
+  // npm reads --svg as -s -v -g, and --csv likewise, and then prints its version and starts nothing.
+  const flags = [...new Set(helps.join('').match(/(?<=^ {2})--(?!no-|svg|csv)[\w-]+/gm))];
   expect(flags).toContain('--view');
   const { stderr } = npmStart(['inspect', ...flags.map((flag) => (flag === '--json' ? flag : `${flag}=aim`))]);
   expect(/npm kept (.*) for itself/.exec(stderr)?.[1].split(', ')).toEqual(expect.arrayContaining(flags));

@@ -18,7 +18,9 @@ export interface Score {
   predictions: number;
   /** Within 0.1 unit. */
   agreeing: number;
-  /** The same two, of those that the mod's code made. */
+  /** Of those, with the server's animation of the legs. */
+  sameLegs: number;
+  /** The first two again, of those that the mod's code made. */
   byMod: number;
   agreeingByMod: number;
   packets: number;
@@ -38,8 +40,17 @@ export function recorderOf(tape: Tape): PlayerObserver {
 }
 
 export function play({ entries }: Tape, prediction: Prediction): Score {
-  const score = { predictions: 0, agreeing: 0, byMod: 0, agreeingByMod: 0, packets: 0, published: 0, withheld: 0 };
-  const forecasts = new Map<number, { origin: Vec3; byMod: boolean }>();
+  const score = {
+    predictions: 0,
+    agreeing: 0,
+    sameLegs: 0,
+    byMod: 0,
+    agreeingByMod: 0,
+    packets: 0,
+    published: 0,
+    withheld: 0,
+  };
+  const forecasts = new Map<number, { origin: Vec3; legsAnim: number; byMod: boolean }>();
   for (const entry of entries) {
     if ('command' in entry) {
       prediction.addServerCommand(entry.command);
@@ -49,9 +60,13 @@ export function play({ entries }: Tape, prediction: Prediction): Score {
       score.packets++;
       if (!state) continue;
       score[quality === 'wrong' ? 'withheld' : 'published']++;
-      forecasts.set(state.commandTime, { origin: state.origin, byMod: prediction.movement === 'mod' });
+      forecasts.set(state.commandTime, {
+        origin: state.origin,
+        legsAnim: state.legsAnim,
+        byMod: prediction.movement === 'mod',
+      });
     } else {
-      const { commandTime, origin } = entry.snapshot.ps;
+      const { commandTime, origin, legsAnim } = entry.snapshot.ps;
       prediction.setSnapshot(entry.snapshot);
       if (prediction.lastCheck?.outsideForce) forecasts.clear();
       const forecast = prediction.lastCheck && forecasts.get(commandTime);
@@ -59,6 +74,7 @@ export function play({ entries }: Tape, prediction: Prediction): Score {
       const agrees = distance(forecast.origin, origin) <= 0.1;
       score.predictions++;
       if (agrees) score.agreeing++;
+      if (agrees && forecast.legsAnim === legsAnim) score.sameLegs++;
       if (forecast.byMod) score.byMod++;
       if (forecast.byMod && agrees) score.agreeingByMod++;
     }

@@ -1,6 +1,6 @@
 import { mayRewind, profileOf, ServerSettings } from '../../src/profile';
 import { infoSet, PmType } from '../../src/q3proto';
-import { Levers } from '../../src/sidecar';
+import { Levers } from '../../src/sidecar/rewind/levers';
 import { ShotDelay } from '../../src/sidecar/rewind/shot-delay';
 
 const info = (keys) => Object.entries(keys).reduce((text, [key, value]) => infoSet(text, key, String(value)), '');

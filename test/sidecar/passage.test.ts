@@ -13,7 +13,16 @@ const next = async (socket: Socket) => (await once(socket, 'message')) as [Buffe
 
 async function connect(folder = folderWith()) {
   const [server, game] = [await bound(), await bound()];
-  const cli = startCli(['run', at(server), '--listen', `${LOOPBACK}:0`, '--no-stun', '--game-path', folder]);
+  const cli = startCli([
+    'run',
+    at(server),
+    '--log-level=debug',
+    '--listen',
+    `${LOOPBACK}:0`,
+    '--no-stun',
+    '--game-path',
+    folder,
+  ]);
   // The sidecar's own question for the server's name.
   const asked = next(server);
   const port = Number((await cli.logged(/\/connect 127\.0\.0\.1:(\d+)/))[1]);

@@ -9,7 +9,7 @@ import type { GameMap } from '../../bsp';
 import { type Lab, type Server, THROW } from '../engines';
 import { DELAY_MS, type LiveNetwork, type LiveSocket, local } from './network';
 
-export interface ScriptedClientOptions extends Pick<PlayerOptions, 'script' | 'fps' | 'userinfo'> {
+export interface ScriptedClientOptions extends Pick<PlayerOptions, 'script' | 'fps' | 'userinfo' | 'maxPackets'> {
   /** Without this it is the plain game, at stock settings. */
   readonly sidecar?: DriverOptions;
   /** The game predicts its own movement, which costs more than all the rest. */

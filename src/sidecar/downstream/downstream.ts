@@ -77,7 +77,7 @@ export class Downstream {
 
     encoder.holdClock(frame.holdsClock);
     let drawn: Snapshot | undefined;
-    for (const release of backlog.releaseUpTo(frame.stamp, encoder.lastStamp)) {
+    for (const release of backlog.releaseUpTo(frame.stamp, encoder.lastStamp, frame.renderTime)) {
       // First, so that a fault in drawing loses none.
       encoder.addCommands(release.commands);
       drawn = renderer.draw(release);

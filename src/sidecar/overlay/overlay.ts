@@ -122,7 +122,7 @@ export class Overlay {
     const { level, mesh } = this;
     const position = level?.publisher.positionAfter(message.usercmds);
     const silentBefore = mesh.counters.framesSilent;
-    if (position) mesh.publish(position.pose, position.eye, now);
+    if (position) mesh.publish(position.pose, position.eye, now, position.keys);
     this.context.counters.meshPacketsSaved += mesh.counters.framesSilent - silentBefore;
     level?.renderer.noteGamePacket(message, inOrder, progress, now);
     if (message.commands.length > 0) this.updateToken(now);

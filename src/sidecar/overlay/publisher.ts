@@ -22,6 +22,8 @@ import { poseOf } from './sightings';
 export interface Position {
   readonly pose: Pose | undefined;
   readonly eye: Vec3;
+  /** Differs whenever the movement keys do. */
+  readonly keys: number;
 }
 
 /** Works out what peers are told of our player, from one gamestate to the next. */
@@ -101,7 +103,12 @@ export class Publisher {
     prediction.addUsercmds(usercmds);
     if (!this.collision || !basis || usercmds.length === 0) return undefined;
     const state = prediction.quality === 'wrong' ? undefined : prediction.state;
-    return { pose: state && this.asServerShows(poseOf(state, basis)), eye: eyeOf(state ?? basis.ps) };
+    const { forwardmove, rightmove, upmove } = usercmds.at(-1)!;
+    return {
+      pose: state && this.asServerShows(poseOf(state, basis, prediction.previousState)),
+      eye: eyeOf(state ?? basis.ps),
+      keys: 9 * Math.sign(forwardmove) + 3 * Math.sign(rightmove) + Math.sign(upmove),
+    };
   }
 
   /** Peers hold a pose's times against those in their snapshots. Where there are none, steady times draw better. */

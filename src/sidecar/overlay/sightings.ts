@@ -1,16 +1,21 @@
-import type { Pose, Sighting, SnapshotSummary } from '../../mesh';
-import type { Vec3 } from '../../common';
+import { type Course, MAX_ACCELERATION, type Pose, type Sighting, type SnapshotSummary } from '../../mesh';
+import { clamp, type Vec3, ZERO } from '../../common';
 import {
   type EntityState,
+  ENTITYNUM_NONE,
   ENTITYNUM_WORLD,
   EntityType,
   Limit,
   type PlayerState,
+  PmFlag,
   type Snapshot,
   TrType,
 } from '../../q3proto';
 import { eyeOf, isLivingPlayer, isPlayer, isPlaying, teleportBitOf } from '../snapshots';
+import { USUAL_FRAME_MS } from '../upstream/game-pace';
 
+/** In units a second squared. Keys and friction together come to 5200, and under CPM movement to 7400. */
+const STROKE = 8000;
 const EV_PAIN = 56;
 /** Two boxes, and the way that two players run towards each other in a round trip. */
 const CONTACT_RANGE = 96;
@@ -51,8 +56,8 @@ function sightingsOf(snapshot: Snapshot): Sighting[] {
   });
 }
 
-/** Our own prediction in the mesh's terms. `basis` is the snapshot that it starts from. */
-export function poseOf(predicted: PlayerState, basis: Snapshot): Pose {
+/** Our own prediction in the mesh's terms. `basis` is the snapshot that it starts from, and `previous` one usercmd earlier. */
+export function poseOf(predicted: PlayerState, basis: Snapshot, previous = predicted): Pose {
   const ground = predicted.groundEntityNum;
   const onLift =
     ground >= Limit.clients &&
@@ -67,5 +72,20 @@ export function poseOf(predicted: PlayerState, basis: Snapshot): Pose {
     teleportBit: teleportBitOf(predicted),
     mover: onLift ? ground : undefined,
     basis: { serverTime: basis.serverTime, commandTime: basis.ps.commandTime },
+    course: courseOf(previous, predicted),
+    posture: { legsAnim: predicted.legsAnim, ducked: (predicted.pm_flags & PmFlag.DUCKED) !== 0 },
   };
+}
+
+/** A jump, a landing or a wall changes the velocity at one stroke, which does not go on. */
+function courseOf(before: PlayerState, after: PlayerState): Course {
+  const frameMs = after.commandTime - before.commandTime;
+  if (frameMs <= 0) return { acceleration: ZERO, frameMs: USUAL_FRAME_MS, heldMs: 0 };
+  const along = (axis: number, afterStroke: number): number => {
+    const acceleration = (1000 * (after.velocity[axis] - before.velocity[axis])) / frameMs;
+    return Math.abs(acceleration) > STROKE ? afterStroke : clamp(acceleration, -MAX_ACCELERATION, MAX_ACCELERATION);
+  };
+  const [wasInAir, inAir] = [before, after].map(({ groundEntityNum }) => groundEntityNum === ENTITYNUM_NONE);
+  const fall = inAir ? -after.gravity : 0;
+  return { acceleration: [along(0, 0), along(1, 0), wasInAir === inAir ? along(2, fall) : fall], frameMs, heldMs: 0 };
 }

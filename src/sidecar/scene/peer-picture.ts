@@ -3,6 +3,7 @@ import { add, clamp, length, scale, subtract, travel, type Vec3, ZERO } from '..
 import { copyEntity, type EntityState } from '../../q3proto';
 import { teleportBitOf } from '../snapshots';
 import { Contact } from './contact';
+import { PeerLegs } from './peer-legs';
 import { pinned } from './server-picture';
 import { PoseHistory, type Sample } from './pose-history';
 import { TOLERANCE_MS } from './view';
@@ -72,6 +73,7 @@ interface Drawn {
 export class PeerPicture {
   readonly history = new PoseHistory();
   contact = new Contact();
+  private readonly legs = new PeerLegs();
   private last: Drawn | undefined;
   private offset = ZERO;
   private fadeSpeed = 0;
@@ -97,6 +99,7 @@ export class PeerPicture {
   clear(): void {
     if (this.last) this.contact = new Contact();
     this.last = undefined;
+    this.legs.forget();
     this.offset = ZERO;
     this.gain = { ms: 0, owedMs: 0, since: -Infinity };
   }
@@ -137,10 +140,18 @@ export class PeerPicture {
     this.noteGain(sample && time, moment.stamp);
     this.last = { stamp: moment.stamp, teleportBit, origin, velocity, time: sample && time, liftNow: moment.liftNow };
 
-    if (!this.busy) return plain;
+    if (!this.busy) {
+      this.legs.forget();
+      return plain;
+    }
 
     const drawn = copyEntity(plain);
     drawn.pos = pinned(plain.pos, add(origin, this.offset), velocity);
+    if (sample?.posture && last) {
+      const then = this.history.postureAt(moment.stamp - this.history.serverDelay);
+      this.legs.check(then, plain, moment.stamp - last.stamp);
+    }
+    this.legs.dress(drawn, sample?.posture);
     if (sample) {
       drawn.apos = pinned(plain.apos, [sample.pitch, sample.yaw, plain.apos.trBase[2]]);
       drawn.angles2 = [plain.angles2[0], sample.movementDir, plain.angles2[2]];
@@ -152,7 +163,8 @@ export class PeerPicture {
     const { last, history } = this;
     const serverTime = stamp - history.serverDelay;
     const offeredMs = history.freshTime(drawnAt) - serverTime;
-    if (!isWorthDrawing(offeredMs, maxGainMs, snapshotIntervalMs, this.fromMesh)) return undefined;
+    if (!isWorthDrawing(offeredMs + history.foresightMs, maxGainMs, snapshotIntervalMs, this.fromMesh))
+      return undefined;
     const wanted = serverTime + Math.min(offeredMs, maxGainMs);
     if (last?.time === undefined) return wanted;
     const elapsed = stamp - last.stamp;

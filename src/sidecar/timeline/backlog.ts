@@ -60,8 +60,11 @@ export class Backlog {
     return this.waiting.findLast(({ snapshot }) => snapshot.serverTime <= limit)?.snapshot.serverTime;
   }
 
-  /** Usually one snapshot. More only if the server sends faster than the game draws, for none may be skipped. */
-  *releaseUpTo(stamp: number, lastStamp: number): Generator<Release> {
+  /**
+   * Usually one snapshot. More if the server sends faster than the game draws, for none may be skipped. A real one that
+   * a slow game's `renderTime` has passed keeps its own time, so that its events fire in this frame.
+   */
+  *releaseUpTo(stamp: number, lastStamp: number, renderTime = -Infinity): Generator<Release> {
     // Real snapshots that passed before we began are still ahead of the game.
     if (stamp <= lastStamp && !this.hasPlayerstate) return;
     const dueTime = (): number | undefined =>
@@ -69,7 +72,8 @@ export class Backlog {
     for (let more = true, time = lastStamp; more;) {
       const realTime = dueTime();
       const commands = this.advance(realTime !== undefined);
-      more = dueTime() !== undefined || this.hasPlayerstate;
+      const isPassed = realTime !== undefined && realTime > time && realTime <= renderTime && realTime < stamp;
+      more = dueTime() !== undefined || this.hasPlayerstate || isPassed;
       time = Math.max(more ? (realTime ?? -Infinity) : stamp, time + 1);
       const { world, next, newest } = this;
       const repeatsWorld = realTime === undefined;

@@ -9,6 +9,7 @@ const FALL_WHILE_FREE = 2;
 const SET_BACK = { ms: 20, packets: 4 };
 /** The share of a difference that one packet makes up. Lateness is mostly the machine's, and not the game's. */
 const FOLLOW = { frameMs: 0.04, frameStart: 0.2 };
+const MAX_SHARE = 0.2;
 /** A slower game has stalled. */
 const MAX_FRAME_MS = 100;
 
@@ -25,6 +26,7 @@ export class GameClock {
   /** The time of the newest usercmd. */
   commandTime: number | undefined;
   private lastArrival = 0;
+  private lastMeasured = 0;
   private latePackets = 0;
 
   /**
@@ -61,7 +63,13 @@ export class GameClock {
   private noteFrames(count: number, now: number): void {
     const measured = (now - this.lastArrival) / count;
     // Symmetric limits: the engine makes up for a long frame with a short one, and the two should cancel.
-    const step = FOLLOW.frameMs * clamp(measured - this.frameMs, -this.frameMs, this.frameMs);
+    // A slow game gives few samples, and is followed as soon as a fast one.
+    const share = Math.min(
+      FOLLOW.frameMs * Math.max(1, Math.min(measured, this.lastMeasured) / USUAL_FRAME_MS),
+      MAX_SHARE,
+    );
+    this.lastMeasured = measured;
+    const step = share * clamp(measured - this.frameMs, -this.frameMs, this.frameMs);
     this.frameMs = clamp(this.frameMs + step, 1, MAX_FRAME_MS);
     const expected = this.frameStart + count * this.frameMs;
     const late = now - expected;

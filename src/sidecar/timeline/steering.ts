@@ -3,7 +3,7 @@ const TOLERANCE = { behindMs: 2, aheadMs: 5 };
 /** Each steering costs two systeminfos, so a passing error is left alone. */
 const PATIENCE_MS = 200;
 /** A game that follows is back in place much sooner, and never first moves this far the other way. */
-const GIVE_UP_AFTER_MS = 1000;
+const GIVE_UP_AFTER = { ms: 1000, frames: 60 };
 const WRONG_WAY_MS = 20;
 /** Further off, the game's own rule and real snapshots do better than we can. */
 const MAX_ERROR_MS = 80;
@@ -35,9 +35,10 @@ export class Steering {
   }
 
   /** The game does not follow. */
-  isLost(error: number, now: number): boolean {
+  isLost(error: number, frameMs: number, now: number): boolean {
     if (this.steeringSince === undefined) return Math.abs(error) > MAX_ERROR_MS;
-    return now - this.steeringSince > GIVE_UP_AFTER_MS || Math.abs(error) > this.firstError + WRONG_WAY_MS;
+    const patienceMs = Math.max(GIVE_UP_AFTER.ms, GIVE_UP_AFTER.frames * frameMs);
+    return now - this.steeringSince > patienceMs || Math.abs(error) > this.firstError + WRONG_WAY_MS;
   }
 
   reset(): void {

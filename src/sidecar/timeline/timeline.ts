@@ -47,6 +47,8 @@ export interface Demand {
 export interface Frame {
   /** By our clock. */
   readonly start: number;
+  /** The server time that it will draw. */
+  readonly renderTime: number;
   readonly stamp: number;
   readonly holdsClock: boolean;
 }
@@ -119,7 +121,7 @@ export class Timeline {
     const complete = newestTime > renderTime && nextPoseAt >= dueAt;
     this.deadline = complete ? Math.min(cadence.opensAt(start), dueAt) : dueAt;
     if (now < this.deadline) return undefined;
-    return { start, stamp: this.stampFor(renderTime, progress, now), holdsClock: this.steering.wantsHold };
+    return { start, renderTime, stamp: this.stampFor(renderTime, progress, now), holdsClock: this.steering.wantsHold };
   }
 
   /** How many more times the frame's snapshot is to go. */
@@ -152,7 +154,7 @@ export class Timeline {
   }
 
   private canGoOn({ unacknowledged }: Progress, now: number): boolean {
-    return unacknowledged < MAX_UNACKNOWLEDGED && !this.steering.isLost(this.clockError, now);
+    return unacknowledged < MAX_UNACKNOWLEDGED && !this.steering.isLost(this.clockError, this.game.frameMs, now);
   }
 
   private stampFor(renderTime: number, { backlog, clockHeld }: Progress, now: number): number {
@@ -162,7 +164,7 @@ export class Timeline {
     const lead = this.steering.lead(renderTime, error, plain.timeNudge - slackMs, clockHeld, now);
     if (lead !== undefined) return renderTime + Math.round(lead);
     // A real snapshot keeps its own time where it can: its events then fire in the same frame as without us.
-    const realTime = backlog.lastTimeUpTo(renderTime + Math.round(game.frameMs));
+    const realTime = backlog.lastTimeUpTo(renderTime + Math.min(Math.round(game.frameMs), STAMP_LEAD_MS.most));
     if (realTime !== undefined && realTime > renderTime) return realTime;
     return renderTime + Math.round(clamp(game.frameMs / 2 + 1, STAMP_LEAD_MS.least, STAMP_LEAD_MS.most));
   }

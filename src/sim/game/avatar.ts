@@ -112,7 +112,7 @@ export class Avatar {
     this.push(add(ZERO, forwardOf(this.ps.viewangles), TELEPORT_SPEED), 160);
   }
 
-  /** Takes the outcome of a usercmd, and adds its sounds and animations. Returns whether the weapon fires. */
+  /** Takes the outcome of a usercmd, and adds its sounds. Returns whether the weapon fires. */
   advance(moved: PlayerState, usercmd: Usercmd, time: number): boolean {
     const before = this.ps;
     const ps = (this.ps = copyPlayerState(moved));
@@ -123,7 +123,6 @@ export class Avatar {
     if (ps.jumppad_ent !== 0 && before.jumppad_ent === 0) this.addEvent(Event.JUMP_PAD, time);
     if (ps.pm_flags & ~before.pm_flags & PmFlag.JUMP_HELD) this.addEvent(Event.JUMP, time);
     if (runs && ps.commandTime % STEP_MS < before.commandTime % STEP_MS) this.addEvent(Event.FOOTSTEP, time);
-    this.animate(runs ? Animation.LEGS_RUN : onGround ? Animation.LEGS_IDLE : Animation.LEGS_JUMP);
 
     const attacks = (usercmd.buttons & Button.ATTACK) !== 0 && !(ps.pm_flags & PmFlag.RESPAWNED);
     ps.eFlags = attacks ? ps.eFlags | EntityFlag.FIRING : ps.eFlags & ~EntityFlag.FIRING;

@@ -23,8 +23,6 @@ export const Persistant = { SCORE: 0, HITS: 1, TEAM: 3, SPAWN_COUNT: 4 } as cons
 export const Animation = {
   DEATH: 0,
   TORSO_STAND: 11,
-  LEGS_RUN: 15,
-  LEGS_JUMP: 18,
   LEGS_IDLE: 22,
   TOGGLE: 128,
 } as const;
