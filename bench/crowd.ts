@@ -1,6 +1,6 @@
 // A full mesh of scripted players and one real client on the real server, and what `--offload` saves and costs there.
 
-import { mean } from '../src/common';
+import { mean, sum } from '../src/common';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { runExperiment } from '../src/lab/match';
@@ -15,10 +15,19 @@ type Options = FightOptions & { readonly mode: Mode[]; readonly keep?: string };
 type Results = ReadonlyMap<Mode, Outcome>;
 
 const MODES: Mode[] = ['plain', 'mesh', 'offload'];
-const MAX_LAG_RATIO = 0.5;
+/** Of the plain game's lag and reaction, and of the bytes at the full rate. */
+const TARGET = { upTo8: 0.15, more: 0.25, offload: 0.35, offloadBytes: 0.6 };
 
 const show = (value: number, digits: number): string => (Number.isNaN(value) ? '' : value.toFixed(digits));
-const lagOf = ({ displayLagsMs }: Outcome): number => mean(displayLagsMs);
+const countOf = ({ lags }: Outcome, samples: 'frames' | 'keyChanges'): number => sum(lags.map((lag) => lag[samples]));
+
+/** The mean over all samples, of whichever player. */
+const pooled =
+  (figure: 'displayLagMs' | 'reactionMs', samples: 'frames' | 'keyChanges') =>
+  (outcome: Outcome): number =>
+    sum(outcome.lags.map((lag) => lag[samples] && lag[samples] * lag[figure])) / countOf(outcome, samples);
+const lagOf = pooled('displayLagMs', 'frames');
+const reactionOf = pooled('reactionMs', 'keyChanges');
 
 function loadTable(results: Results): string {
   const row = (label: string, digits: number, figure: (outcome: Outcome) => number): string[] => [
@@ -31,9 +40,12 @@ function loadTable(results: Results): string {
     row("a player's bytes over its witness's", 2, (outcome) => outcome.bytesOfFullRate),
     row('server CPU %', 2, ({ cpuShare }) => 100 * cpuShare.server),
     row("real client's display lag ms", 1, lagOf),
-    row('  over so many players', 0, ({ displayLagsMs }) => displayLagsMs.length),
+    row('  over so many players', 0, ({ lags }) => lags.length),
+    row("real client's reaction ms", 1, reactionOf),
+    row('  over so many key changes', 0, (outcome) => countOf(outcome, 'keyChanges')),
     row("real client's sidecar CPU %", 1, ({ cpuShare }) => 100 * cpuShare.sidecar),
     row("scripted players' CPU %", 0, ({ cpuShare }) => 100 * cpuShare.crowd),
+    row('all cores busy %', 0, ({ machineBusyShare }) => 100 * machineBusyShare),
   ];
   return align([['', ...results.keys()], ...rows], 1);
 }
@@ -58,8 +70,11 @@ function judge(results: Results, { players, witnesses }: Options): Verdict[] {
   return [...results].flatMap(([mode, outcome]): Verdict[] => {
     if (mode === 'plain') return [];
     const { links, troubles } = outcome;
-    const ratio = plain && lagOf(outcome) / lagOf(plain);
-    const lagText = `${mode}: the real client's display lag is ${ratio?.toFixed(2)} of plain (at most ${MAX_LAG_RATIO})`;
+    const atMost = (what: string, ratio: number, limit: number): Verdict => ({
+      met: ratio <= limit,
+      text: `${mode}: ${what} ${ratio.toFixed(2)} (at most ${limit})`,
+    });
+    const limit = TARGET[mode === 'offload' ? mode : players <= 8 ? 'upTo8' : 'more'];
     return [
       { met: links === pairs, text: `${mode}: ${links} of ${pairs} links are up` },
       {
@@ -68,7 +83,11 @@ function judge(results: Results, { players, witnesses }: Options): Verdict[] {
           '\n  ',
         ),
       },
-      ...(ratio === undefined ? [] : [{ met: ratio <= MAX_LAG_RATIO, text: lagText }]),
+      ...(plain ? [atMost("display lag over the plain game's is", lagOf(outcome) / lagOf(plain), limit)] : []),
+      ...(plain ? [atMost("reaction over the plain game's is", reactionOf(outcome) / reactionOf(plain), limit)] : []),
+      ...(mode === 'offload'
+        ? [atMost("bytes over the full rate's are", outcome.bytesOfFullRate, TARGET.offloadBytes)]
+        : []),
     ];
   });
 }

@@ -1,12 +1,15 @@
 import { readFileSync } from 'node:fs';
+import { cpus } from 'node:os';
 import { Random, sum } from '../../src/common';
 import { FLOOD_GAP_MS, type Lab, type Program, sleep } from '../../src/lab/engines';
 import { type Experiment, type ScriptedClient, timed, Traffic } from '../../src/lab/match';
 import { fighter } from '../../src/lab/plays';
-import { measureLag, type Recording, type Window } from '../../src/lag';
+import { type DrawnFrame, type Lag, measureLag, type Recording, type Window } from '../../src/lag';
+import { lastUpTo } from '../../src/lag/track';
 import type { Script } from '../../src/player';
 import { PmFlag, PmType } from '../../src/q3proto';
 import { HEADER_BYTES } from '../../src/sim';
+import { isInView } from '../field-of-view';
 import { EventLog, type Kind, KINDS } from './event-log';
 
 export type Mode = 'plain' | 'mesh' | 'offload';
@@ -35,8 +38,10 @@ export interface Outcome {
   readonly bytesOfFullRate: number;
   /** Of one core. */
   readonly cpuShare: { readonly server: number; readonly sidecar: number; readonly crowd: number };
-  /** Of each scripted player that the real client saw for long enough. */
-  readonly displayLagsMs: readonly number[];
+  /** Of all cores. */
+  readonly machineBusyShare: number;
+  /** Of each scripted player that the real client had in its field of view for long enough. */
+  readonly lags: readonly Lag[];
   /** For each event on a witness's screen, how much later its player had it, if at all. */
   readonly lateness: ReadonlyMap<Kind, readonly (number | undefined)[]>;
   /** That were up at the end. */
@@ -87,9 +92,10 @@ export async function play(experiment: Experiment, mode: Mode, options: FightOpt
   await sleep(WARM_UP_MS);
 
   const cpuMs = () => ({ server: cpuMsOf(server), sidecar: sidecar?.cpuMs() ?? NaN, crowd: cpuMsOf(process) });
-  const before = cpuMs();
+  const idleMs = (): number => sum(cpus().map(({ times }) => times.idle));
+  const [before, idleBefore] = [cpuMs(), idleMs()];
   const window = await timed(() => sleep(1000 * seconds));
-  const after = cpuMs();
+  const [after, idleAfter] = [cpuMs(), idleMs()];
   const elapsedMs = window.toMs - window.fromMs;
   const share = (who: keyof typeof before): number => (after[who] - before[who]) / elapsedMs;
   await sleep(500);
@@ -114,7 +120,8 @@ export async function play(experiment: Experiment, mode: Mode, options: FightOpt
     cpuShare: { server: share('server'), sidecar: share('sidecar'), crowd: share('crowd') },
     links: (sum(all.map(({ meshedSlots }) => meshedSlots.length)) + meshedByReal) / 2,
     troubles,
-    displayLagsMs: displayLags((await Traffic.of(capture)).atClient(client), crowd, window),
+    machineBusyShare: 1 - (idleAfter - idleBefore) / elapsedMs / cpus().length,
+    lags: lagsInView((await Traffic.of(capture)).atClient(client), crowd, window),
     lateness: new Map(KINDS.map((kind) => [kind, lateness(kind)])),
   };
 }
@@ -141,9 +148,12 @@ function logEventsOf(client: ScriptedClient): EventLog {
   return log;
 }
 
-function displayLags(watcher: Recording, crowd: readonly ScriptedClient[], window: Window): number[] {
-  const lags = crowd.map(({ recording }) => measureLag(watcher, recording, window));
-  return lags.flatMap((lag) => (lag && lag.frames >= ENOUGH_FRAMES ? lag.displayLagMs : []));
+function lagsInView(watcher: Recording, crowd: readonly ScriptedClient[], window: Window): Lag[] {
+  const { snapshots } = watcher.levels[0];
+  const inView = ({ timeMs, origin }: DrawnFrame): boolean =>
+    isInView(snapshots[lastUpTo(snapshots, timeMs, (arrival) => arrival.timeMs)].snapshot.ps, origin);
+  const lags = crowd.map(({ recording }) => measureLag(watcher, recording, window, inView));
+  return lags.flatMap((lag) => (lag && lag.frames >= ENOUGH_FRAMES ? lag : []));
 }
 
 /** Of each datagram that the server sent them, headers included. */

@@ -71,11 +71,11 @@ const MAIN: readonly Case[] = [
     name: 'mesh-3ms',
     targets: [
       ...nearMesh.targets,
-      { figure: 'proxyCpuPercent', relative: { times: 1, baseline: 'mesh-3ms', figure: 'clientCpuPercent' } },
+      { figure: 'proxyCpuPercent', relative: { times: 0.6, baseline: 'mesh-3ms', figure: 'clientCpuPercent' } },
       { figure: 'packetsPerSecond', atMost: 63 },
     ],
   },
-  { ...nearMesh, name: 'mesh-3ms-status', statusPage: true },
+  { ...nearMesh, name: 'mesh-3ms-status', statusPage: true, targets: [...lagAtMost(0.11, 'plain'), smooth, small] },
   {
     ...speed,
     name: 'mesh-25ms',
@@ -94,6 +94,19 @@ const MAIN: readonly Case[] = [
       { figure: 'serverBytesPerSecond', relative: { times: 0.65, baseline: 'plain' } },
     ],
   },
+
+  ...[15, 30].flatMap((fps): Case[] => [
+    { ...speed, name: `plain-${fps}fps`, through: 'nothing', fps },
+    {
+      ...nearMesh,
+      name: `mesh-${fps}fps`,
+      fps,
+      targets: [
+        ...lagAtMost(1, `plain-${fps}fps`),
+        { figure: 'badPercent', relative: { times: 1, baseline: `plain-${fps}fps` } },
+      ],
+    },
+  ]),
 
   { ...network, name: 'plain-lossy', through: 'nothing', toServer: rough },
   {

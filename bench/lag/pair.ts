@@ -21,6 +21,8 @@ export interface Setup {
   /** The same between the sidecars. */
   readonly toPeer?: Conditions;
   readonly mod?: Mod;
+  /** Of both games. Default 125. */
+  readonly fps?: number;
   readonly serverCvars?: Cvars;
   readonly clientCvars?: Cvars;
   /** Each sidecar serves its status page, and somebody has it open. */
@@ -53,7 +55,7 @@ export async function startPair(lab: Lab, setup: Setup, seed = 1): Promise<Pair>
   const serverRoute = setup.toServer ? await relay.route(server.port, setup.toServer) : server;
 
   const startPlayer = async (name: string): Promise<Player> => {
-    const options = { name, server, cvars: setup.clientCvars };
+    const options = { name, server, cvars: { ...setup.clientCvars, ...(setup.fps && { com_maxfps: setup.fps }) } };
     if (setup.through === 'nothing') return { client: await lab.client({ ...options, via: serverRoute }) };
     const port = lab.freePort();
     if (setup.through === 'forwarder') {

@@ -38,7 +38,7 @@ async function strafing({ pair, random }: Run, ms: number, meanwhile = () => sle
     await meanwhile();
     return { fromMs, toMs: Date.now() };
   };
-  const script = strafeScript(random, ms + 2 * MARGIN_MS);
+  const script = strafeScript(random, ms + 2 * MARGIN_MS, pair.setup.fps);
   const [window] = await Promise.all([measured(), pair.mover.client.script(script, 2 * ms + 30_000)]);
   return window;
 }

@@ -3,11 +3,10 @@ import type { Frame } from '../../src/player';
 import type { Participant, Simulation } from '../../src/sim';
 import { mean, type Vec3 } from '../../src/common';
 import { EntityType } from '../../src/q3proto';
+import { isInView } from '../field-of-view';
 import { DRAWS_FROM_MESH, meshedPeers, type TracedMap, withCrowd } from './crowd';
 import { bitsOf, BusiestSecond, UplinkTaps } from './uplinks';
 
-/** Half of the 106° that the default `cg_fov` spans on a 16:9 screen. */
-const HALF_FIELD_COSINE = Math.cos((53 * Math.PI) / 180);
 const WATCHER_EVERY = 8;
 /** Coprime with the frames of a snapshot interval, so that the samples fall evenly within it. */
 const FRAME_EVERY = 3;
@@ -48,13 +47,10 @@ class Watcher {
 
   see({ ps, entities }: Frame, timeMs: number): void {
     if (this.frames++ % FRAME_EVERY !== 0) return;
-    const yaw = (ps.viewangles[1] * Math.PI) / 180;
     const players = entities.filter(({ state }) => state.eType === EntityType.PLAYER);
     this.peersDrawn.push(players.length);
     for (const { state, origin } of players) {
-      const [x, y] = [origin[0] - ps.origin[0], origin[1] - ps.origin[1]];
-      const inView = x * Math.cos(yaw) + y * Math.sin(yaw) >= HALF_FIELD_COSINE * Math.hypot(x, y);
-      const seen = this.seen[inView ? 'inView' : 'outOfView'];
+      const seen = this.seen[isInView(ps, origin) ? 'inView' : 'outOfView'];
       if (!seen.has(state.number)) seen.set(state.number, []);
       seen.get(state.number)!.push({ timeMs, origin });
     }

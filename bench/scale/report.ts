@@ -13,6 +13,9 @@ export interface Report {
   readonly verdicts: readonly { readonly figure: string; readonly value: number; readonly atMost: number }[];
 }
 
+/** A fitted power is known no better than this. */
+const LINEAR = 1.02;
+
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 const cell = ({ packets, kbit }: Rate): string => `${packets.toFixed(0)} / ${kbit.toFixed(0)}`;
 
@@ -39,7 +42,7 @@ export function reportTraffic(results: readonly Traffic[]): Report {
     verdicts: (results.length < 2 ? [] : Object.entries(costs)).map(([name, cost]) => ({
       figure: `${name} without a limit: power of the peers in sight plus keep-alives`,
       value: growth(unlimited, cost),
-      atMost: 1,
+      atMost: LINEAR,
     })),
   };
 }
@@ -87,7 +90,7 @@ export function reportLag(count: number, plain: CrowdLag, meshed: CrowdLag): Rep
     verdicts: [
       { figure: 'share of pairs that are not meshed', value: 1 - meshed.meshedShare, atMost: 0 },
       { figure: "kbit in any player's busiest second", value: meshed.busiestKbit, atMost: UPLOAD_KBIT.default },
-      { figure: "lag in view, of the plain game's", value: sides[0].meshedMs / sides[0].plainMs, atMost: 0.5 },
+      { figure: "lag in view, of the plain game's", value: sides[0].meshedMs / sides[0].plainMs, atMost: 0.22 },
       { figure: "lag of the worst pair, of the plain game's", value: worstShare, atMost: 1 },
     ],
   };

@@ -25,6 +25,7 @@ const LAST_MOVER = 1021;
 const NO_MOVER = 0xffff;
 const TELEPORT_FLAG = 8;
 const DUCKED_FLAG = 16;
+const WANTS_ALL_FLAG = 32;
 /** Gravity is a whole number of these. */
 const ACCELERATION_STEP = 40;
 export const MAX_ACCELERATION = 127 * ACCELERATION_STEP;
@@ -133,6 +134,7 @@ export function writePose(pose: Pose): Buffer | undefined {
     body.writeInt32LE(pose.basis.serverTime, 29);
     body.writeUInt16LE(pose.commandTime - pose.basis.commandTime, 33);
     if (!course) return;
+    if (course.wantsAll) body[26] |= WANTS_ALL_FLAG;
     for (let axis = 0; axis < 3; axis++) {
       body.writeInt8(clamp(Math.round(course.acceleration[axis] / ACCELERATION_STEP), -127, 127), 35 + axis);
     }
@@ -165,7 +167,12 @@ function readPose(body: Buffer): Pose {
 
 function readCourse(body: Buffer): Course {
   const along = (axis: number): number => body.readInt8(35 + axis) * ACCELERATION_STEP;
-  return { acceleration: [along(0), along(1), along(2)], frameMs: Math.max(body[38], 1), heldMs: body[39] };
+  return {
+    acceleration: [along(0), along(1), along(2)],
+    frameMs: Math.max(body[38], 1),
+    heldMs: body[39],
+    wantsAll: (body[26] & WANTS_ALL_FLAG) !== 0,
+  };
 }
 
 /** One bad frame voids the whole packet. */

@@ -25,6 +25,8 @@ import type {
 
 /** Once the client has drawn no frame for this long, our cell follows the snapshots again. */
 const PREDICTION_HOLDS_MS = 500;
+/** Of a queue on our uplink. The nearest may be in the same home. */
+const WITNESSES = 3;
 const UNROUTED = { route: null, noRoute: null };
 
 /** A slot whose player shows a token. */
@@ -175,6 +177,7 @@ export class Mesh {
       this.moveTo(summary.eye, summary.teleportBit, now);
     const sightings = new Map(summary.players.map((sighting) => [sighting.slot, sighting]));
     for (const { slot, peer } of this.members.values()) peer?.observe(sightings.get(slot), summary.serverTime, now);
+    if (this.options.upload?.takeQuestion()) this.timeSomePeers(now);
     this.updateAll(now);
   }
 
@@ -234,6 +237,12 @@ export class Mesh {
     this.closed = true;
   }
 
+  private timeSomePeers(now: number): void {
+    const linked = [...this.members.values()].flatMap(({ peer }) => (peer?.routes.isUp ? peer.routes : []));
+    for (const routes of linked.sort((a, b) => a.roundTripMs! - b.roundTripMs!).slice(0, WITNESSES))
+      routes.measure(now);
+  }
+
   private sendPose(
     { pose, frame, keys }: { pose: Pose; frame: Buffer; keys: number },
     audience: Peer[],
@@ -241,7 +250,7 @@ export class Mesh {
   ): void {
     const queue: { readonly peer: Peer; readonly urgent: boolean }[] = [];
     for (const peer of audience) {
-      const need = peer.updates.need(pose, keys, peer.interest.looksAt(pose.origin, now));
+      const need = peer.updates.need(pose, keys, peer.interest.looksAt(pose.origin, now), audience.length);
       if (need === 'none') continue;
       peer.interest.accrue(pose.origin, now);
       queue.push({ peer, urgent: need === 'now' });

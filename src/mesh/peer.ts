@@ -143,7 +143,7 @@ export class Peer implements LinkUser {
     this.reviewDisclosure(now);
     if (frames.note) this.disclosure?.receive(frames.note, now);
     if (!frames.pose) return undefined;
-    this.updates.peerGuesses = frames.pose.course !== undefined;
+    this.updates.peerCourse = frames.pose.course;
     if (!this.disclosure) return 'not-meshed';
     if (this.record.verdict) return 'distrusted';
     const refusal = this.judge.claim(frames.pose, now);

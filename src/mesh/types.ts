@@ -11,6 +11,8 @@ export interface Course {
   readonly frameMs: number;
   /** For how long the upload limit has held back a pose that could not be guessed. */
   readonly heldMs: number;
+  /** The sender's timers are coarse, so it needs a packet in each frame to wake it. */
+  readonly wantsAll?: boolean;
 }
 
 export interface Posture {

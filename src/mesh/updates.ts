@@ -1,12 +1,14 @@
 import { distance } from '../common';
 import { guess, HOLD_MS } from './guess';
-import type { Pose } from './types';
+import type { Course, Pose } from './types';
 
 /** How far a peer's guess may be off. The server's own snapshots have whole units and whole degrees. */
 const TOLERANCE = { units: 0.75, speed: 50, degrees: 1 };
 const LOOKING_AWAY_FACTOR = 5;
 /** News goes twice, since its loss would leave the peer guessing the wrong way. */
 const REPEAT_AFTER_MS = 12;
+/** Among more, packets come often enough to wake any peer. */
+const FEW_PEERS = 3;
 
 /** `now`: the peer's picture is wrong without it. `soon`: if the uplink has room. */
 export type Need = 'now' | 'soon' | 'none';
@@ -15,16 +17,16 @@ const turnBetween = (a: number, b: number): number => Math.abs(((a - b + 540) % 
 
 /** Which of our poses one peer needs. */
 export class Updates {
-  /** An earlier release does not, and gets them all. */
-  peerGuesses = false;
+  /** Of the peer's own last pose. An earlier release has none, does not guess, and gets all ours. */
+  peerCourse: Course | undefined;
   private last: { readonly pose: Pose; readonly keys: number; readonly wasNews: boolean } | undefined;
   /** By our command time, while the upload limit holds back news. */
   private newsSince: number | undefined;
 
-  /** `keys` differs whenever the player's movement keys do. */
-  need(pose: Pose, keys: number, looking: boolean): Need {
+  /** `keys` differs whenever the player's movement keys do. `audience` is how many peers may have the pose. */
+  need(pose: Pose, keys: number, looking: boolean, audience: number): Need {
     const { last } = this;
-    if (!this.peerGuesses || !last || !pose.course) return 'now';
+    if (!this.peerCourse || !last || !pose.course) return 'now';
     const before = last.pose;
     const elapsed = pose.commandTime - before.commandTime;
     const hold = HOLD_MS[looking ? 'looking' : 'lookingAway'];
@@ -45,6 +47,7 @@ export class Updates {
     const { frameMs } = pose.course;
     if (isNews || elapsed + frameMs > hold.most) return 'now';
 
+    if (looking && this.peerCourse.wantsAll && audience <= FEW_PEERS) return 'soon';
     const turned = Math.max(turnBetween(pose.yaw, before.yaw), Math.abs(pose.pitch - before.pitch));
     const repeats = looking && last.wasNews && elapsed >= REPEAT_AFTER_MS;
     return changed || repeats || turned >= factor * TOLERANCE.degrees || elapsed + frameMs / 2 >= hold.usual

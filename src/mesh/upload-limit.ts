@@ -11,6 +11,8 @@ const START = { kbit: 400, share: 0.4 };
 const BETWEEN_CUTS_MS = 600;
 /** A queue on our uplink holds up all our packets. So while a peer's trip is as fast as ever, it is the server that is slow. */
 const CLEAR_FOR_MS = 300;
+/** For such a trip, once the server's ping has raised the question. A slow one ends the wait. */
+const PEER_WAIT_MS = 120;
 
 /** Shares of a second's limit: what may be saved up, owed for answers, and owed for the game's own packets. */
 const SHARE = { savings: 0.02, answers: 0.03, game: 0.02 };
@@ -39,6 +41,7 @@ export class UploadLimit {
   private upkeepAt = -Infinity;
   private cutAt = -Infinity;
   private clearAt = -Infinity;
+  private question: { readonly at: number; asked: boolean; confirmed: boolean } | undefined;
   private wantedMore = false;
   private lastPingAt: number | undefined;
 
@@ -101,6 +104,13 @@ export class UploadLimit {
   /** One round trip to a peer beyond the uplink, which began at `sentAt` and took `riseMs` more than at best. */
   notePeerTrip(riseMs: number, sentAt: number): void {
     if (riseMs < MIN_RISE_MS) this.clearAt = Math.max(this.clearAt, sentAt);
+    else if (this.question && sentAt >= this.question.at) this.question.confirmed = true;
+  }
+
+  /** True once for each doubt about a queue. The caller then times trips to some peers. */
+  takeQuestion(): boolean {
+    const { question } = this;
+    return question !== undefined && !question.asked && (question.asked = true);
   }
 
   /** One round trip to the server. */
@@ -108,8 +118,13 @@ export class UploadLimit {
     const { at } = this;
     const seconds = Math.min(at - (this.lastPingAt ?? at), BETWEEN_CUTS_MS) / 1000;
     this.lastPingAt = at;
-    if (this.queue.note(ms, seconds) && at - this.clearAt > CLEAR_FOR_MS) {
+    const suspect = this.queue.note(ms, seconds) && at - this.clearAt > CLEAR_FOR_MS;
+    if (!suspect) this.question = undefined;
+    if (suspect) {
       if (at - this.cutAt < BETWEEN_CUTS_MS) return;
+      this.question ??= { at, asked: false, confirmed: false };
+      if (!this.question.confirmed && at - this.question.at < PEER_WAIT_MS) return;
+      this.question = undefined;
       // With nothing left to give up, the queue is not ours: the route has changed.
       if (this.rate === this.backoff.min) this.queue.accept();
       this.backoff.cut();

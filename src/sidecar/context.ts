@@ -2,6 +2,7 @@ import type { UploadLimit } from '../mesh';
 import type { Counters } from './counters';
 import type { SettledOptions } from './options';
 import type { Outbox } from './outbox';
+import type { TimerWatch } from './timer-watch';
 
 /** What every part of one sidecar shares. */
 export interface Context {
@@ -10,4 +11,5 @@ export interface Context {
   readonly outbox: Outbox;
   readonly counters: Counters;
   readonly upload: UploadLimit;
+  readonly timers: TimerWatch;
 }

@@ -13,6 +13,7 @@ import { Repeats } from './repeats';
 import { eventOf } from './report/log-lines';
 import { because } from './report/outlook';
 import { bareReport, type Report } from './report/report';
+import { TimerWatch } from './timer-watch';
 
 /**
  * Everything between one game and its server. It opens no socket, reads no clock and calls nobody back.
@@ -38,7 +39,13 @@ export class Sidecar {
 
   constructor(options: SidecarOptions) {
     const { outbox, counters } = this;
-    this.context = { options: withDefaults(options), outbox, counters, upload: new UploadLimit(options.maxUpload) };
+    this.context = {
+      options: withDefaults(options),
+      outbox,
+      counters,
+      upload: new UploadLimit(options.maxUpload),
+      timers: new TimerWatch(),
+    };
     this.handshake = new Handshake(this.context);
   }
 
@@ -146,6 +153,7 @@ export class Sidecar {
 
   tick(now: number): void {
     this.setTime(now);
+    this.context.timers.note(this.deadline, now);
     this.handshake.tick(now);
     this.newcomer?.tick(now);
     this.connection?.tick(now);

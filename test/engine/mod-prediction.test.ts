@@ -93,7 +93,7 @@ async function predictionFor(tape: Tape, mod: Mod | undefined): Promise<Predicti
   return prediction;
 }
 
-const COUNTS = ['predictions', 'agreeing', 'byMod', 'agreeingByMod', 'published', 'withheld'] as const;
+const COUNTS = ['predictions', 'agreeing', 'sameLegs', 'byMod', 'agreeingByMod', 'published', 'withheld'] as const;
 
 const sum = (scores: readonly Score[], key: (typeof COUNTS)[number]): number =>
   scores.reduce((total, score) => total + score[key], 0);
@@ -118,6 +118,7 @@ for (const each of CASES) {
       const builtInAlone = await scores(tapes, undefined);
       const asShipped = await scores(tapes, each.mod);
       expect(sum(asShipped, 'withheld')).toBe(0);
+      expect(sum(asShipped, 'sameLegs') / sum(asShipped, 'agreeing')).toBeGreaterThanOrEqual(0.99);
       expect(new Set(asShipped.map(({ movement }) => movement))).toEqual(new Set([each.stock ? 'built-in' : 'mod']));
 
       // Where the built-in physics are right, only a fault in them brings the mod's code into play.

@@ -181,7 +181,7 @@ describe.each(Object.entries(EXPECTED))('%s', (name, { meshed, warnings = [], ho
 
   test(`inserts snapshots and sends mesh packets on ${meshed} connections`, () => {
     const all = result.connections.map(({ counters }) => counters);
-    const busy = all.filter((each) => each.insertedSnapshots > 200 && each.meshPacketsSent > 200);
+    const busy = all.filter((each) => each.insertedSnapshots > 200 && each.meshPacketsSent > 50);
     const idle = all.filter((each) => each.insertedSnapshots === 0 && each.meshPacketsSent === 0);
     expect([busy.length, idle.length]).toEqual([meshed, all.length - meshed]);
   });

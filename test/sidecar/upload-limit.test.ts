@@ -1,13 +1,16 @@
 import { Arena } from '../../src/arena';
 import { mean } from '../../src/common';
-import { strafe } from '../../src/player';
+import { type Script, strafe } from '../../src/player';
 import { HEADER_BYTES, type Participant, type Simulation, simulate } from '../../src/sim';
 
 const PEERS = 6;
 
-/** A sender at 125 fps, who wants 100 kbit/s for each peer. Half of the peers look at it, and half look away. */
+/** A sender at 125 fps, whose aim shakes so that no pose can be guessed. It wants 100 kbit/s for each peer. Half of the peers look at it, and half look away. */
 function crowd(sim: Simulation, maxUpload: number) {
-  const sender = sim.join({ name: 'sender', start: Arena.duel[0], script: strafe(sim.random), sidecar: { maxUpload } });
+  const run = strafe(sim.random);
+  let pitch = 5;
+  const script: Script = (frame) => ({ ...run(frame), pitch: (pitch = -pitch) });
+  const sender = sim.join({ name: 'sender', start: Arena.duel[0], script, sidecar: { maxUpload } });
   const peers = Array.from({ length: PEERS }, (_, i) => {
     const [x, y, z] = Arena.duel[1].origin;
     const start = { origin: [x + 120 * ((i >> 1) - 1), y - 120 * (i % 2), z] as const, yaw: i % 2 === 0 ? 270 : 90 };
@@ -55,6 +58,20 @@ test.each([1, 2, 3])('on a free line, the spacing of our own packets never passe
     const before = sent();
     sim.run(2000);
     expect(sent() - before).toBeGreaterThan(0.95 * 2 * 125 * PEERS);
+  });
+});
+
+test("a server's uneven ping does not thin the poses while the trips to peers stay fast", () => {
+  simulate({ seed: 4 }, (sim) => {
+    const { sender, peers } = crowd(sim, 1000);
+    sim.run(5000);
+    const sent = () => peers.reduce((sum, peer) => sum + sim.route(sender, peer).sent.packets, 0);
+    const before = sent();
+    for (let turn = 0; turn < 6; turn++) {
+      sender.changeLink({ delayMs: turn % 2 ? 25 : 35 });
+      sim.run(700);
+    }
+    expect(sent() - before).toBeGreaterThan(0.9 * 4.2 * 125 * PEERS);
   });
 });
 

@@ -7,22 +7,22 @@ export const FACE_TO_FACE: readonly [Vec3, number][] = [
 ];
 
 const UNITS_PER_MS = 0.32;
-const FRAME_MS = 8;
 /** What it costs to get up to speed from rest, and from running the other way. */
 const [START_MS, REVERSAL_MS] = [70, 180];
 
-/** A script for a client at 125 fps: it strafes for at least `ms`, and turns at random points near where it began. */
-export function strafeScript(random: Random, ms: number): string[] {
+/** A script for a client at `fps`: it strafes for at least `ms`, and turns at random points near where it began. */
+export function strafeScript(random: Random, ms: number, fps = 125): string[] {
+  const frameMs = Math.trunc(1000 / fps);
   const lines: string[] = [];
   let offset = 0;
   for (let elapsed = 0, side = 1; elapsed < ms; side = -side) {
     const turningPoint = side * random.between(20, 90);
     const holdMs = Math.abs(turningPoint - offset) / UNITS_PER_MS + (elapsed === 0 ? START_MS : REVERSAL_MS);
-    const frames = Math.round(holdMs / FRAME_MS);
+    const frames = Math.round(holdMs / frameMs);
     const key = side > 0 ? 'moveright' : 'moveleft';
     lines.push(`+${key}`, `wait ${2 * frames}`, `-${key}`);
     offset = turningPoint;
-    elapsed += frames * FRAME_MS;
+    elapsed += frames * frameMs;
   }
   return lines;
 }

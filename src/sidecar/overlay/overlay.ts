@@ -120,7 +120,7 @@ export class Overlay {
 
   fromGame(message: ClientMessage, inOrder: boolean, progress: Progress, now: number): void {
     const { level, mesh } = this;
-    const position = level?.publisher.positionAfter(message.usercmds);
+    const position = level?.publisher.positionAfter(message.usercmds, this.context.timers.coarse);
     const silentBefore = mesh.counters.framesSilent;
     if (position) mesh.publish(position.pose, position.eye, now, position.keys);
     this.context.counters.meshPacketsSaved += mesh.counters.framesSilent - silentBefore;

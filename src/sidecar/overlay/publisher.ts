@@ -98,14 +98,14 @@ export class Publisher {
   }
 
   /** Undefined until there is a map and a snapshot to predict from. */
-  positionAfter(usercmds: readonly Usercmd[]): Position | undefined {
+  positionAfter(usercmds: readonly Usercmd[], coarseTimers: boolean): Position | undefined {
     const { prediction, basis } = this;
     prediction.addUsercmds(usercmds);
     if (!this.collision || !basis || usercmds.length === 0) return undefined;
     const state = prediction.quality === 'wrong' ? undefined : prediction.state;
     const { forwardmove, rightmove, upmove } = usercmds.at(-1)!;
     return {
-      pose: state && this.asServerShows(poseOf(state, basis, prediction.previousState)),
+      pose: state && this.asServerShows(poseOf(state, basis, prediction.previousState, coarseTimers)),
       eye: eyeOf(state ?? basis.ps),
       keys: 9 * Math.sign(forwardmove) + 3 * Math.sign(rightmove) + Math.sign(upmove),
     };

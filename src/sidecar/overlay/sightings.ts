@@ -57,7 +57,7 @@ function sightingsOf(snapshot: Snapshot): Sighting[] {
 }
 
 /** Our own prediction in the mesh's terms. `basis` is the snapshot that it starts from, and `previous` one usercmd earlier. */
-export function poseOf(predicted: PlayerState, basis: Snapshot, previous = predicted): Pose {
+export function poseOf(predicted: PlayerState, basis: Snapshot, previous = predicted, wantsAll = false): Pose {
   const ground = predicted.groundEntityNum;
   const onLift =
     ground >= Limit.clients &&
@@ -72,20 +72,25 @@ export function poseOf(predicted: PlayerState, basis: Snapshot, previous = predi
     teleportBit: teleportBitOf(predicted),
     mover: onLift ? ground : undefined,
     basis: { serverTime: basis.serverTime, commandTime: basis.ps.commandTime },
-    course: courseOf(previous, predicted),
+    course: courseOf(previous, predicted, wantsAll),
     posture: { legsAnim: predicted.legsAnim, ducked: (predicted.pm_flags & PmFlag.DUCKED) !== 0 },
   };
 }
 
 /** A jump, a landing or a wall changes the velocity at one stroke, which does not go on. */
-function courseOf(before: PlayerState, after: PlayerState): Course {
+function courseOf(before: PlayerState, after: PlayerState, wantsAll: boolean): Course {
   const frameMs = after.commandTime - before.commandTime;
-  if (frameMs <= 0) return { acceleration: ZERO, frameMs: USUAL_FRAME_MS, heldMs: 0 };
+  if (frameMs <= 0) return { acceleration: ZERO, frameMs: USUAL_FRAME_MS, heldMs: 0, wantsAll };
   const along = (axis: number, afterStroke: number): number => {
     const acceleration = (1000 * (after.velocity[axis] - before.velocity[axis])) / frameMs;
     return Math.abs(acceleration) > STROKE ? afterStroke : clamp(acceleration, -MAX_ACCELERATION, MAX_ACCELERATION);
   };
   const [wasInAir, inAir] = [before, after].map(({ groundEntityNum }) => groundEntityNum === ENTITYNUM_NONE);
   const fall = inAir ? -after.gravity : 0;
-  return { acceleration: [along(0, 0), along(1, 0), wasInAir === inAir ? along(2, fall) : fall], frameMs, heldMs: 0 };
+  return {
+    acceleration: [along(0, 0), along(1, 0), wasInAir === inAir ? along(2, fall) : fall],
+    frameMs,
+    heldMs: 0,
+    wantsAll,
+  };
 }

@@ -6,7 +6,9 @@ const HISTORY_MS = 600;
 /** Covers a few lost packets. Over this time a player who turns round is off by about 4 units. */
 const MAX_EXTRAPOLATION_MS = 40;
 /** Between poses so far apart a player can turn round, and any guess would be corrected with a jerk. */
-const SPARSE_MS = { plain: 50, withCourse: 62 };
+const SPARSE_MS = 50;
+/** With a course a whole frame can be guessed at 30 fps. */
+const BOLDNESS = 1.7;
 /** A picture this far behind the newest pose is seldom corrected. */
 const SHELTER_MS = 4;
 /** Between two poses that are further apart, the server's snapshots tell more of the way. */
@@ -129,8 +131,8 @@ export class PoseHistory {
   /** How much of an interval is drawn before the pose at its end has come. */
   private get guessedMs(): number {
     const { intervalMs } = this;
-    if (!this.points.at(-1)?.pose.course) return clamp(SPARSE_MS.plain - intervalMs, 0, intervalMs / 2);
-    return clamp(SPARSE_MS.withCourse - intervalMs, -SHELTER_MS, intervalMs - Math.min(intervalMs / 2, SHELTER_MS));
+    if (!this.points.at(-1)?.pose.course) return clamp(SPARSE_MS - intervalMs, 0, intervalMs / 2);
+    return clamp(BOLDNESS * (SPARSE_MS - intervalMs), -SHELTER_MS, intervalMs - Math.min(intervalMs / 2, SHELTER_MS));
   }
 
   /** How far past a pose the peer may be drawn. One long gap may be the first at a lower rate, so it counts at once. */
