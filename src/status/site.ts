@@ -1,5 +1,5 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { extname, join } from 'node:path';
+import { shipped } from '../shipped';
 import { History } from './history';
 import { METRICS_TYPE, metricsOf } from './metrics';
 import type { StatusSource } from './monitor';
@@ -12,18 +12,20 @@ export interface Resource {
 
 /** The page is not compiled. This leads to it from `src/status` and from `dist/status` alike. */
 const PAGE = join(__dirname, '../../src/status/page');
-const CSS = 'text/css; charset=utf-8';
-const SCRIPT = 'text/javascript; charset=utf-8';
 
-const FILES = new Map([
-  ['/', { file: join(PAGE, 'index.html'), type: 'text/html; charset=utf-8' }],
-  ['/icon.svg', { file: join(PAGE, 'icon.svg'), type: 'image/svg+xml' }],
-  ['/page.css', { file: join(PAGE, 'page.css'), type: CSS }],
-  ['/page.js', { file: join(PAGE, 'page.js'), type: SCRIPT }],
-  ['/chart.js', { file: join(PAGE, 'chart.js'), type: SCRIPT }],
-  ['/uplot.css', { file: require.resolve('uplot/dist/uPlot.min.css'), type: CSS }],
-  ['/uplot.js', { file: require.resolve('uplot/dist/uPlot.iife.min.js'), type: SCRIPT }],
-]);
+/** Files of other kinds, such as an editor's backups, are not served. */
+const TYPES: Partial<Record<string, string>> = {
+  '.html': 'text/html; charset=utf-8',
+  '.css': 'text/css; charset=utf-8',
+  '.js': 'text/javascript; charset=utf-8',
+  '.svg': 'image/svg+xml',
+  '.png': 'image/png',
+};
+
+const OF_LIBRARIES = {
+  '/uplot.css': require.resolve('uplot/dist/uPlot.min.css'),
+  '/uplot.js': require.resolve('uplot/dist/uPlot.iife.min.js'),
+};
 
 /** All that is served, by path. An answer rests on the samples so far, and never on when it is asked for. */
 export class Site {
@@ -43,10 +45,14 @@ export class Site {
     });
   }
 
-  static async load(source: StatusSource): Promise<Site> {
+  static load(source: StatusSource): Promise<Site> {
+    const own = shipped.filesIn(PAGE).map((name) => [name === 'index.html' ? '/' : `/${name}`, join(PAGE, name)]);
     const files = new Map<string, Resource>();
-    for (const [path, { file, type }] of FILES) files.set(path, { type, body: await readFile(file) });
-    return new Site(files, source);
+    for (const [path, file] of [...own, ...Object.entries(OF_LIBRARIES)]) {
+      const type = TYPES[extname(file)];
+      if (type) files.set(path, { type, body: shipped.read(file) });
+    }
+    return Promise.resolve(new Site(files, source));
   }
 
   async get(path: string): Promise<Resource | undefined> {

@@ -1,6 +1,5 @@
-import { extname, join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import type { GameFile, GameFiles, ServerFiles } from '../../bsp';
+import { shipped } from '../../shipped';
 import { HostedCgame } from '../cgame';
 import { isQvm } from '../file';
 import type { CgameState } from '../engine/stand-in';
@@ -8,7 +7,7 @@ import { QvmLimit } from '../limits';
 import { type Joining, type LoadedCgame, QvmError } from '../types';
 import type { FromWorker, WorkerData } from './messages';
 
-const WORKER = join(__dirname, `worker${extname(__filename)}`);
+const WORKER = require.resolve('./worker');
 /** Fuel bounds the mod's own running. These bound the compiling of it. */
 const LOAD_TIMEOUT_MS = 20_000;
 const WORKER_HEAP_MB = 256;
@@ -50,7 +49,10 @@ function bootInWorker(
   read: (name: string) => Promise<Uint8Array | undefined>,
   signal: AbortSignal | undefined,
 ): Promise<CgameState> {
-  const worker = new Worker(WORKER, { workerData, resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB } });
+  const worker = shipped.startWorker(WORKER, {
+    workerData,
+    resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB },
+  });
   const stop = (): void => void worker.terminate();
   const timer = setTimeout(stop, LOAD_TIMEOUT_MS);
   signal?.addEventListener('abort', stop);

@@ -1,0 +1,2 @@
+// The packager points this at ./embedded.
+export { shipped } from './on-disk';
