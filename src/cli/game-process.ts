@@ -2,13 +2,13 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fstatSync } from 'node:fs';
 import { isatty } from 'node:tty';
+import { systemProgram } from '../games';
 import { Outlet } from './outlet';
 
 const STANDARD_OUTPUT = 1;
-/** In a session of its own, the game outlives the terminal. On Windows nothing does. */
-const DETACHED = process.platform !== 'win32';
-/** Where Ctrl-C reaches the game too, a second signal would cut its shutdown short. */
-const ASK_AFTER_MS = DETACHED ? 0 : 1000;
+const WINDOWS = process.platform === 'win32';
+/** A game that is still starting has no window to close. */
+const ASK_AGAIN_MS = 1000;
 const KILL_AFTER_MS = 6000;
 
 /** The running game. Its console goes to our standard output, unless that is the terminal with the live line. */
@@ -20,7 +20,8 @@ export class GameProcess {
 
   constructor(program: string, args: readonly string[], cwd: string) {
     const output = consoleOutput();
-    this.child = spawn(program, args, { cwd, stdio: ['ignore', output, output], detached: DETACHED });
+    // Detached, it outlives the terminal. Windows would also kill it the moment that we end.
+    this.child = spawn(program, args, { cwd, stdio: ['ignore', output, output], detached: true });
     for (const pipe of [this.child.stdout, this.child.stderr]) pipe?.on('data', (text) => this.outlet.write(text));
     this.ended = once(this.child, 'exit').then(
       ([status, signal]) => {
@@ -36,9 +37,10 @@ export class GameProcess {
 
   async stop(): Promise<void> {
     const timers = [
-      setTimeout(() => this.signal('SIGTERM'), ASK_AFTER_MS),
+      WINDOWS ? setInterval(() => this.askToQuit(), ASK_AGAIN_MS) : undefined,
       setTimeout(() => this.signal('SIGKILL'), KILL_AFTER_MS),
     ];
+    this.askToQuit();
     await Promise.allSettled([this.ended]);
     timers.forEach(clearTimeout);
     // One more turn reads its last words. The pipes may never end: a browser that the game opened holds them too.
@@ -47,15 +49,35 @@ export class GameProcess {
     await this.outlet.flush();
   }
 
+  private get running(): boolean {
+    const { pid, exitCode, signalCode } = this.child;
+    return pid !== undefined && exitCode === null && signalCode === null;
+  }
+
+  /**
+   * On Windows every signal kills, and a game that was killed loses its settings and offers "safe" ones at its next
+   * start. So there we close its window, which `taskkill` does when it is not told to force.
+   */
+  private askToQuit(): void {
+    if (!WINDOWS) return this.signal('SIGTERM');
+    if (!this.running) return;
+    // Detached, it needs no console, and ours may be closing. If it fails, the game is killed in the end.
+    spawn(systemProgram('taskkill'), ['/pid', String(this.child.pid)], { stdio: 'ignore', detached: true })
+      .on('error', () => {})
+      .unref();
+  }
+
   /** To the whole group, as Ctrl-C would go, since the program may be a script that has started the game. */
   private signal(signal: NodeJS.Signals): void {
-    const { pid, exitCode, signalCode } = this.child;
-    if (pid !== undefined && exitCode === null && signalCode === null) process.kill(DETACHED ? -pid : pid, signal);
+    if (!this.running) return;
+    if (WINDOWS) this.child.kill(signal);
+    else process.kill(-this.child.pid!, signal);
   }
 }
 
 /** A game stands still at a full pipe and dies of a closed one, so we stand between the two. */
 function consoleOutput(): 'ignore' | 'pipe' | number {
   if (isatty(STANDARD_OUTPUT)) return 'ignore';
-  return fstatSync(STANDARD_OUTPUT).isFile() ? STANDARD_OUTPUT : 'pipe';
+  // Wine cannot say what a descriptor is, and a pipe serves everywhere.
+  return !WINDOWS && fstatSync(STANDARD_OUTPUT).isFile() ? STANDARD_OUTPUT : 'pipe';
 }

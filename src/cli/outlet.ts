@@ -1,5 +1,7 @@
 import { write } from 'node:fs';
 import { Writable } from 'node:stream';
+import { isatty } from 'node:tty';
+import { WindowsConsole } from './windows-console';
 
 /** Hours of log. What comes beyond it is dropped. */
 const MAX_BACKLOG_BYTES = 1 << 20;
@@ -12,6 +14,8 @@ const LAST_WAIT_MS = 2000;
  * waits there for a slow disk, or for a terminal that is paused by Ctrl-S or by selecting text.
  */
 export class Outlet extends Writable {
+  private windowsConsole: WindowsConsole | undefined;
+
   constructor(private readonly fd: number) {
     super();
   }
@@ -26,6 +30,9 @@ export class Outlet extends Writable {
 
   override _write(bytes: Buffer, encoding: string, done: () => void): void {
     if (bytes.length === 0) return done();
+    if (process.platform === 'win32' && isatty(this.fd)) {
+      return (this.windowsConsole ??= new WindowsConsole(this.fd)).write(bytes, done);
+    }
     write(this.fd, bytes, (error, written) => {
       if (!error) this._write(bytes.subarray(written), encoding, done);
       else if (error.code === 'EAGAIN') setTimeout(() => this._write(bytes, encoding, done), RETRY_MS).unref();

@@ -10,3 +10,4 @@ export {
   runsOpenArena,
   workingFolder,
 } from './programs';
+export { systemProgram } from './system-program';

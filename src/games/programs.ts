@@ -1,9 +1,11 @@
 // Finds the installed games, and the folders in which they keep their maps and their qkey.
 
-import { posix, win32 } from 'node:path';
+import { win32 } from 'node:path';
 import { defaultRoots, homeParents } from '../bsp';
 import { profileOf, ServerSettings } from '../profile';
-import type { Computer } from './computer';
+import { shipped } from '../shipped';
+import { type Computer, pathsOn } from './computer';
+import { installations } from './installations';
 
 /** Best first. The last is Debian's launcher, and id's own program. */
 const ENGINES = ['quake3e', 'quake3e-vulkan', 'ioquake3', 'openarena', 'quake3'];
@@ -13,12 +15,9 @@ const PROGRAM =
 const FOLDER_CVARS = /^fs_(home|homedata|homeconfig|homestate|base|app|steam|gog)path$/i;
 
 export const NO_GAME = 'Cannot find ioquake3, OpenArena or Quake3e.';
-export const NO_GAME_ADVICE = 'Install one, or name its program or folder with --game.';
-
-/** Node declares these as methods, though none needs its object. */
-type Paths = { [Name in keyof typeof posix]: (typeof posix)[Name] };
-
-const pathsOn = ({ platform }: Computer): Paths => (platform === 'win32' ? win32 : posix);
+export const NO_GAME_ADVICE = shipped.inExecutable
+  ? "Install one, move q3mesh into the game's folder, or name its program or folder with --game."
+  : 'Install one, or name its program or folder with --game.';
 
 /** The programs of all games, the best first. `gamePaths` are searched before the usual places. */
 export function findGames(computer: Computer, gamePaths: readonly string[]): string[] {
@@ -67,18 +66,21 @@ export const workingFolder = (computer: Computer, game: string): string =>
   computer.platform === 'win32' ? win32.dirname(game) : '.';
 
 function usualFolders(computer: Computer): string[] {
-  const { platform, env, home } = computer;
+  const { platform, env, home, ownFolder } = computer;
   const { delimiter, isAbsolute, join } = pathsOn(computer);
-  const onPath = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  // Windows allows quotes around each.
+  const onPath = (env.PATH ?? '').split(delimiter).map((folder) => folder.replace(/^"(.*)"$/, '$1'));
   const flatpaks = ['/var/lib', join(home, '.local/share')].map((folder) => join(folder, 'flatpak/exports/bin'));
   const launchers: Partial<Record<string, string[]>> = {
     win32: [],
     darwin: ['/Applications', join(home, 'Applications')],
   };
   return [
-    ...onPath,
+    ...(ownFolder === undefined ? [] : [ownFolder]),
+    ...onPath.filter((folder) => isAbsolute(folder)),
     ...(launchers[platform] ?? ['/usr/games', '/usr/local/games', ...flatpaks]),
     ...defaultRoots(platform, env, home),
+    ...installations(computer),
   ];
 }
 
