@@ -1,5 +1,6 @@
 import { posix, win32 } from 'node:path';
 import { findGames, foldersOf, gameFor, type Computer, namedGame, workingFolder } from '../../src/games';
+import { valueInExport } from '../../src/games/registry';
 
 /** A made-up computer on which every file is a program. */
 function computer(platform: string, home: string, env: Computer['env'], files: string[]): Computer {
@@ -8,6 +9,8 @@ function computer(platform: string, home: string, env: Computer['env'], files: s
     platform,
     env,
     home,
+    textOf: () => '',
+    registryValue: () => undefined,
     isProgram: (path) => files.includes(path),
     namesIn(folder) {
       const prefix = join(folder, sep);
@@ -46,6 +49,43 @@ describe('Windows', () => {
       'C:\\Users\\Zoë\\AppData\\Roaming\\OA',
       win32.resolve(ZIP),
     ]);
+  });
+});
+
+describe('Windows, with the game where no list of folders has it', () => {
+  const pc = (game: string, more: Partial<Computer> = {}) => ({
+    ...computer('win32', 'C:\\Users\\Zoë', {}, [game]),
+    ...more,
+  });
+  const registry = (keyEnd: string, value: string) => (key: string) => (key.endsWith(keyEnd) ? value : undefined);
+  const libraries = (path: string) =>
+    path === 'd:\\steam\\steamapps\\libraryfolders.vdf' ? '"1"\r\n{\r\n\t"path"\t\t"E:\\\\Spiele"\r\n}' : '';
+
+  test.each<[string, string, Partial<Computer>]>([
+    ['Steam', 'D:\\Q3\\quake3.exe', { registryValue: registry('Steam App 2200', 'D:\\Q3') }],
+    [
+      "another of Steam's libraries",
+      'E:\\Spiele\\steamapps\\common\\Quake 3 Arena\\quake3.exe',
+      { registryValue: registry('Valve\\Steam', 'd:/steam'), textOf: libraries },
+    ],
+    ['GOG', 'D:\\Q3\\quake3.exe', { registryValue: registry('WOW6432Node\\GOG.com\\Games\\1441704920', 'D:\\Q3\\') }],
+    ['beside the executable', 'F:\\x\\ioquake3.exe', { ownFolder: 'F:\\x' }],
+    ['in a folder beside it', 'F:\\Quake III\\ioquake3.exe', { ownFolder: 'F:\\' }],
+    ['unzipped', 'C:\\Users\\Zoë\\Downloads\\openarena-0.8.8\\openarena-0.8.8\\openarena.exe', {}],
+    ['in quotes on the PATH', 'D:\\my bin\\quake3.exe', { env: { PATH: 'C:\\Windows;"D:\\my bin"' } }],
+  ])('%s', (_, game, more) => expect(findGames(pc(game, more), [])).toEqual([game]));
+
+  test('but not a program that merely lies among the downloads', () => {
+    for (const stray of ['openarena.exe', 'other\\quake3.exe']) {
+      expect(findGames(pc(`C:\\Users\\Zoë\\Downloads\\${stray}`), [])).toEqual([]);
+    }
+  });
+
+  test("reads a key's own values from an export of the registry", () => {
+    const text =
+      '\ufeffWindows Registry Editor Version 5.00\r\n\r\n[A]\r\n"PATH"="D:\\\\Zoë"\r\n\r\n[A\\B]\r\n"x"="y"\r\n';
+    expect(['path', 'x'].map((name) => valueInExport(text, name))).toEqual(['D:\\Zoë', undefined]);
+    expect(valueInExport('', 'path')).toBeUndefined();
   });
 });
 
