@@ -14,6 +14,7 @@ import { conclude, fail } from './verdicts';
 const MEASURE_MS = 10_000;
 /** As in bench:lag. */
 const MOST_SHARE = 0.12;
+const COLUMNS = ['displayLagMs', 'reactionMs', 'badPercent', 'proxyCpuPercent'] as const;
 const PLAIN: Setup = { through: 'nothing', toServer: { delayMs: 25 } };
 const MESHED: Setup = { ...PLAIN, through: 'sidecar', toPeer: { delayMs: 3 } };
 
@@ -46,17 +47,24 @@ async function bench(): Promise<void> {
   try {
     const executable = packageInto(lab, 'q3mesh.exe', WINDOWS_NODE);
     const command = (await Wine.start(lab)).command(executable);
+    const native = [packageInto(lab, 'q3mesh')];
     const plain = await duel(PLAIN);
     const meshed = {
+      'both the executable for Linux': await duel(MESHED, { watcher: native, mover: native }),
       "the watcher's under Wine": await duel(MESHED, { watcher: command }),
       "the mover's under Wine": await duel(MESHED, { mover: command }),
     };
-    const rows = Object.entries({ none: plain, ...meshed }).map(([name, { displayLagMs, reactionMs, badPercent }]) => [
+    const rows = Object.entries({ none: plain, ...meshed }).map(([name, figures]) => [
       name,
-      ...[displayLagMs, reactionMs, badPercent].map((figure) => figure!.toFixed(1)),
+      ...COLUMNS.map((column) => figures[column]?.toFixed(1) ?? ''),
     ]);
     conclude(
-      [align([['sidecars', 'display lag, ms', 'reaction, ms', 'bad frames, %'], ...rows], 1)],
+      [
+        align(
+          [['sidecars', 'display lag, ms', 'reaction, ms', 'bad frames, %', "watcher's sidecar, % of a core"], ...rows],
+          1,
+        ),
+      ],
       Object.entries(meshed).map(([name, figures]) => ({
         met: (['displayLagMs', 'reactionMs'] as const).every((it) => figures[it]! <= MOST_SHARE * plain[it]!),
         text: `${name}: lag and reaction at most ${MOST_SHARE} of the plain game's`,
