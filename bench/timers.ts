@@ -25,7 +25,7 @@ interface Case {
 const ROUGH = { delayMs: 25, jitterMs: 5, loss: 0.03 };
 const CASES: readonly Case[] = [
   { name: 'both at 125 fps' },
-  // At one rate, each pose comes at the same point of a frame and sets off its snapshot. Here timers have to.
+  // At one rate, each pose comes at the same point of the watcher's frame. In these it comes at any.
   { name: '60 fps watches 125', watcherFps: 60 },
   { name: '250 fps watches 60', watcherFps: 250, player: { fps: 60 } },
   { name: '144 fps watches 125', watcherFps: 144 },
@@ -33,7 +33,10 @@ const CASES: readonly Case[] = [
 ];
 
 /** With no timer there are no sidecars. */
-function lagOf({ peers, player, watcherFps = 125 }: Case, timerMs?: number): Pick<Lag, 'displayLagMs' | 'reactionMs' | 'badShare'> {
+function lagOf(
+  { peers, player, watcherFps = 125 }: Case,
+  timerMs?: number,
+): Pick<Lag, 'displayLagMs' | 'reactionMs' | 'badShare'> {
   const both = { ...player, records: true, sidecar: timerMs === undefined ? (false as const) : { timerMs } };
   const runs = SEEDS.map((seed) =>
     simulate({ seed, ...(peers && { peers }) }, (sim) => {

@@ -1,7 +1,7 @@
 // Makes the single executable. docs/executable.md says what it holds.
 
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { Command, type CommanderError } from 'commander';
@@ -43,7 +43,9 @@ async function main(): Promise<void> {
   } finally {
     for (const path of [work, `${out}.part`]) rmSync(path, { recursive: true, force: true });
   }
-  console.error(`Node ${node.version} for ${node.platform}, ${libraries.length} libraries, ${Math.round(statSync(out).size / 1e6)} MB`);
+  console.error(
+    `Node ${node.version} for ${node.platform}, ${libraries.length} libraries, ${Math.round(statSync(out).size / 1e6)} MB`,
+  );
   console.log(out);
 }
 

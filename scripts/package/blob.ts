@@ -21,7 +21,8 @@ export function makeBlob(code: string, files: ReadonlyMap<string, Buffer>, targe
   refuseIfOld(process.versions.node);
   const assets: Record<string, string> = {};
   const keys = ['keys', JSON.stringify([...files.keys()])] as const;
-  for (const [n, [key, content]] of [...files, keys].entries()) writeFileSync(join(work, (assets[key] = `${n}`)), content);
+  for (const [n, [key, content]] of [...files, keys].entries())
+    writeFileSync(join(work, (assets[key] = `${n}`)), content);
   writeFileSync(join(work, SCRIPT), code);
   // No code cache and no snapshot, which would run only on this system.
   const config = { main: SCRIPT, output: 'blob', assets, disableExperimentalSEAWarning: true };
@@ -33,7 +34,9 @@ export function makeBlob(code: string, files: ReadonlyMap<string, Buffer>, targe
 
 function withHeaderFor({ version, bytes }: NodeBinary, blob: Buffer): Buffer {
   if ([version, process.versions.node].some((each) => Number.parseInt(each) > NEWEST_KNOWN)) {
-    throw new Error(`After Node ${NEWEST_KNOWN}, the Node that packages must have the same version as --node: ${version}.`);
+    throw new Error(
+      `After Node ${NEWEST_KNOWN}, the Node that packages must have the same version as --node: ${version}.`,
+    );
   }
   const settings = Object.entries(LATER_SETTINGS).flatMap(([name, value]) => (bytes.includes(name) ? [value] : []));
   const body = blob.subarray(blob.indexOf(SCRIPT) - LENGTH_BYTES);

@@ -30,7 +30,10 @@ export async function bundle(root: string, entry: string): Promise<Bundle> {
   /** A path into our own code is a worker's, which becomes a bundle too. */
   async function embed(path: string): Promise<void> {
     inputs.push(path);
-    files.set(embedded(path), LIBRARY.test(relative(root, path)) ? readFileSync(path) : Buffer.from(await codeOf(path)));
+    files.set(
+      embedded(path),
+      LIBRARY.test(relative(root, path)) ? readFileSync(path) : Buffer.from(await codeOf(path)),
+    );
   }
 
   async function withEmbeddedPaths(path: string): Promise<string> {
@@ -84,6 +87,8 @@ export async function bundle(root: string, entry: string): Promise<Bundle> {
 function dataFiles(root: string): string[] {
   const { files } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as { files: string[] };
   return ['package.json', ...files.filter((entry) => !/^(!|dist\/)/.test(entry))].flatMap((entry) =>
-    statSync(join(root, entry)).isDirectory() ? shipped.filesIn(join(root, entry)).map((name) => join(entry, name)) : entry,
+    statSync(join(root, entry)).isDirectory()
+      ? shipped.filesIn(join(root, entry)).map((name) => join(entry, name))
+      : entry,
   );
 }

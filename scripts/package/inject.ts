@@ -9,7 +9,8 @@ const PE = { header: 0x3c, signature: 168 };
 /** Writes Node to `executable`, with the blob inside. */
 export async function inject(node: NodeBinary, blob: Buffer, executable: string): Promise<void> {
   const onMac = node.platform === 'darwin';
-  if (onMac && process.platform !== 'darwin') throw new Error('Only a Mac can sign an executable for macOS, which runs no other.');
+  if (onMac && process.platform !== 'darwin')
+    throw new Error('Only a Mac can sign an executable for macOS, which runs no other.');
   writeFileSync(executable, node.platform === 'win32' ? unsigned(node.bytes) : node.bytes, { mode: 0o755 });
   if (onMac) execFileSync('codesign', ['--remove-signature', executable]);
   await postject.inject(executable, 'NODE_SEA_BLOB', blob, { sentinelFuse: FUSE, machoSegmentName: 'NODE_SEA' });

@@ -29,11 +29,16 @@ const section = (title: string, text: string): string => `${RULE}\n${title}\n${R
 
 function licenceOfPackage(folder: string): string {
   const { name, version, license, author } = manifestIn(folder);
-  const texts = thisComputer.namesIn(folder).flatMap((file) => (LICENCE_FILE.test(file) && thisComputer.textOf(join(folder, file)).trimEnd()) || []);
+  const texts = thisComputer
+    .namesIn(folder)
+    .flatMap((file) => (LICENCE_FILE.test(file) && thisComputer.textOf(join(folder, file)).trimEnd()) || []);
   const inReadme = /^#* *licen[cs]e\b[^]*/im.exec(thisComputer.textOf(join(folder, 'README.md')))?.[0].trimEnd();
   if (texts.length === 0 && !inReadme && !license) throw new Error(`The library ${name} names no licence.`);
   const by = typeof author === 'object' ? author.name : author;
-  const text = texts.join('\n\n') || inReadme || `Its package names the licence, and holds no text of it.${by ? ` By ${by}.` : ''}`;
+  const text =
+    texts.join('\n\n') ||
+    inReadme ||
+    `Its package names the licence, and holds no text of it.${by ? ` By ${by}.` : ''}`;
   return section(`${name} ${version}${license ? ` (${license})` : ''}`, text);
 }
 

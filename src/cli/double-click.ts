@@ -14,10 +14,12 @@ import type { Log } from './log';
 export const DOUBLE_CLICK_ARGUMENTS = ['play', '--status', '127.0.0.1:0'];
 
 /** Linux cuts a name at 15 characters. Some desktops leave what they start to the user's systemd. */
-const LINUX_LAUNCHERS = /^(nautilus|nemo|caja|dolphin|thunar|pcmanfm(-qt)?|gnome-shell|plasmashell|xfdesktop|systemd)$/i;
+const LINUX_LAUNCHERS =
+  /^(nautilus|nemo|caja|dolphin|thunar|pcmanfm(-qt)?|gnome-shell|plasmashell|xfdesktop|systemd)$/i;
 const ASKS_TITLE = '--console-title';
 const PATIENCE_MS = 3000;
-const ADVICE = 'Put that right, and start q3mesh again. In a terminal, "q3mesh doctor" checks the game and this computer.';
+const ADVICE =
+  'Put that right, and start q3mesh again. In a terminal, "q3mesh doctor" checks the game and this computer.';
 
 /** How a process was started. */
 export interface Start {
@@ -35,7 +37,8 @@ export function isFromDesktop(start: Start): boolean {
   if (platform === 'win32') {
     // The title tells of a start by a browser's list of downloads, say: a console made for a program bears its path.
     const hasOwnConsole = (): boolean =>
-      start.parentName().toLowerCase() === 'explorer.exe' || start.consoleTitle().toLowerCase() === program.toLowerCase();
+      start.parentName().toLowerCase() === 'explorer.exe' ||
+      start.consoleTitle().toLowerCase() === program.toLowerCase();
     return !terminals.includes(false) && hasOwnConsole();
   }
   // macOS types the program's path into a new terminal, just as a user would.

@@ -27,7 +27,11 @@ function exportKey(key: string): string {
   try {
     folder = mkdtempSync(join(tmpdir(), 'q3mesh-'));
     const file = join(folder, 'key.reg');
-    spawnSync(systemProgram('reg'), ['export', key, file], { stdio: 'ignore', timeout: PATIENCE_MS, windowsHide: true });
+    spawnSync(systemProgram('reg'), ['export', key, file], {
+      stdio: 'ignore',
+      timeout: PATIENCE_MS,
+      windowsHide: true,
+    });
     return readFileSync(file, 'utf16le');
   } catch {
     return '';

@@ -6,7 +6,8 @@ import { MAPPED, unmapped } from './address';
 const BIND_ERRORS: Partial<Record<string, string>> = {
   EADDRINUSE: 'the port is in use',
   EADDRNOTAVAIL: 'this machine has no such address',
-  EACCES: 'the port needs more privileges',
+  // Windows has no privileged ports, but sets ranges aside for Hyper-V and WSL.
+  EACCES: process.platform === 'win32' ? 'Windows has reserved the port' : 'the port needs more privileges',
 };
 
 const USUAL_HOPS = 64;

@@ -8,7 +8,9 @@ export const shipped: Shipped = {
   read: (path) => readFileSync(path),
   filesIn: (folder) =>
     readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-      entry.isDirectory() ? shipped.filesIn(join(folder, entry.name)).map((name) => `${entry.name}/${name}`) : entry.name,
+      entry.isDirectory()
+        ? shipped.filesIn(join(folder, entry.name)).map((name) => `${entry.name}/${name}`)
+        : entry.name,
     ),
   onDisk: (path, use) => use(path),
   startWorker: (path, options) => new Worker(path, options),

@@ -35,7 +35,8 @@ export function testExecutable(setUp: () => { lab: Lab; command: string[] }): vo
 
   test('it holds the licences of q3mesh, Node and the libraries', async () => {
     const [, text] = await output('licences');
-    for (const part of ['GNU GENERAL PUBLIC LICENSE', 'Node.js is licensed', '\nlogform ']) expect(text).toContain(part);
+    for (const part of ['GNU GENERAL PUBLIC LICENSE', 'Node.js is licensed', '\nlogform '])
+      expect(text).toContain(part);
     for (const name of Object.keys(dependencies)) expect(text).toContain(`=\n${name} `);
     expect(text).not.toContain('=\njest ');
   });

@@ -78,7 +78,10 @@ import { testExecutable } from './executable';
     const program = doubleClick();
     await program.shows('quake3.exe');
     const opened = join(wine.driveC, 'opened');
-    const url = await lab.until('the browser', () => (existsSync(opened) && readFileSync(opened, 'utf8').trim()) || false);
+    const url = await lab.until(
+      'the browser',
+      () => (existsSync(opened) && readFileSync(opened, 'utf8').trim()) || false,
+    );
     expect(await (await fetch(url)).text()).toContain('<title>');
     program.type('\x03');
     expect(await program.exited).toBe(0);

@@ -41,6 +41,9 @@ export class Wine {
     // Windows that need no screen, from the next start on.
     await wine.register('HKCU\\Software\\Wine\\Drivers', 'Graphics', 'null');
     wine.end();
+    // Wine's services would otherwise start with some program, and hold its terminal open.
+    wine.server('--persistent=60');
+    await wine.output('wineboot');
     return wine;
   }
 
@@ -49,7 +52,9 @@ export class Wine {
   }
 
   inConsole(...words: string[]): ConsoleProgram {
-    const line = `stty cols 200 rows 30; exec ${this.command(...words).map(quoted).join(' ')}`;
+    const line = `stty cols 200 rows 30; exec ${this.command(...words)
+      .map(quoted)
+      .join(' ')}`;
     return new ConsoleProgram(this.workspace, 'console', ['script', '-qefc', line, '/dev/null'], { TERM: 'xterm' });
   }
 
@@ -65,6 +70,11 @@ export class Wine {
   }
 
   private end(): void {
-    for (const flag of ['--kill', '--wait']) spawnSync('wineserver', [flag], { env: { ...process.env, ...this.env } });
+    this.server('--kill');
+    this.server('--wait');
+  }
+
+  private server(flag: string): void {
+    spawnSync('wineserver', [flag], { env: { ...process.env, ...this.env }, stdio: 'ignore' });
   }
 }

@@ -49,7 +49,10 @@ function bootInWorker(
   read: (name: string) => Promise<Uint8Array | undefined>,
   signal: AbortSignal | undefined,
 ): Promise<CgameState> {
-  const worker = shipped.startWorker(WORKER, { workerData, resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB } });
+  const worker = shipped.startWorker(WORKER, {
+    workerData,
+    resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB },
+  });
   const stop = (): void => void worker.terminate();
   const timer = setTimeout(stop, LOAD_TIMEOUT_MS);
   signal?.addEventListener('abort', stop);
