@@ -16,6 +16,8 @@ export class Dialer {
   private active = false;
   /** Where the link last worked. It is called outside the budget. */
   private proven: { to: Endpoint; callsLeft: number; dueAt: number } | undefined;
+  /** The same, where we must not call it before both have punched. */
+  private missed: Endpoint | undefined;
   private hello: { index: number; packet: Buffer; handshake: HandshakeState } | undefined;
   private finish: { packet: Buffer; to: Endpoint; repeats: number; dueAt: number } | undefined;
 
@@ -25,8 +27,8 @@ export class Dialer {
     private readonly probes: Probes,
   ) {}
 
-  get redialled(): Endpoint | undefined {
-    return this.active ? this.proven?.to : undefined;
+  get lastWorked(): Endpoint | undefined {
+    return this.active ? (this.proven?.to ?? this.missed) : undefined;
   }
 
   get deadline(): number {
@@ -37,12 +39,18 @@ export class Dialer {
 
   start(proven: Endpoint | undefined, now: number): void {
     this.active = true;
+    this.missed = undefined;
     this.proven = proven && {
       to: proven,
       callsLeft: this.probes.isPunched(proven) ? PUNCHED_REDIALS : Infinity,
       dueAt: now,
     };
     this.probes.restart(now);
+  }
+
+  startAfresh(missed: Endpoint, now: number): void {
+    this.start(undefined, now);
+    this.missed = missed;
   }
 
   stop(): void {
@@ -67,7 +75,10 @@ export class Dialer {
       this.sendHello(proven.to);
       this.station.suspectMapping(proven.to);
     }
-    for (const to of this.probes.take(proven?.to, false, now)) this.sendHello(to);
+    for (const to of this.probes.take(proven?.to, false, now)) {
+      this.sendHello(to);
+      if (this.missed) this.station.suspectMapping(this.missed);
+    }
   }
 
   awaits(index: number): boolean {

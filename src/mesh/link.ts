@@ -43,6 +43,8 @@ export class Link {
   roundTripMs: number | undefined;
   peerMapId: Buffer = NO_MAP;
   saidGoodbye = false;
+  /** Stretches the times of keeping alive, for a link that only stands by. */
+  slowness = 1;
   /** When the link was made, or last went down. */
   downSince: number;
 
@@ -81,11 +83,11 @@ export class Link {
   get deadline(): number {
     if (!this.way) return this.dialer.deadline;
     const { provenAt } = this.way;
-    return Math.min(this.keepAliveAt(provenAt), provenAt + TIMEOUT_MS, this.probes.deadline);
+    return Math.min(this.keepAliveAt(provenAt), provenAt + TIMEOUT_MS * this.slowness, this.probes.deadline);
   }
 
   tick(now: number): void {
-    if (this.way && now >= this.way.provenAt + TIMEOUT_MS) {
+    if (this.way && now >= this.way.provenAt + TIMEOUT_MS * this.slowness) {
       const { to } = this.way;
       this.drop(now);
       this.dialer.start(to, now);
@@ -97,7 +99,7 @@ export class Link {
       if (rivals.length > 0) this.race(rivals, now);
     }
     if (now < this.keepAliveAt(way.provenAt)) return;
-    const worried = now >= way.provenAt + WORRY_MS;
+    const worried = now >= way.provenAt + WORRY_MS * this.slowness;
     this.sendEcho(way, worried, now);
     if (worried) this.station.suspectMapping(way.to);
   }
@@ -105,10 +107,10 @@ export class Link {
   /** Our address is new. What we would go on sending could reach the peer's router before the peer has opened it. */
   punchAfresh(now: number): void {
     const { way } = this;
-    const last = way?.to ?? this.dialer.redialled;
-    if (!last || !this.probes.isPunched(last) || (way && now < way.provenAt + WORRY_MS)) return;
+    const last = way?.to ?? this.dialer.lastWorked;
+    if (!last || !this.probes.isPunched(last) || (way && now < way.provenAt + WORRY_MS * this.slowness)) return;
     this.drop(now);
-    this.dialer.start(undefined, now);
+    this.dialer.startAfresh(last, now);
   }
 
   /** The peer has our token only now, so what we tried before does not count. */
@@ -204,7 +206,10 @@ export class Link {
   }
 
   private keepAliveAt(provenAt: number): number {
-    return Math.min(this.keptAliveAt + KEEP_ALIVE_MS, Math.max(provenAt + WORRY_MS, this.keptAliveAt + RETRY_MS));
+    return Math.min(
+      this.keptAliveAt + KEEP_ALIVE_MS * this.slowness,
+      Math.max(provenAt + WORRY_MS * this.slowness, this.keptAliveAt + RETRY_MS),
+    );
   }
 
   private prove({ repeats, heldMs }: Echo, now: number): void {

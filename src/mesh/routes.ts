@@ -11,6 +11,8 @@ import type { DropReason, Route } from './types';
  * slows in a crowd, so that all links together cost about 50 packets a second.
  */
 const PULSE_MS = { least: 250, perPeer: 35 };
+/** The links through the relay that only stand by send about this many keep-alives a second, all together. */
+const SPARE_KEEP_ALIVES = 16;
 /** A pulse that is this overdue is repeated, so that giving up takes five losses in a row. */
 const REPEAT_MS = 60;
 const GIVE_UP_MS = 300;
@@ -89,6 +91,8 @@ export class Routes {
     if (!this.relayed) return;
     this.relayed.tick(now);
     this.choose(now);
+    const standsBy = this.inUse === this.direct && this.direct.isUp;
+    this.relayed.slowness = standsBy ? Math.max(1, this.station.peerCount / SPARE_KEEP_ALIVES) : 1;
   }
 
   receive(packet: Buffer, from: Endpoint, now: number): Frames | DropReason {

@@ -1,6 +1,20 @@
+import { readFileSync } from 'node:fs';
+import { addressBytes } from '../../src/common';
 import { readToken } from '../../src/mesh/token';
 import { type Lab, withLab } from '../../src/lab/engines';
-import { Internet, MESH_PORT, type Namespace, type Player, type RouterOptions, STUN } from '../support/nat';
+import {
+  CLI,
+  GAME_SERVER,
+  Internet,
+  type MapProtocol,
+  MESH_PORT,
+  type Namespace,
+  type Player,
+  RCON_PASSWORD,
+  RELAY_PORT,
+  type RouterOptions,
+  STUN,
+} from '../support/nat';
 
 // The limits of 3 s and 5 s are asserted in virtual time, in test/mesh/nat.test.ts. Here the times are only printed.
 const measured: string[] = [];
@@ -20,6 +34,25 @@ async function timed(work: Promise<unknown>): Promise<string> {
 
 const linked = (a: Player, b: Player) =>
   Promise.all([a.sidecar.waitFor(`${b.name} is meshed`), b.sidecar.waitFor(`${a.name} is meshed`)]);
+
+/** Waits until both say so on their status pages. */
+async function routed(lab: Lab, route: string | null, ...players: Player[]): Promise<void> {
+  const script = (url: string) =>
+    `exec 3<>/dev/tcp/${url.replace(':', '/')}; printf "GET /status.json HTTP/1.0\\r\\nHost: localhost\\r\\n\\r\\n" >&3; cat <&3`;
+  for (const { name, sidecar, machine } of players) {
+    const [, at] = await sidecar.waitFor(/http:\/\/([\d.:]+)/);
+    await lab.until(`${name} to take the route ${route}`, async () => {
+      const { peers } = JSON.parse((await machine.namespace.sh(`bash -c '${script(at)}'`)).split('\r\n\r\n')[1]);
+      return peers.length > 0 && peers.every((peer) => peer.route === route);
+    });
+  }
+}
+const WITH_PAGE = { Q3MESH_STATUS: '127.0.0.1:0' };
+
+async function doctor({ namespace }: Player['machine'], ...args: string[]) {
+  const output = await namespace.sh([...CLI, 'doctor', GAME_SERVER, '--no-stun --json', ...args, '|| true'].join(' '));
+  return Object.fromEntries(JSON.parse(output).findings.map((it) => [it.check, `${it.status}: ${it.message}`]));
+}
 
 const linesOf = ({ sidecar }: Player, pattern: RegExp) => sidecar.log.split('\n').filter((line) => pattern.test(line));
 
@@ -171,4 +204,123 @@ row('STUN is silent, or answers nonsense', async (internet) => {
     );
   }
   return `in the match ${time} after the sidecars were started`;
+});
+
+row('a mapping changes between two routers with no input filter', async (internet, lab) => {
+  const { homes, machines } = await twoHomes(internet, {});
+  const [a, b] = [await internet.join('alice', machines[0]), await internet.join('bob', machines[1])];
+  await linked(a, b);
+  for (const { router } of homes) await router.namespace.sh('nft flush chain inet home input');
+  const since = b.sidecar.mark();
+  await homes[0].remap(MESH_PORT, 21000);
+  const time = await timed(b.sidecar.waitFor('alice is meshed', since));
+  // The first new address was spoilt at bob's router, and the second is that of a spare port.
+  expect(internet.tokensOf(a)).toHaveLength(3);
+  await lab.until('the link', () => /is meshed/.test(linesOf(a, /meshed|through the/).at(-1)!));
+  return `meshed again after ${time}`;
+});
+
+row('both with random ports, and a relay that is killed and started again', async (internet, lab) => {
+  const relay = await internet.relay();
+  const { machines } = await twoHomes(internet, { randomPorts: true });
+  const a = await internet.join('alice', machines[0], STUN.coturn, WITH_PAGE);
+  const b = await internet.join('bob', machines[1], STUN.coturn, WITH_PAGE);
+  const time = await timed(linked(a, b));
+  await routed(lab, 'relay', a, b);
+  expect(await doctor(machines[0])).toMatchObject({
+    router: expect.stringMatching(/^warning: Your router does not answer/),
+    relay: `ok: It answers at ${GAME_SERVER}:${RELAY_PORT}.`,
+    route: 'ok: Direct where both routers allow it, and otherwise through the relay.',
+  });
+
+  await relay.stop('SIGKILL');
+  await routed(lab, null, a, b);
+  await internet.relay();
+  await routed(lab, 'relay', a, b);
+  expect(internet.server.log).not.toContain('ClientDisconnect');
+  expect(relay.log + internet.server.log).not.toContain(RCON_PASSWORD);
+  return `linked after ${time}`;
+});
+
+row('a private player', async (internet, lab) => {
+  await internet.relay();
+  const home = await internet.home({ ipv6: true, mapper: { protocol: 'PCP' } });
+  const [hidden, open] = [await home.machine(), await internet.machine()];
+  const [atPeer, atHome] = [await open.namespace.capture('wan'), await hidden.namespace.capture('eth', 'udp')];
+  const a = await internet.join('alice', hidden, STUN.coturn, { Q3MESH_PRIVATE: '1' });
+  const b = await internet.join('bob', open);
+  const time = await timed(linked(a, b));
+  const bundles = await counter(open.namespace, 'input', `udp sport ${RELAY_PORT} @th,72,8 20`);
+  await lab.until('a conversation through the relay', async () => (await bundles()) >= 4);
+
+  expect(internet.tokensOf(a).map((token) => readToken(token))).toMatchObject([{ addresses: [] }]);
+  const seenByPeer = readFileSync(await atPeer.finish());
+  for (const address of [home.router.ipv4, hidden.ipv4, hidden.ipv6!]) {
+    expect([address, seenByPeer.includes(addressBytes(address)), seenByPeer.includes(address)]).toEqual([
+      address,
+      false,
+      false,
+    ]);
+  }
+  // She has spoken to nobody else: not to the peer, the STUN server or her router.
+  const others = await hidden.namespace.sh(`tcpdump -nr ${await atHome.finish()} not host ${GAME_SERVER}`);
+  expect(others).toBe('');
+  return `linked after ${time}`;
+});
+
+row('random ports against a router that maps ports, which is cut off and restarted', async (internet, lab) => {
+  await internet.relay({});
+  const mapper = { protocol: 'PCP', settings: ['min_lifetime=2', 'max_lifetime=4'] } as const;
+  const { homes, machines } = await twoHomes(internet, { randomPorts: true }, { randomPorts: true, mapper });
+  const a = await internet.join('alice', machines[0], STUN.coturn, WITH_PAGE);
+  const b = await internet.join('bob', machines[1], STUN.coturn, WITH_PAGE);
+  const time = await timed(routed(lab, 'direct', a, b));
+  await arrivals(lab, machines[1].namespace, `ip saddr ${homes[0].router.ipv4}`);
+
+  await internet.cutDirectRoutes();
+  await routed(lab, 'relay', a, b);
+  await homes[1].mapper!.restart();
+  await internet.cutDirectRoutes(false);
+  await routed(lab, 'direct', a, b);
+  expect(a.sidecar.log + b.sidecar.log).not.toContain('shown through the server');
+  expect(internet.server.log).not.toContain('ClientDisconnect');
+  return `direct after ${time}`;
+});
+
+row('each way to ask a router', async (internet) => {
+  const run = ({ namespace }: Player['machine'], server: string, ...args: string[]) =>
+    namespace.run('sidecar', [...CLI, 'run', server, '--mesh', `0.0.0.0:${MESH_PORT}`, '--no-stun', ...args]);
+  const tryOut = async (protocol: MapProtocol) => {
+    const home = await internet.home({ mapper: { protocol } });
+    const [first, second] = [await home.machine(), await home.machine()];
+    const opened = new RegExp(`opened ${home.router.ipv4}:(\\d+) for peers, by ${protocol.split(' ')[0]},`);
+    const sidecars = [];
+    const ports = [];
+    // Both want the same port.
+    for (const machine of [first, second]) {
+      sidecars.push(run(machine, GAME_SERVER));
+      ports.push((await sidecars.at(-1)!.waitFor(opened))[1]);
+    }
+    expect((await home.mapper!.mappings()).sort()).toEqual(
+      [first, second]
+        .map(({ ipv4 }, i) => [ports[i], ipv4])
+        .sort()
+        .map(([port, ipv4]) => expect.stringMatching(`dport ${port} .*${ipv4}:${MESH_PORT}`)),
+    );
+    for (const sidecar of sidecars) await sidecar.stop('SIGINT');
+    expect(await Promise.all(sidecars.map(({ exited }) => exited))).toEqual([0, 0]);
+    expect(await home.mapper!.mappings()).toEqual([]);
+    return { home, first };
+  };
+  const [{ home, first }] = await Promise.all((['PCP', 'NAT-PMP', 'UPnP 1', 'UPnP 2'] as const).map(tryOut));
+  expect((await doctor(first)).router).toBe('ok: It opens a port for peers, by PCP.');
+
+  const asked = await counter(home.router.namespace, 'input', 'udp dport { 1900, 5351 }');
+  for (const args of [[GAME_SERVER, '--no-port-map'], [first.ipv4.replace(/\d+$/, '1')]]) {
+    const sidecar = run(first, args[0], ...args.slice(1));
+    await sidecar.waitFor(/playing|does not answer/);
+    await sidecar.stop('SIGINT');
+  }
+  expect([await asked(), await home.mapper!.mappings()]).toEqual([0, []]);
+  return 'all four lend a port, and get it back';
 });

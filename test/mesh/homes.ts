@@ -1,7 +1,7 @@
 import { type Endpoint, sameEndpoint } from '../../src/common';
-import { StunClient } from '../../src/mesh';
+import { SparePortUsers, StunClient } from '../../src/mesh';
 import { stunAnswer } from '../support/stun';
-import { Network, type Player, seededBytes } from './network';
+import { Network, type Player, RELAY, seededBytes } from './network';
 
 export const STUN: Endpoint = { address: '198.51.100.2', port: 3478 };
 const PORT = 27962;
@@ -72,6 +72,7 @@ interface Machine {
   readonly stun: (call: (client: StunClient) => unknown) => unknown;
   /** One way, to the game server. */
   readonly serverDelay: number;
+  spare?: { readonly at: Endpoint; readonly users: SparePortUsers };
 }
 
 /** Players behind routers, a STUN server, and a game server that hands their tokens round. */
@@ -102,6 +103,14 @@ export class Homes extends Network {
       for (let output = client.poll(); output; output = client.poll()) {
         if (output.kind === 'request') this.send(output.datagram, endpoint, output.to);
         else if (output.kind === 'mapped') mapped(output.address);
+        else if (output.kind === 'port-spoilt') {
+          const machine = this.machines[slot];
+          machine.spare = {
+            at: { ...endpoint, port: (machine.spare?.at ?? endpoint).port + 1000 },
+            users: new SparePortUsers(),
+          };
+          client.moved(this.now);
+        }
       }
       return result;
     };
@@ -120,8 +129,10 @@ export class Homes extends Network {
   }
 
   override send(data: Buffer, own: Endpoint, to: Endpoint, hops?: number): void {
-    const { router, addresses } = this.owner(own)!;
-    const inside = addresses.find((it) => isIPv6(it) === isIPv6(to));
+    if (sameEndpoint(own, RELAY)) return this.carry(data, own, to);
+    const { router, addresses, spare } = this.owner(own)!;
+    const fromSpare = spare && (sameEndpoint(to, STUN) || spare.users.sendsFromSpare(to, hops));
+    const inside = fromSpare ? spare.at : addresses.find((it) => isIPv6(it) === isIPv6(to));
     if (!inside) return;
     const neighbour = this.owner(to);
     if (router && neighbour?.router === router) return this.after(0.2, () => neighbour.player.receive(data, inside));
@@ -136,16 +147,20 @@ export class Homes extends Network {
     if (unroutable) return;
     this.travel(datagram, () => {
       if (sameEndpoint(to, STUN)) return this.carry(stunAnswer(data, from), STUN, from);
+      if (sameEndpoint(to, RELAY)) return this.toRelay(data, from);
       const { router } = this.machines.find((it) => it.router?.address === to.address) ?? this.owner(to) ?? {};
       const inside = router ? router.in(from, to, this.now) : to;
       const machine = inside && this.owner(inside);
+      machine?.spare?.users.heard(from, sameEndpoint(inside!, machine.spare.at));
       if (machine && !machine.stun((client) => client.receive(data, from, this.now)))
         machine.player.receive(data, from);
     });
   }
 
   private owner(endpoint: Endpoint): Machine | undefined {
-    return this.machines.find(({ addresses }) => addresses.some((own) => sameEndpoint(own, endpoint)));
+    return this.machines.find(({ addresses, spare }) =>
+      [...addresses, spare?.at].some((own) => sameEndpoint(endpoint, own)),
+    );
   }
 
   private tellServer({ slot, mesh: { token } }: Player): void {
@@ -156,15 +171,5 @@ export class Homes extends Network {
         if (this.entered.has(player)) this.after(serverDelay + 50 * this.random.next(), () => player.setRoster(tokens));
       }
     });
-  }
-
-  /** The time until the condition holds, or Infinity. */
-  until(condition: () => boolean, limitMs = 10_000): number {
-    const start = this.now;
-    while (!condition()) {
-      if (this.now - start > limitMs) return Infinity;
-      this.run(10);
-    }
-    return this.now - start;
   }
 }

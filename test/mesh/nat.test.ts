@@ -5,8 +5,9 @@ const seeds = [1, 2, 3, 4, 5];
 const DATA = 4;
 
 /** Homes 60 ms apart and back. The second player enters as this returns. */
-function match(seed: number, routers: (homes: Homes) => (Router | undefined)[], ipv6 = false) {
+function match(seed: number, routers: (homes: Homes) => (Router | undefined)[], ipv6 = false, relay = false) {
   const homes = new Homes(seed);
+  if (relay) homes.startRelay();
   homes.path.conditions = { delayMs: 30, jitterMs: 5 };
   const [first, second] = routers(homes);
   const a = homes.start(first, { ipv6, serverDelay: 10 + 150 * homes.random.next() });
@@ -131,6 +132,35 @@ describe('when a mapping changes in mid-match', () => {
       expect(homes.tokens).toHaveLength(what === 'both ports' ? 4 : 3);
     },
   );
+
+  test.each(Object.keys(changes).flatMap((what) => seeds.slice(0, 3).map((seed) => [what, seed] as const)))(
+    '%s, between routers where an early packet takes the port: within 10 s (seed %i)',
+    (what, seed) => {
+      const { homes, a, b, first, second } = match(seed, two('lax'));
+      homes.run(4000 + 1000 * homes.random.next());
+      homes.play();
+      // The second time, the spare port is the one that is spoilt.
+      for (let times = 0; times < 2; times++) {
+        changes[what](first, second);
+        homes.run(500);
+        expect(500 + homes.until(posesFlow(homes, a, b))).toBeLessThan(10_000);
+        homes.run(1000);
+      }
+      expect(homes.tokens.length).toBeLessThanOrEqual(what === 'both ports' ? 10 : 6);
+    },
+  );
+
+  test.each(['lax', 'random ports'] as const)('%s: with a relay, within 1 s', (kind) => {
+    const { homes, a, b, first } = match(1, two(kind), false, true);
+    homes.run(5000);
+    homes.play();
+    first.remap();
+    homes.run(150);
+    expect(150 + homes.until(posesFlow(homes, a, b))).toBeLessThan(1000);
+    homes.run(12_000);
+    expect([a.statusOf(b)?.route, b.statusOf(a)?.route]).toEqual(Array(2).fill(kind === 'lax' ? 'direct' : 'relay'));
+    expect([...a.statuses, ...b.statuses].filter(({ meshed }) => !meshed)).toEqual([]);
+  });
 
   test('a reachable peer follows at once', () => {
     const { homes, a, b, first } = match(1, (it) => [it.router('random ports'), undefined]);

@@ -2,9 +2,11 @@ import { createHash } from 'node:crypto';
 import type { Visibility } from '../../src/frontier';
 import { type Endpoint, Random, sameEndpoint, type Vec3 } from '../../src/common';
 import { Mesh, type PeerStatus, type Pose, type Room, type Sighting, type UploadLimit } from '../../src/mesh';
+import { type Admission, Relay } from '../../src/relay';
 import { type Conditions, EventLoop, Path, Timer } from '../../src/virtual';
 
 export const SERVER: Endpoint = { address: '198.51.100.1', port: 27960 };
+export const RELAY: Endpoint = { ...SERVER, port: 27990 };
 export const CELL_WIDTH = 1000;
 const CELLS = 12;
 
@@ -40,6 +42,7 @@ export interface JoinOptions {
   advertise?: Endpoint[];
   server?: Endpoint;
   room?: Room;
+  private?: boolean;
   upload?: UploadLimit;
 }
 
@@ -63,6 +66,7 @@ export class Player {
       server: options.server ?? SERVER,
       addresses: options.advertise ?? [endpoint],
       room: options.room,
+      private: options.private,
       upload: options.upload,
       random: seededBytes(options.seed),
     });
@@ -72,6 +76,7 @@ export class Player {
     });
     options.upload?.advance(network.now);
     this.mesh.setMap(MAP, network.now);
+    this.mesh.setRelayPort(network.relayPort, network.now);
   }
 
   /** Calls the mesh as a shell does: `tick` comes only at the deadline. */
@@ -100,6 +105,10 @@ export class Player {
     this.do((mesh, now) => mesh.setRoster(this.slot, new Map(tokens), now));
   }
 
+  statusOf({ slot }: Player): PeerStatus | undefined {
+    return this.mesh.peers().find((peer) => peer.slot === slot);
+  }
+
   reasonFor(slot: number): string | undefined {
     return this.mesh.peers().find((peer) => peer.slot === slot)?.reason;
   }
@@ -124,6 +133,11 @@ export class Network extends EventLoop {
   /** Extra delay for one datagram. */
   holds: (datagram: Datagram) => number = () => 0;
   readonly random: Random;
+  /** The one that the server names to those who join. */
+  relayPort: number | undefined;
+  /** Undefined while none runs. */
+  relay: Relay | undefined;
+  private readonly relayTimer = new Timer(this, () => this.atRelay((relay) => relay.tick(this.now)));
   private joined = 0;
 
   constructor(private readonly seed = 1) {
@@ -137,6 +151,35 @@ export class Network extends EventLoop {
     const player = new Player(this, slot, endpoint, { ...options, seed: `${this.seed} ${this.joined++}` });
     this.players.push(player);
     return player;
+  }
+
+  startRelay(admission: Partial<Admission> = {}): Relay {
+    this.relayPort = RELAY.port;
+    this.relay = new Relay(seededBytes(`relay ${this.now}`));
+    this.relay.setAdmission({ slots: 64, players: undefined, ...admission }, this.now);
+    return this.relay;
+  }
+
+  toRelay(data: Buffer, from: Endpoint): void {
+    this.atRelay((relay) => relay.receive(data, from, this.now));
+  }
+
+  atRelay(action: (relay: Relay) => void): void {
+    const { relay } = this;
+    if (!relay) return;
+    action(relay);
+    for (const { datagram, to } of relay.poll()) this.send(datagram, RELAY, to);
+    this.relayTimer.set(relay.deadline && Math.max(relay.deadline, this.now) + 0.001);
+  }
+
+  /** The time until the condition holds, or Infinity. */
+  until(condition: () => boolean, limitMs = 10_000): number {
+    const start = this.now;
+    while (!condition()) {
+      if (this.now - start > limitMs) return Infinity;
+      this.run(10);
+    }
+    return this.now - start;
   }
 
   /** As when a process is killed. */
@@ -157,6 +200,7 @@ export class Network extends EventLoop {
     const datagram = { at: this.now, data, from, to, hops };
     this.sent.push(datagram);
     this.travel(datagram, () => {
+      if (sameEndpoint(to, RELAY)) this.toRelay(data, from);
       this.players.find(({ endpoint }) => sameEndpoint(endpoint, to))?.receive(data, from);
     });
   }

@@ -11,10 +11,10 @@ export interface RelayRoute {
   set(forth: Conditions, back?: Conditions): Promise<void>;
 }
 
-/** The UDP delay relay, in a process of its own so that nothing else holds up its packets. */
+/** The delay line, in a process of its own so that nothing else holds up its packets. */
 export class Relay extends Program {
   constructor(workspace: Workspace, seed: number) {
-    super(workspace, 'relay', [process.execPath, join(DIST, 'lab/net/main.js'), '--seed', String(seed)]);
+    super(workspace, 'delay-line', [process.execPath, join(DIST, 'lab/net/main.js'), '--seed', String(seed)]);
   }
 
   /**
@@ -39,14 +39,14 @@ export class Relay extends Program {
   }
 }
 
-/** tcpdump on loopback. Its times are those of `Date.now()`. The file may be read while it grows. */
+/** tcpdump, by default on loopback. Its times are those of `Date.now()`. The file may be read while it grows. */
 export class Capture extends Program {
   readonly file: string;
 
-  constructor(workspace: Workspace, filter: string) {
+  constructor(workspace: Workspace, filter: string, device = 'lo') {
     const file = join(workspace.folder, `${workspace.uniqueName('capture')}.pcap`);
     const promptly = ['--immediate-mode', '--packet-buffered', '--snapshot-length=4096', '--buffer-size=16384'];
-    super(workspace, 'tcpdump', ['tcpdump', '-i', 'lo', '-n', '-Z', 'root', ...promptly, '-w', file, filter]);
+    super(workspace, 'tcpdump', ['tcpdump', '-i', device, '-n', '-Z', 'root', ...promptly, '-w', file, filter]);
     this.file = file;
   }
 

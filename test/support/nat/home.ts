@@ -1,5 +1,6 @@
 import type { Lab } from '../../../src/lab/engines';
 import { Namespace } from './namespace';
+import { type MapperOptions, PortMapper } from './port-mapper';
 
 export interface RouterOptions {
   /** Each flow gets a port of its own, so that STUN tells nothing of use. */
@@ -8,6 +9,8 @@ export interface RouterOptions {
   lax?: boolean;
   /** The home has a public IPv6 prefix too, behind a stateful firewall. */
   ipv6?: boolean;
+  /** It opens ports when asked. */
+  mapper?: MapperOptions;
 }
 
 export interface Machine {
@@ -18,10 +21,19 @@ export interface Machine {
 
 const FORWARD = 'echo 1 >/proc/sys/net/ipv4/ip_forward; echo 1 >/proc/sys/net/ipv6/conf/all/forwarding';
 
-/** Puts a new machine on line `n` of the internet, at 203.0.113.(4n + 2). */
-export async function connect(lab: Lab, internet: Namespace, n: number, label: string): Promise<Machine> {
+/** miniupnpd refuses to work at an address that is set aside for documentation. No packet leaves the namespaces. */
+const NETWORKS = { usual: '203.0.113', forMappers: '11.0.113' };
+
+/** Puts a new machine on line `n` of the internet, as host 4n + 2 of the network. */
+export async function connect(
+  lab: Lab,
+  internet: Namespace,
+  n: number,
+  label: string,
+  network = NETWORKS.usual,
+): Promise<Machine> {
   const namespace = await Namespace.make(lab, label);
-  const [gateway, ipv4] = [1, 2].map((host) => `203.0.113.${4 * n + host}`);
+  const [gateway, ipv4] = [1, 2].map((host) => `${network}.${4 * n + host}`);
   await internet.sh(
     FORWARD,
     `ip link add line${n} up type veth peer name wan netns ${namespace.pid}`,
@@ -40,10 +52,11 @@ export class Home {
     readonly router: Machine,
     private readonly n: number,
     private readonly options: RouterOptions,
+    readonly mapper: PortMapper | undefined,
   ) {}
 
   static async make(lab: Lab, internet: Namespace, n: number, options: RouterOptions): Promise<Home> {
-    const router = await connect(lab, internet, n, 'router');
+    const router = await connect(lab, internet, n, 'router', options.mapper && NETWORKS.forMappers);
     const onlyAnswers = 'iifname wan meta l4proto udp ct state != established drop';
     await router.namespace.sh(
       FORWARD,
@@ -53,7 +66,7 @@ export class Home {
         chain translate { type nat hook postrouting priority srcnat
           oifname wan meta nfproto ipv4 masquerade ${options.randomPorts ? 'fully-random' : ''}
         }
-        chain forward { type filter hook forward priority filter; ${onlyAnswers}; }
+        chain forward { type filter hook forward priority filter; ct status dnat accept; ${onlyAnswers}; }
         chain input { type filter hook input priority filter; ${options.lax ? 'accept' : onlyAnswers}; }
       }'`,
     );
@@ -68,7 +81,13 @@ export class Home {
         `ip address add 2001:db8:${n}::1/64 dev lan`,
       );
     }
-    return new Home(lab, router, n, options);
+    return new Home(
+      lab,
+      router,
+      n,
+      options,
+      options.mapper && (await PortMapper.start(router.namespace, options.mapper)),
+    );
   }
 
   async machine(): Promise<Machine> {

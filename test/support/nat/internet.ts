@@ -1,14 +1,17 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ARENA_NAME, buildArena } from '../../../src/arena';
 import type { Lab, Program } from '../../../src/lab/engines';
 import { installationOf } from '../../../src/lab/engines/engine';
+import { PIPE, setArguments, typeIntoPipe, writeAutoexec, writeInto } from '../../../src/lab/engines/launch';
 import { DIST } from '../../../src/lab/engines/workspace';
 import { connect, Home, type Machine, type RouterOptions } from './home';
 import { Namespace } from './namespace';
 
 export const MESH_PORT = 27962;
-const GAME_SERVER = '198.51.100.1';
+export const GAME_SERVER = '198.51.100.1';
+export const RELAY_PORT = 27990;
+export const RCON_PASSWORD = 'hunter2//x';
+export const CLI = [process.execPath, join(DIST, 'cli/main.js')];
 export const STUN = { coturn: '198.51.100.2:3478', silent: '198.51.100.2:3480', nonsense: '198.51.100.2:3481' };
 
 // A small map and few frames, as twenty players share the machine.
@@ -41,40 +44,77 @@ const BABBLER = `
 
 export interface Player {
   readonly name: string;
+  readonly machine: Machine;
   readonly sidecar: Program;
   /** Logs `playing` for each second of snapshots. */
   readonly game: Program;
 }
 
+/** A small server, for scripted games. */
+async function startArena(namespace: Namespace): Promise<Program> {
+  const { lab } = namespace;
+  // The lab's folder is every program's home, so the sidecars find the map there too.
+  const home = join(lab.folder, '.openarena');
+  writeInto(join(home, 'baseoa'), `maps/${ARENA_NAME}.bsp`, ARENA);
+  writeAutoexec(join(home, 'baseoa'), { rconPassword: RCON_PASSWORD });
+  const cvars = {
+    ...SERVER_CVARS,
+    fs_basepath: installationOf(lab, 'openarena'),
+    fs_homepath: home,
+    com_pipefile: PIPE,
+  };
+  const server = namespace.run('server', ['/usr/lib/ioquake3/ioq3ded', ...setArguments(cvars), '+map', ARENA_NAME]);
+  await server.waitFor('InitGame:');
+  return server;
+}
+
 /** One router between all lines, with the game server and coturn on it. It has no way out. */
-export class Internet {
+export class Internet<Server extends Program = Program> {
   private lines = 0;
 
   private constructor(
     private readonly lab: Lab,
     readonly namespace: Namespace,
-    readonly server: Program,
+    readonly server: Server,
   ) {}
 
-  static async make(lab: Lab): Promise<Internet> {
+  static make(lab: Lab): Promise<Internet> {
+    return Internet.around(lab, startArena);
+  }
+
+  static async around<Server extends Program>(
+    lab: Lab,
+    start: (namespace: Namespace) => Promise<Server>,
+  ): Promise<Internet<Server>> {
     const namespace = await Namespace.make(lab, 'internet');
     await namespace.sh(`ip address add ${GAME_SERVER} dev lo`, 'ip address add 198.51.100.2 dev lo');
-    // The lab's folder is every program's home, so the sidecars find the map there too.
-    const home = join(lab.folder, '.openarena');
-    mkdirSync(join(home, 'baseoa/maps'), { recursive: true });
-    writeFileSync(join(home, `baseoa/maps/${ARENA_NAME}.bsp`), ARENA);
-    const cvars = { ...SERVER_CVARS, fs_basepath: installationOf(lab, 'openarena'), fs_homepath: home };
-    const settings = Object.entries(cvars).flatMap(([name, value]) => ['+set', name, String(value)]);
-    const server = namespace.run('server', ['/usr/lib/ioquake3/ioq3ded', ...settings, '+map', ARENA_NAME]);
     const files = [
       `--pidfile=${join(lab.folder, 'turn.pid')}`,
       `--db=${join(lab.folder, 'turn.db')}`,
       '--log-file=stdout',
     ];
     namespace.run('coturn', ['turnserver', ...COTURN_FLAGS, ...files, '--listening-ip=198.51.100.2']);
-    await server.waitFor('InitGame:');
+    const server = await start(namespace);
     await lab.until('coturn', async () => (await namespace.sh('ss -uln')).includes(STUN.coturn));
     return new Internet(lab, namespace, server);
+  }
+
+  /** Does as an admin would: starts `q3mesh relay` beside the small server, and names it there. */
+  async relay(env: Record<string, string> = { Q3MESH_RCON_PASSWORD: RCON_PASSWORD }): Promise<Program> {
+    typeIntoPipe(join(this.lab.folder, '.openarena/baseoa'), `sets q3mesh_relay ${RELAY_PORT}`);
+    const relay = this.namespace.run(
+      'relay',
+      [...CLI, 'relay', GAME_SERVER, '--listen', `${GAME_SERVER}:${RELAY_PORT}`],
+      env,
+    );
+    await relay.waitFor('Ready');
+    return relay;
+  }
+
+  /** Drops all that passes between the homes, or lets it pass again. The server and the relay stay in reach. */
+  async cutDirectRoutes(cut = true): Promise<void> {
+    const table = 'table inet cut { chain forward { type filter hook forward priority 0; drop; }; }';
+    await this.namespace.sh(cut ? `nft '${table}'` : 'nft delete table inet cut');
   }
 
   home(options: RouterOptions = {}): Promise<Home> {
@@ -92,13 +132,14 @@ export class Internet {
   }
 
   /** Starts `q3mesh run` and a scripted game, and waits until the player is in the match. */
-  async join(name: string, { namespace }: Machine, stun = STUN.coturn, env = {}): Promise<Player> {
-    const run = [join(DIST, 'cli/main.js'), 'run', GAME_SERVER, '--mesh', `[::]:${MESH_PORT}`, '--stun', stun];
-    const sidecar = namespace.run(`${name}-sidecar`, [process.execPath, ...run], env);
-    await sidecar.waitFor(stun === STUN.coturn ? 'Your public address' : '/connect');
+  async join(name: string, machine: Machine, stun = STUN.coturn, env: Record<string, string> = {}): Promise<Player> {
+    const { namespace } = machine;
+    const run = [...CLI, 'run', GAME_SERVER, '--mesh', `[::]:${MESH_PORT}`, '--stun', stun];
+    const sidecar = namespace.run(`${name}-sidecar`, run, env);
+    await sidecar.waitFor(stun === STUN.coturn && !env.Q3MESH_PRIVATE ? 'Your public address' : '/connect');
     const game = namespace.run(name, [process.execPath, '-e', SCRIPTED_GAME, name]);
     await this.server.waitFor(new RegExp(`ClientUserinfoChanged: (\\d+) n\\\\${name}\\\\[^]*?ClientBegin: \\1\\n`));
-    return { name, sidecar, game };
+    return { name, machine, sidecar, game };
   }
 
   /** The tokens that the server has shown for a player, oldest first. */

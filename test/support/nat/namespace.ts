@@ -1,16 +1,22 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { Lab, Program } from '../../../src/lab/engines';
+import { Capture, type Lab, type Program } from '../../../src/lab/engines';
 
 /**
  * A network namespace. It has no name and lasts as long as the programs in it, which end with the lab or with the
  * test run, so nothing can clash or stay behind.
  */
 export class Namespace {
+  /** The same lab, but what it starts runs in here. */
+  readonly lab: Lab;
+
   private constructor(
-    private readonly lab: Lab,
+    lab: Lab,
     private readonly holder: Program,
-  ) {}
+  ) {
+    const launcher = ['nsenter', `--target=${holder.pid}`, '--net', '--'];
+    this.lab = Object.assign(Object.create(lab), { launcher });
+  }
 
   static async make(lab: Lab, label: string): Promise<Namespace> {
     // Without duplicate address detection, IPv6 works at once.
@@ -27,15 +33,17 @@ export class Namespace {
 
   /** Runs shell lines to their end, and gives their output. */
   async sh(...lines: string[]): Promise<string> {
-    const [command, ...args] = this.enter(['sh', '-ec', lines.join('\n')]);
+    const [command, ...args] = [...this.lab.launcher, 'sh', '-ec', lines.join('\n')];
     return (await promisify(execFile)(command, args)).stdout;
   }
 
   run(label: string, command: readonly string[], env?: Readonly<Record<string, string>>): Program {
-    return this.lab.run(label, this.enter(command), env);
+    return this.lab.run(label, command, env);
   }
 
-  private enter(command: readonly string[]): string[] {
-    return ['nsenter', `--target=${this.pid}`, '--net', '--', ...command];
+  async capture(device: string, filter = ''): Promise<Capture> {
+    const capture = new Capture(this.lab, filter, device);
+    await capture.waitFor('listening on');
+    return capture;
   }
 }
