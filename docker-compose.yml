@@ -7,13 +7,20 @@ x-service: &service
   networks: [lan]
   security_opt: ['no-new-privileges:true']
 
+# The LAN has no way out, so this keeps nothing secret.
+x-rcon: &rcon
+  Q3MESH_RCON_PASSWORD: test-lan
+
 x-client: &client
   <<: *service
   depends_on:
     server: { condition: service_healthy }
-  # Each is one way, and holds in both directions.
+    relay: { condition: service_healthy }
   environment:
     SERVER: server
+    RELAY: relay
+    Q3MESH_PRIVATE: ${PRIVATE:-0}
+    # Each is one way, and holds in both directions.
     SERVER_DELAY_MS: ${SERVER_DELAY_MS:-25}
     SERVER_JITTER_MS: ${SERVER_JITTER_MS:-0}
     SERVER_LOSS_PERCENT: ${SERVER_LOSS_PERCENT:-0}
@@ -25,9 +32,22 @@ services:
   server:
     <<: *service
     command: [node, dist/lab/lan/main.js, server]
+    environment: *rcon
     healthcheck:
       test: [CMD, bash, lan/health.sh]
       # The server answers one address about once a second.
+      interval: 2s
+      timeout: 5s
+      start_period: 60s
+
+  relay:
+    <<: *service
+    command: [node, dist/lab/lan/main.js, relay]
+    depends_on:
+      server: { condition: service_healthy }
+    environment: { <<: *rcon, SERVER: server }
+    healthcheck:
+      test: [CMD, bash, lan/health.sh, /healthz]
       interval: 2s
       timeout: 5s
       start_period: 60s
@@ -43,8 +63,8 @@ services:
 
   judge:
     <<: *service
-    command: [node, dist/lab/lan/main.js, judge, server, player, plain]
-    depends_on: [server, player, plain]
+    command: [node, dist/lab/lan/main.js, judge, server, relay, player, plain]
+    depends_on: [server, relay, player, plain]
     environment:
       WAIT_SECONDS: ${WAIT_SECONDS:-60}
       MEASURE_SECONDS: ${MEASURE_SECONDS:-10}
@@ -58,9 +78,10 @@ services:
   guest:
     <<: *client
     profiles: [guest]
-    command: [node, dist/lab/lan/main.js, guest, server, player, plain]
+    command: [node, dist/lab/lan/main.js, guest, server, relay, player, plain]
     depends_on:
       server: { condition: service_healthy }
+      relay: { condition: service_healthy }
       player: { condition: service_started }
       plain: { condition: service_started }
     # Docker publishes no port from an internal network.

@@ -45,6 +45,8 @@ const MARGIN_MS = 500;
 const SETTLE_MS = 2500;
 /** The end of a phase, by which the picture has long settled. */
 const SETTLED_MS = 1500;
+/** A picture that loses its poses passes through this lag, the server's behind a sidecar, on its way to the next route's. */
+const SERVER_LAG_MS = 106;
 
 interface Player {
   readonly client: Client;
@@ -75,7 +77,7 @@ export async function startMatch(lab: Lab, routers: readonly RouterOptions[], wi
     { listen: { address: GAME_SERVER, port: RELAY_PORT }, target: relayAt },
   ].map((line) => JSON.stringify({ ...line, forth: { delayMs: DELAY_MS.server } }));
   await namespace
-    .run('delay-line', [process.execPath, join(DIST, 'lab/net/main.js'), ...lines])
+    .run('delay-proxy', [process.execPath, join(DIST, 'lab/net/main.js'), ...lines])
     .waitFor(`${RELAY_PORT} leads`);
   const command = [...CLI, 'relay', server.address, '--listen', `${HOST}:${relayAt.port}`];
   const relay = withRelay ? namespace.run('relay', command, { Q3MESH_RCON_PASSWORD: RCON_PASSWORD }) : undefined;
@@ -185,7 +187,7 @@ export async function play(
       route === 'server' ? frames.map(({ renderTime, origin }) => ({ timeMs: renderTime, origin })) : frames;
     const track = route === 'server' ? reported : truth;
     const settledAt = settlingTime(points, track, bestShift(points.filter(isLate), track) ?? NaN);
-    const { jumps, freezes } = badFrames(frames, truth, lagsMs.slice(-2));
+    const { jumps, freezes } = badFrames(frames, truth, [...lagsMs.slice(-2), SERVER_LAG_MS]);
     return {
       lag: measureLag(ofWatcher, ofMover, windows[i]),
       route,

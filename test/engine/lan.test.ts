@@ -44,7 +44,14 @@ test('the LAN runs to its verdict, leaves a capture, and ends by itself', () =>
     const status = await lan.exited;
     expect(lan.log).toContain('PASS: the mesh formed');
     expect(status).toBe(0);
-    expect(exitsOf(lan)).toEqual({ 'server-1': '0', 'player-1': '0', 'player-2': '0', 'plain-1': '0', 'judge-1': '0' });
+    expect(exitsOf(lan)).toEqual({
+      'server-1': '0',
+      'relay-1': '0',
+      'player-1': '0',
+      'player-2': '0',
+      'plain-1': '0',
+      'judge-1': '0',
+    });
 
     // Nothing that goes by way of the server can beat the two delays.
     const [, plainReactionMs] = /plain-\d+ +plain +\S+ +(\S+)/.exec(lan.log)!;
@@ -57,20 +64,31 @@ test('the LAN runs to its verdict, leaves a capture, and ends by itself', () =>
     }
   }));
 
-test('a guest joins through the published port, keeps the match going, and Ctrl-C ends it', () =>
+test('a private guest joins through the published port, meshes through the relay, keeps the match going, and Ctrl-C ends it', () =>
   withLab(async (lab) => {
     const door: Endpoint = { address: '127.0.0.1', port: lab.freePort() };
-    const lan = startLan(lab, ['--profile', 'guest', '--scale', 'player=1'], { GUEST_PORT: String(door.port) });
+    const lan = startLan(lab, ['--profile', 'guest', '--scale', 'player=1'], {
+      GUEST_PORT: String(door.port),
+      PRIVATE: '1',
+    });
     await lan.waitFor(/guest-1 .*\/connect /);
     const guest = new LivePlayer(door, { name: 'visitor', random: new Random(1), script: strafe(new Random(2)) });
     try {
       await lan.waitFor('A match takes two players with sidecars');
       await lan.waitFor(/player-1 .* visitor is meshed/);
+      expect(lan.log).toMatch(/relay-1 .* names this relay[^]*player-1 .* visitor is meshed.* relay/);
       expect(exitsOf(lan)).toEqual({ 'judge-1': '1' });
     } finally {
       await guest.close();
     }
     lan.signal('SIGINT');
     expect(await lan.exited).toBe(1);
-    expect(exitsOf(lan)).toEqual({ 'server-1': '0', 'player-1': '0', 'plain-1': '0', 'judge-1': '1', 'guest-1': '0' });
+    expect(exitsOf(lan)).toEqual({
+      'server-1': '0',
+      'relay-1': '0',
+      'player-1': '0',
+      'plain-1': '0',
+      'judge-1': '1',
+      'guest-1': '0',
+    });
   }));

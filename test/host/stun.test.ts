@@ -64,9 +64,9 @@ describe('q3mesh run', () => {
     expect(cli.stderr).not.toContain('hunter2');
   });
 
-  test('asks nobody with --no-stun, --no-mesh or --advertise', async () => {
+  test('asks nobody with --no-stun, --no-mesh, --private or --advertise', async () => {
     const stun = await stunServer();
-    const flags = ['--no-stun', '--no-mesh', '--advertise=127.0.0.1:9'];
+    const flags = ['--no-stun', '--no-mesh', '--private', '--advertise=127.0.0.1:9'];
     const runs = await Promise.all(flags.map((flag) => run([flag], { Q3MESH_STUN: stun.text })));
     // By the time that it gives up on the game server, it would long have asked.
     await Promise.all(runs.map((cli) => cli.logged(/does not answer/)));

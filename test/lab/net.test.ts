@@ -1,7 +1,7 @@
 import { createSocket, type RemoteInfo, type Socket } from 'node:dgram';
 import { once } from 'node:events';
 import { type Conditions, EventQueue, Path } from '../../src/virtual';
-import { DelayRelay } from '../../src/lab/net';
+import { DelayProxy } from '../../src/lab/net';
 import { Random } from '../../src/common';
 
 describe('a path', () => {
@@ -52,24 +52,24 @@ test('a schedule gives what is due by time, and then by order of adding', () => 
   expect(schedule.deadline).toBeUndefined();
 });
 
-describe('the delay relay', () => {
+describe('the delay proxy', () => {
   const address = '127.0.0.1';
-  let relay: DelayRelay;
+  let proxy: DelayProxy;
   let sockets: Socket[];
 
   beforeEach(async () => {
-    relay = new DelayRelay(new Random(1));
+    proxy = new DelayProxy(new Random(1));
     sockets = [0, 1, 2].map(() => createSocket('udp4').bind(0, address));
     await Promise.all(sockets.map((socket) => once(socket, 'listening')));
   });
 
   afterEach(async () => {
-    await relay.close();
+    await proxy.close();
     for (const socket of sockets) socket.close();
   });
 
   async function routeTo(target: Socket, forth: Conditions, back?: Conditions, port = 0): Promise<number> {
-    return (await relay.route({ listen: { address, port }, target: target.address(), forth, back })).port;
+    return (await proxy.route({ listen: { address, port }, target: target.address(), forth, back })).port;
   }
 
   /** Sends a text, and reports the next datagram that `receiver` gets. */
@@ -106,7 +106,7 @@ describe('the delay relay', () => {
     const [alice, bob, stranger] = sockets;
     const [toAlice, toBob] = [await routeTo(alice, {}), await routeTo(bob, { cut: true })];
     await new Promise((sent) => alice.send('lost', toBob, address, sent));
-    // Two more passages also give the relay its turn to read the first datagram.
+    // Two more passages also give the proxy its turn to read the first datagram.
     expect((await pass(bob, toAlice, alice, 'heard')).text).toBe('heard');
     await pass(stranger, toAlice, alice);
     await routeTo(bob, {}, undefined, toBob);

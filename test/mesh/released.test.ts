@@ -22,6 +22,10 @@ test.each([
   expect(readToken(released, roomOf())).toEqual({ fingerprint, addresses });
 });
 
+test('a private token is one without addresses, which every release reads', () => {
+  expect(writeToken({ fingerprint, addresses: [] })).toBe('q1ABAgMEBQYHCAkKCwwAAAAA');
+});
+
 test('packets', () => {
   const [caller, called] = [
     { slot: 1, fingerprint },

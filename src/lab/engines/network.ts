@@ -11,10 +11,10 @@ export interface RelayRoute {
   set(forth: Conditions, back?: Conditions): Promise<void>;
 }
 
-/** The delay line, in a process of its own so that nothing else holds up its packets. */
+/** The delay proxy, in a process of its own so that nothing else holds up its packets. */
 export class Relay extends Program {
   constructor(workspace: Workspace, seed: number) {
-    super(workspace, 'delay-line', [process.execPath, join(DIST, 'lab/net/main.js'), '--seed', String(seed)]);
+    super(workspace, 'delay-proxy', [process.execPath, join(DIST, 'lab/net/main.js'), '--seed', String(seed)]);
   }
 
   /**

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type Endpoint, formatEndpoint } from '../../common';
+import { RELAY_KEY } from '../../profile';
 import {
   type Cvars,
   ENDLESS_SERVER,
@@ -13,7 +14,7 @@ import {
 } from '../engines/launch';
 import { LANES, MAP } from './pacer';
 import type { Service } from './service';
-import { Port } from './settings';
+import { Port, textSetting } from './settings';
 
 const SERVER: Cvars = { ...ENDLESS_SERVER, sv_hostname: 'q3mesh test LAN', sv_maxclients: LANES, g_forcerespawn: 1 };
 
@@ -26,8 +27,10 @@ function configure(service: Service, cvars: Cvars, atStart: Cvars): string[] {
 }
 
 export function startServer(service: Service): void {
+  const cvars = { ...SERVER, rconPassword: textSetting('Q3MESH_RCON_PASSWORD') };
   // Only `dedicated 2` sends heartbeats. `devmap` lets players place themselves, and skip drawing.
-  const args = configure(service, SERVER, { dedicated: 1, net_port: Port.server });
+  const args = configure(service, cvars, { dedicated: 1, net_port: Port.server });
+  args.push('+sets', RELAY_KEY, String(Port.relay));
   service.start(['/usr/games/openarena-server', ...args, '+devmap', MAP], {}, (line) => {
     const news = /^broadcast: print "(.*?)(\\n)?"$/.exec(line);
     if (news) console.log(news[1]);

@@ -1,10 +1,10 @@
 // One service of docker-compose.yml: node dist/lab/lan/main.js ROLE [HOST]...
 
 import { judge } from './judge';
-import { guest, plain, player, server } from './roles';
+import { guest, plain, player, relay, server } from './roles';
 import { type Role, Service } from './service';
 
-const ROLES = new Map<string, Role>(Object.entries({ server, player, plain, guest, judge }));
+const ROLES = new Map<string, Role>(Object.entries({ server, relay, player, plain, guest, judge }));
 
 const [name, ...hosts] = process.argv.slice(2);
 const role = ROLES.get(name);

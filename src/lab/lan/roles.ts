@@ -1,15 +1,16 @@
 // A player is one host:
 //
-//   game ── tap ── sidecar ── delay relay ── server
-//                     └────── delay relay ── peers who call
+//   game ── tap ── sidecar ── delay proxy ── server
+//                     ├────── delay proxy ── relay
+//                     └────── delay proxy ── peers who call
 //
-// With a relay on each host, replicas need no coordination, and the server sees each at an address of its own.
+// With a proxy on each host, replicas need no coordination, and the server sees each at an address of its own.
 
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { resolve } from '../../host';
 import { addressTowards } from '../../host/udp';
-import { DelayRelay } from '../net';
+import { DelayProxy } from '../net';
 import { type Endpoint, formatEndpoint, Random } from '../../common';
 import { type Answers, Desk, Visit } from './desk';
 import { startGame, startServer } from './engines';
@@ -26,6 +27,13 @@ type Here = (port: number) => Endpoint;
 
 export const server: Role = async (service) => {
   startServer(service);
+  await attend(service);
+};
+
+export const relay: Role = async (service) => {
+  const [listen, status] = [Port.relay, Port.relayStatus].map((port) => `0.0.0.0:${port}`);
+  const command = [process.execPath, CLI, 'relay', textSetting('SERVER'), '--listen', listen, '--status', status];
+  service.start(command, {}, console.log);
   await attend(service);
 };
 
@@ -52,7 +60,7 @@ async function attend(service: Service, answers?: Answers): Promise<void> {
   await desk.deserted;
 }
 
-/** Of two peers, one calls the other's relay, which also carries the answers: each packet is delayed once. */
+/** Of two peers, one calls the other's proxy, which also carries the answers: each packet is delayed once. */
 async function openLine(service: Service): Promise<Here> {
   const [toServer, toPeers] = [conditionsTo('SERVER'), conditionsTo('PEER')];
   const server = await resolve({ host: textSetting('SERVER'), port: Port.server });
@@ -60,11 +68,14 @@ async function openLine(service: Service): Promise<Here> {
   if (address === undefined) throw new Error(`There is no route to the server at ${server.address}.`);
   const here: Here = (port) => ({ address, port });
 
-  const relay = new DelayRelay(new Random(address));
-  await relay.route({ listen: here(Port.lineToServer), target: server, forth: toServer });
-  await relay.route({ listen: here(Port.lineToMesh), target: here(Port.mesh), forth: toPeers });
+  const proxy = new DelayProxy(new Random(address));
+  await proxy.route({ listen: here(Port.lineToServer), target: server, forth: toServer });
+  // A sidecar looks for the relay at the address that it takes for the server's.
+  const target = await resolve({ host: textSetting('RELAY'), port: Port.relay });
+  await proxy.route({ listen: here(Port.relay), target, forth: toServer });
+  await proxy.route({ listen: here(Port.lineToMesh), target: here(Port.mesh), forth: toPeers });
   // Goodbyes are still under way when the game and the sidecar have ended.
-  service.defer(() => sleep(toServer.delayMs + toServer.jitterMs + POLL_MS).then(() => relay.close()));
+  service.defer(() => sleep(toServer.delayMs + toServer.jitterMs + POLL_MS).then(() => proxy.close()));
   return here;
 }
 

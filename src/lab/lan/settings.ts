@@ -1,6 +1,6 @@
 import type { Conditions } from '../../virtual';
 
-/** Every host has an address of its own, so all use the same ports. lan/health.sh and docker-compose.yml name the first two. */
+/** Every host has an address of its own, so all use the same ports. lan/health.sh and docker-compose.yml name some of them. */
 export const Port = {
   server: 27960,
   sidecar: 27961,
@@ -10,6 +10,8 @@ export const Port = {
   lineToServer: 27965,
   lineToMesh: 27966,
   desk: 27967,
+  relay: 27990,
+  relayStatus: 27991,
 } as const;
 
 export function textSetting(name: string, env = process.env): string {

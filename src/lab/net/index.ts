@@ -1,2 +1,2 @@
-export { DelayRelay } from './delay-relay';
-export type { RouteSpec } from './delay-relay';
+export { DelayProxy } from './delay-proxy';
+export type { RouteSpec } from './delay-proxy';

@@ -1,20 +1,20 @@
-// The delay relay as a process: node dist/lab/net/main.js [--seed N] [ROUTE]...
+// The delay proxy as a process: node dist/lab/net/main.js [--seed N] [ROUTE]...
 // A ROUTE is a RouteSpec in JSON. Each line of standard input is one more, or new conditions for one that is open.
 
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import { Random } from '../../common';
-import { DelayRelay, type RouteSpec } from './delay-relay';
+import { DelayProxy, type RouteSpec } from './delay-proxy';
 
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
     options: { seed: { type: 'string', default: '1' } },
     allowPositionals: true,
   });
-  const relay = new DelayRelay(new Random(values.seed));
+  const proxy = new DelayProxy(new Random(values.seed));
   const apply = async (json: string): Promise<void> => {
     const spec = JSON.parse(json) as RouteSpec;
-    const { address, port } = await relay.route(spec);
+    const { address, port } = await proxy.route(spec);
     const conditions = JSON.stringify({ forth: spec.forth, back: spec.back });
     console.log(`${address}:${port} leads to ${spec.target.address}:${spec.target.port} ${conditions}`);
   };
@@ -23,6 +23,6 @@ async function main(): Promise<void> {
 }
 
 main().catch((error: Error) => {
-  console.error(`delay relay: ${error.message}`);
+  console.error(`delay proxy: ${error.message}`);
   process.exit(1);
 });

@@ -38,7 +38,7 @@ export class ServerWatch {
 
   /** Resolves after the first question. Rejects if the server refuses the password. */
   async start(): Promise<void> {
-    if ((await this.ask(true)) === 'refused') throw new Error(this.trouble);
+    await this.ask(true);
     this.schedule();
   }
 
@@ -56,7 +56,7 @@ export class ServerWatch {
     this.timer = setTimeout(() => void step().finally(() => this.schedule()), ASK_MS.soonest);
   }
 
-  private async ask(all: boolean): Promise<'refused' | void> {
+  private async ask(all: boolean): Promise<void> {
     const { server, password, observer } = this;
     const at = formatEndpoint(server);
     if (all) {
@@ -73,8 +73,9 @@ export class ServerWatch {
       const listed = this.misses === 0 && observer.demand() === 'none' ? new Map() : await askPlayers(server, password);
       if (listed === undefined) return this.miss(`The server ${at} does not list its players.`);
       if (listed === 'refused') {
-        this.miss(`The server ${at} refuses the rcon password in Q3MESH_RCON_PASSWORD.`);
-        return listed;
+        const cause = `The server ${at} refuses the rcon password in Q3MESH_RCON_PASSWORD.`;
+        if (!this.timer) throw new Error(cause);
+        return this.miss(cause);
       }
       players = listed;
     }

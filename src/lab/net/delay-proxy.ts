@@ -36,7 +36,7 @@ const keyOf = ({ address, port }: Endpoint): string => `${address}:${port}`;
  * target of a route is seen at that route's port. Peers with a route each thus know one another by one address only, and
  * a packet meets the `forth` conditions of its receiver's route no matter who spoke first.
  */
-export class DelayRelay {
+export class DelayProxy {
   private readonly routes = new Map<string, Forwarding>();
   private readonly underWay = new EventQueue<{ datagram: Buffer; from: Socket; to: Endpoint }>();
   private readonly timer = new FineTimer(() => this.deliver());
