@@ -3,7 +3,7 @@
 import { Argument, Command } from 'commander';
 import type { Lag } from '../src/lag';
 import { withLab } from '../src/lab/engines';
-import { MESH_PORT, type RouterOptions } from '../test/support/nat';
+import type { RouterOptions } from '../test/support/nat';
 import { count } from './arguments';
 import { loadRelay } from './routes/load';
 import { type Match, type Outcome, type Phase, plainLag, play, startMatch } from './routes/matches';
@@ -66,7 +66,7 @@ const CASES: Record<string, (ms: number) => Promise<Verdict[]>> = {
     for (const lax of [false, true]) {
       const [, remapped] = await inMatch([{ lax }, { lax }], false, ({ mover }) => [
         [nothing, 2000],
-        [() => mover.home.remap(MESH_PORT, 21000), Target.remapMs + 2000],
+        [() => mover.home.remap(), Target.remapMs + 2000],
       ]);
       const what = `A router changes its mapping, with no relay and ${lax ? 'no input filters' : 'ordinary routers'}`;
       verdicts.push(change(what, remapped, 'direct', Target.remapMs));

@@ -36,15 +36,19 @@ export class PeerSockets {
     return socket && { address: socket.at.address, port: socket.port };
   }
 
-  /** One more IPv4 port, in place of the last such. False if there is none to be had. */
-  async openSparePort(): Promise<boolean> {
+  /** Unless the system chose it. */
+  get chosenPort(): number | undefined {
+    return this.sockets[0].at.port || undefined;
+  }
+
+  /** One more IPv4 port, in place of the last such. Where none is to be had, all stays as it is. */
+  async openSparePort(): Promise<void> {
     const socket = this.ipv4 && (await new Udp({ ...this.ipv4, port: 0 }).bind('for peers').catch(() => undefined));
     if (this.closed) socket?.close();
-    if (this.closed || !socket) return false;
+    if (this.closed || !socket) return;
     this.spare?.socket.close();
     this.spare = { socket, users: new SparePortUsers() };
     this.listenTo(socket);
-    return true;
   }
 
   addresses(preferred: readonly string[]): Endpoint[] {

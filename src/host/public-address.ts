@@ -51,7 +51,7 @@ export class PublicAddress {
         {
           mapped: (address) => this.noteSeen(address),
           failed: (cause) => observer.log('warn', this.lent ? cause : `${cause} ${WITHOUT_STUN}`, { code: 'stun' }),
-          portSpoilt: () => void this.moveToNewPort(),
+          portSpoilt: (address) => this.leavePort(address),
         },
       );
     }
@@ -105,8 +105,8 @@ export class PublicAddress {
     this.changed();
   }
 
-  private async moveToNewPort(): Promise<void> {
-    if (this.lent && sameEndpoint(this.lent, this.current)) return;
-    if (await this.peers.openSparePort()) this.stun?.moved();
+  /** A port that is open to all cannot be spoilt. One that the player chose, and the router keeps, is probably open. */
+  private async leavePort({ port }: Endpoint): Promise<void> {
+    if (!this.lent && port !== this.peers.chosenPort) await this.peers.openSparePort();
   }
 }

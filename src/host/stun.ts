@@ -25,8 +25,8 @@ export interface StunObserver {
   mapped(address: Endpoint): void;
   /** `cause` is a sentence. */
   failed(cause: string): void;
-  /** Send from a new port, and then call `moved`. */
-  portSpoilt?(): void;
+  /** The router has changed our address. Resolves when we send from the port that is to be shown next. */
+  portSpoilt?(address: Endpoint): Promise<void>;
 }
 
 /** A STUN client on a timer, for a socket that others may share. */
@@ -41,7 +41,7 @@ export class StunWatch {
     private readonly observer: StunObserver,
   ) {
     const start = (at: Endpoint): void => {
-      this.client = new StunClient(at, randomBytes, performance.now());
+      this.client = new StunClient(at, randomBytes, performance.now(), observer.portSpoilt !== undefined);
       this.act((client, now) => client.tick(now));
     };
     resolve(server).then(start, (error: Error) => observer.failed(`No STUN server. ${error.message}`));
@@ -56,10 +56,6 @@ export class StunWatch {
     this.act((client, now) => client.recheck(now));
   }
 
-  moved(): void {
-    this.act((client, now) => client.moved(now));
-  }
-
   close(): void {
     this.closed = true;
     this.alarm.set(undefined);
@@ -72,7 +68,8 @@ export class StunWatch {
     for (let output = client.poll(); output; output = client.poll()) {
       if (output.kind === 'request') socket.send(output.datagram, output.to);
       else if (output.kind === 'mapped') observer.mapped(output.address);
-      else if (output.kind === 'port-spoilt') observer.portSpoilt?.();
+      else if (output.kind === 'port-spoilt')
+        void observer.portSpoilt?.(output.address).then(() => this.act((client, now) => client.askAgain(now)));
       else void explain(client.server, output.failure).then((cause) => observer.failed(cause));
     }
     this.alarm.set(client.deadline);

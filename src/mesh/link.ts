@@ -14,6 +14,8 @@ const KEEP_ALIVE_MS = 1000;
 const WORRY_MS = 2250;
 const RETRY_MS = 250;
 export const TIMEOUT_MS = 4000;
+/** Beyond the round trip. Our opener must leave before the peer's patience in probes.ts ends. */
+const PROOF_OF_LIFE_MS = 150;
 const MEASURE_MS = 100;
 /** Both ends may shake hands at once, and either may start afresh. */
 const MAX_SESSIONS = 4;
@@ -50,6 +52,7 @@ export class Link {
 
   private sessions: LinkKeys[] = [];
   private way: (KeyedAddress & { sentAt: number; provenAt: number }) | undefined;
+  private proofOfLife: { readonly last: Endpoint; readonly askedAt: number; readonly dueAt: number } | undefined;
   private lastSource: Endpoint | undefined;
   private readonly unanswered = new BoundedMap<number, KeyedAddress & { sentAt: number; races: boolean }>(32);
   private lastEcho = { id: 0, at: 0 };
@@ -81,12 +84,21 @@ export class Link {
   }
 
   get deadline(): number {
-    if (!this.way) return this.dialer.deadline;
+    const proofAt = this.proofOfLife?.dueAt ?? Infinity;
+    if (!this.way) return Math.min(this.dialer.deadline, proofAt);
     const { provenAt } = this.way;
-    return Math.min(this.keepAliveAt(provenAt), provenAt + TIMEOUT_MS * this.slowness, this.probes.deadline);
+    return Math.min(this.keepAliveAt(provenAt), provenAt + TIMEOUT_MS * this.slowness, this.probes.deadline, proofAt);
   }
 
   tick(now: number): void {
+    if (this.proofOfLife && now >= this.proofOfLife.dueAt) {
+      const { last, askedAt } = this.proofOfLife;
+      this.proofOfLife = undefined;
+      if (this.answeredUpTo < askedAt && !this.saidGoodbye) {
+        this.drop(now);
+        this.dialer.startAfresh(last, now);
+      }
+    }
     if (this.way && now >= this.way.provenAt + TIMEOUT_MS * this.slowness) {
       const { to } = this.way;
       this.drop(now);
@@ -104,13 +116,12 @@ export class Link {
     if (worried) this.station.suspectMapping(way.to);
   }
 
-  /** Our address is new. What we would go on sending could reach the peer's router before the peer has opened it. */
-  punchAfresh(now: number): void {
-    const { way } = this;
-    const last = way?.to ?? this.dialer.lastWorked;
-    if (!last || !this.probes.isPunched(last) || (way && now < way.provenAt + WORRY_MS * this.slowness)) return;
-    this.drop(now);
-    this.dialer.startAfresh(last, now);
+  /** Our address is new. A link through routers must show that it has survived that, or both ends punch afresh. */
+  addressChanged(now: number): void {
+    const last = this.way?.to ?? this.dialer.lastWorked;
+    if (!last || !this.probes.isPunched(last)) return;
+    this.proofOfLife = { last, askedAt: now, dueAt: this.way ? now + this.roundTripMs! + PROOF_OF_LIFE_MS : now };
+    this.ping(now);
   }
 
   /** The peer has our token only now, so what we tried before does not count. */

@@ -118,7 +118,7 @@ export class Mesh {
     this.token = this.writeToken();
     if (this.token !== before) {
       this.own.station.announced = false;
-      for (const { peer } of this.members.values()) peer?.routes.direct.punchAfresh(now);
+      for (const { peer } of this.members.values()) peer?.routes.direct.addressChanged(now);
     }
     for (const { slot, token, peer } of this.members.values()) if (peer) this.admit(slot, token, now);
     this.updateAll(now);

@@ -48,7 +48,7 @@ export class Routes {
   }
 
   get isUp(): boolean {
-    return this.inUse.isUp || this.spare?.isUp === true;
+    return this.inUse.isUp;
   }
 
   get route(): Route {
@@ -89,16 +89,20 @@ export class Routes {
   tick(now: number): void {
     this.direct.tick(now);
     if (!this.relayed) return;
-    this.relayed.tick(now);
-    this.choose(now);
     const standsBy = this.inUse === this.direct && this.direct.isUp;
     this.relayed.slowness = standsBy ? Math.max(1, this.station.peerCount / SPARE_KEEP_ALIVES) : 1;
+    this.relayed.tick(now);
+    this.choose(now);
   }
 
   receive(packet: Buffer, from: Endpoint, now: number): Frames | DropReason {
     const link = this.linkFrom(from, now);
     const frames = link.receive(packet, from, now);
-    if (typeof frames !== 'string' && frames.goodbye) this.drop(now);
+    if (link.isUp && !this.inUse.isUp) this.inUse = link;
+    if (typeof frames !== 'string' && frames.goodbye) {
+      this.drop(now);
+      this.direct.saidGoodbye = true;
+    }
     return frames;
   }
 

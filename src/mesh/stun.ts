@@ -22,20 +22,17 @@ const RECHECK_RATE = { burst: 8, perSecond: 0.1 };
 /** Each new address is a new token, which costs every client on the server a command. */
 const CHANGE_RATE = { burst: 4, perSecond: 1 / 60 };
 
-/**
- * Peers who are still silent this long after our address has changed have had our token, and have punched in vain. Our
- * first packets from the new address have then taken the port at their routers: see probes.ts.
- */
-const STILL_SILENT_MS = { from: 2500, until: 10_000 };
-
 export type StunFailure = 'silent' | 'nonsense';
 
 export type StunOutput =
   | { readonly kind: 'request'; readonly datagram: Buffer; readonly to: Endpoint }
   /** The first address, and each change. */
   | { readonly kind: 'mapped'; readonly address: Endpoint }
-  /** Ask from a new port from now on, and then call `moved`. At most once for each change that a router makes. */
-  | { readonly kind: 'port-spoilt' }
+  /**
+   * With `mayMove`, this comes before a change. Our packets from the new address have reached the peers' routers before
+   * those were opened, which spoils it: see probes.ts. Move to a new port if that is possible, and call `askAgain`.
+   */
+  | { readonly kind: 'port-spoilt'; readonly address: Endpoint }
   /** At most once, and only while we have no address. The client goes on asking. */
   | { readonly kind: 'failed'; readonly failure: StunFailure };
 
@@ -46,8 +43,7 @@ export class StunClient {
   private address: Endpoint | undefined;
   private pending: { request: Buffer; copies: number; failure: StunFailure } | undefined;
   private askedAt = -Infinity;
-  private changedAt = -Infinity;
-  private hasMoved = false;
+  private saidSpoilt = false;
   private saidFailed = false;
   private readonly rechecks = new Budget(RECHECK_RATE);
   private readonly changes = new Budget(CHANGE_RATE);
@@ -56,6 +52,7 @@ export class StunClient {
     readonly server: Endpoint,
     private readonly random: (bytes: number) => Buffer,
     now: number,
+    private readonly mayMove = false,
   ) {
     this.deadline = now;
   }
@@ -80,20 +77,12 @@ export class StunClient {
 
   /** A peer has gone quiet, which is how a changed mapping shows. */
   recheck(now: number): void {
-    const sinceChange = now - this.changedAt;
-    if (sinceChange >= STILL_SILENT_MS.from && sinceChange < STILL_SILENT_MS.until && now >= this.changes.readyAt()) {
-      this.changedAt = -Infinity;
-      this.outputs.push({ kind: 'port-spoilt' });
-      return;
-    }
     if (this.pending || now < this.askedAt + RECHECK_PAUSE_MS || !this.rechecks.spend(now)) return;
     this.deadline = now;
     this.tick(now);
   }
 
-  /** Our requests now leave from another port. */
-  moved(now: number): void {
-    this.hasMoved = true;
+  askAgain(now: number): void {
     this.pending = undefined;
     this.deadline = now;
     this.tick(now);
@@ -109,9 +98,15 @@ export class StunClient {
       return true;
     }
     this.rest();
-    if (sameEndpoint(address, this.address) || !this.changes.spend(now)) return true;
-    if (this.address && !this.hasMoved) this.changedAt = now;
-    this.hasMoved = false;
+    const spoilt = this.mayMove && this.address !== undefined && !this.saidSpoilt;
+    this.saidSpoilt = false;
+    if (sameEndpoint(address, this.address) || now < this.changes.readyAt()) return true;
+    if (spoilt) {
+      this.saidSpoilt = true;
+      this.outputs.push({ kind: 'port-spoilt', address });
+      return true;
+    }
+    this.changes.spend(now);
     this.address = address;
     this.outputs.push({ kind: 'mapped', address });
     return true;

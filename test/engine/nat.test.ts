@@ -145,24 +145,29 @@ row('IPv6 with stateful firewalls', async (internet, lab) => {
   return `linked after ${time}`;
 });
 
-row('a mapping changes in mid-match', async (internet, lab) => {
-  const { homes, machines } = await twoHomes(internet, {});
-  const [a, b] = [await internet.join('alice', machines[0]), await internet.join('bob', machines[1])];
-  await linked(a, b);
-  const toBob = await counter(machines[1].namespace, 'input', `udp sport 21000 udp dport ${MESH_PORT}`);
-  const fromBob = `ip saddr ${homes[1].router.ipv4} udp sport ${MESH_PORT} ct reply proto-dst 21000`;
-  const toAlice = await counter(homes[0].router.namespace, 'forward', fromBob);
-  await homes[0].remap(MESH_PORT, 21000);
-  const time = await timed(lab.until('packets both ways', async () => (await toBob()) > 0 && (await toAlice()) > 0));
+for (const lax of [false, true]) {
+  row(`a mapping changes in mid-match${lax ? ', with no input filters' : ''}`, async (internet, lab) => {
+    const { homes, machines } = await twoHomes(internet, {});
+    const [a, b] = [await internet.join('alice', machines[0]), await internet.join('bob', machines[1])];
+    await linked(a, b);
+    if (lax) for (const { router } of homes) await router.namespace.sh('nft flush chain inet home input');
+    const toBob = await counter(machines[1].namespace, 'input', `udp sport 20000-20999 udp dport ${MESH_PORT}`);
+    const fromBob = `ip saddr ${homes[1].router.ipv4} udp sport ${MESH_PORT} ct reply proto-dst 20000-20999`;
+    const toAlice = await counter(homes[0].router.namespace, 'forward', fromBob);
+    await homes[0].remap();
+    const time = await timed(lab.until('packets both ways', async () => (await toBob()) > 0 && (await toAlice()) > 0));
 
-  await lab.until('steady traffic', async () => (await toBob()) >= 4);
-  await lab.until('the link', () => [a, b].every((it) => /is meshed/.test(linesOf(it, /meshed|through the/).at(-1)!)));
-  await a.game.waitFor('playing', a.game.mark());
-  expect(a.sidecar.log).toContain(`Your public address is now ${homes[0].router.ipv4}:21000`);
-  expect([a, b].map((player) => internet.tokensOf(player).length)).toEqual([2, 1]);
-  expect(internet.server.log).not.toContain('ClientDisconnect');
-  return `back after ${time}`;
-});
+    await lab.until('steady traffic', async () => (await toBob()) >= 4);
+    await lab.until('the link', () =>
+      [a, b].every((it) => /is meshed/.test(linesOf(it, /meshed|through the/).at(-1)!)),
+    );
+    await a.game.waitFor('playing', a.game.mark());
+    expect(a.sidecar.log).toContain(`Your public address is now ${homes[0].router.ipv4}:20`);
+    expect([a, b].map((player) => internet.tokensOf(player).length)).toEqual([2, 1]);
+    expect(internet.server.log).not.toContain('ClientDisconnect');
+    return `back after ${time}`;
+  });
+}
 
 row('the machine loses its address, and gets another', async (internet, lab) => {
   const { machines } = await twoHomes(internet, {});
@@ -204,20 +209,6 @@ row('STUN is silent, or answers nonsense', async (internet) => {
     );
   }
   return `in the match ${time} after the sidecars were started`;
-});
-
-row('a mapping changes between two routers with no input filter', async (internet, lab) => {
-  const { homes, machines } = await twoHomes(internet, {});
-  const [a, b] = [await internet.join('alice', machines[0]), await internet.join('bob', machines[1])];
-  await linked(a, b);
-  for (const { router } of homes) await router.namespace.sh('nft flush chain inet home input');
-  const since = b.sidecar.mark();
-  await homes[0].remap(MESH_PORT, 21000);
-  const time = await timed(b.sidecar.waitFor('alice is meshed', since));
-  // The first new address was spoilt at bob's router, and the second is that of a spare port.
-  expect(internet.tokensOf(a)).toHaveLength(3);
-  await lab.until('the link', () => /is meshed/.test(linesOf(a, /meshed|through the/).at(-1)!));
-  return `meshed again after ${time}`;
 });
 
 row('both with random ports, and a relay that is killed and started again', async (internet, lab) => {
@@ -312,7 +303,13 @@ row('each way to ask a router', async (internet) => {
     expect(await home.mapper!.mappings()).toEqual([]);
     return { home, first };
   };
+  const refusal = async () => {
+    const home = await internet.home({ mapper: { protocol: 'UPnP 2', settings: ['deny 0-65535 0.0.0.0/0 0-65535'] } });
+    await run(await home.machine(), GAME_SERVER).waitFor('Your router refuses');
+  };
+  const refused = refusal();
   const [{ home, first }] = await Promise.all((['PCP', 'NAT-PMP', 'UPnP 1', 'UPnP 2'] as const).map(tryOut));
+  await refused;
   expect((await doctor(first)).router).toBe('ok: It opens a port for peers, by PCP.');
 
   const asked = await counter(home.router.namespace, 'input', 'udp dport { 1900, 5351 }');

@@ -17,7 +17,7 @@ interface Flow {
   usedAt: number;
 }
 
-/** Linux's connection tracking: a flow keeps its port if that is free, and only answers come in. IPv6 is only filtered. */
+/** Linux's connection tracking: a flow takes the port of its socket's newest if that is free, and only answers come in. IPv6 is only filtered. */
 export class Router {
   private flows: Flow[] = [];
   private portShift = 0;
@@ -41,7 +41,8 @@ export class Router {
       now,
     );
     if (known) return known.outside;
-    const wanted = { address: this.address, port: inside.port + this.portShift };
+    const newest = this.flows.findLast((flow) => sameEndpoint(inside, flow.inside));
+    const wanted = newest?.outside ?? { address: this.address, port: inside.port + this.portShift };
     const taken =
       this.kind === 'random ports' ||
       this.flows.some((it) => sameEndpoint(it.outside, wanted) && sameEndpoint(it.remote, remote));
@@ -97,7 +98,7 @@ export class Homes extends Network {
       player.do((mesh, now) => mesh.setAddresses([address, ...addresses], now));
       if (this.entered.has(player)) this.tellServer(player);
     };
-    const client = new StunClient(STUN, seededBytes(`stun ${slot}`), this.now);
+    const client = new StunClient(STUN, seededBytes(`stun ${slot}`), this.now, true);
     const stun = (call: (client: StunClient) => unknown) => {
       const result = call(client);
       for (let output = client.poll(); output; output = client.poll()) {
@@ -109,7 +110,7 @@ export class Homes extends Network {
             at: { ...endpoint, port: (machine.spare?.at ?? endpoint).port + 1000 },
             users: new SparePortUsers(),
           };
-          client.moved(this.now);
+          client.askAgain(this.now);
         }
       }
       return result;

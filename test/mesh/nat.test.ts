@@ -134,7 +134,7 @@ describe('when a mapping changes in mid-match', () => {
   );
 
   test.each(Object.keys(changes).flatMap((what) => seeds.slice(0, 3).map((seed) => [what, seed] as const)))(
-    '%s, between routers where an early packet takes the port: within 10 s (seed %i)',
+    '%s, between routers where an early packet takes the port: within 5 s too (seed %i)',
     (what, seed) => {
       const { homes, a, b, first, second } = match(seed, two('lax'));
       homes.run(4000 + 1000 * homes.random.next());
@@ -143,12 +143,21 @@ describe('when a mapping changes in mid-match', () => {
       for (let times = 0; times < 2; times++) {
         changes[what](first, second);
         homes.run(500);
-        expect(500 + homes.until(posesFlow(homes, a, b))).toBeLessThan(10_000);
+        expect(500 + homes.until(posesFlow(homes, a, b))).toBeLessThan(5000);
         homes.run(1000);
       }
-      expect(homes.tokens.length).toBeLessThanOrEqual(what === 'both ports' ? 10 : 6);
+      expect(homes.tokens.length).toBe(what === 'both ports' ? 6 : 4);
     },
   );
+
+  test('just before STUN is asked anyway, when no link has been missed yet', () => {
+    const { homes, a, b, first } = match(1, two('lax'));
+    homes.run(29_900 - homes.now);
+    homes.play();
+    first.remap();
+    homes.run(500);
+    expect(homes.until(posesFlow(homes, a, b))).toBeLessThan(1500);
+  });
 
   test.each(['lax', 'random ports'] as const)('%s: with a relay, within 1 s', (kind) => {
     const { homes, a, b, first } = match(1, two(kind), false, true);
@@ -170,7 +179,8 @@ describe('when a mapping changes in mid-match', () => {
     first.remap();
     homes.run(100);
     expect(homes.until(posesFlow(homes, a, b))).toBeLessThan(100);
-    expect(b.statuses).toHaveLength(1);
+    homes.run(16_000);
+    expect([homes.tokens.length, a.statuses.length, b.statuses.length]).toEqual([3, 1, 1]);
   });
 
   test('a router that never holds still costs the server a token a minute', () => {

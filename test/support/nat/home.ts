@@ -114,10 +114,9 @@ export class Home {
   }
 
   /** The router forgets every flow, and from now on gives each socket a port other than its own. */
-  async remap(meshPort: number, publicPort: number): Promise<void> {
+  async remap(): Promise<void> {
     await this.router.namespace.sh(
-      `nft 'insert rule inet home translate oifname wan meta nfproto ipv4 meta l4proto udp masquerade to :20000-20999
-        insert rule inet home translate oifname wan meta nfproto ipv4 udp sport ${meshPort} masquerade to :${publicPort}'`,
+      `nft 'insert rule inet home translate oifname wan meta nfproto ipv4 meta l4proto udp masquerade to :20000-20999'`,
       'conntrack --flush',
     );
   }
