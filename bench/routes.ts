@@ -22,12 +22,15 @@ const inMatch = (routers: RouterOptions[], relay: boolean, phases: (match: Match
 const lagText = (lag: Lag | undefined): string =>
   `${lag?.displayLagMs.toFixed(1)} ms of display lag, ${lag?.reactionMs.toFixed(1)} ms of reaction, ${(100 * (lag?.badShare ?? NaN)).toFixed(2)}% bad frames`;
 
-function change(what: string, outcome: Outcome, wanted: string, withinMs: number): Verdict {
+function change(what: string, outcome: Outcome, wanted: string, withinMs: number): Verdict[] {
   const { route, settledLagMs, settledAfterMs, jumps, freezes } = outcome;
-  return {
-    met: route === wanted && settledAfterMs < withinMs && jumps === 0,
-    text: `${what}: ${route} after ${settledAfterMs.toFixed(0)} ms, at ${settledLagMs.toFixed(0)} ms of display lag, with ${jumps} jumps and ${freezes} freezes`,
-  };
+  return [
+    {
+      met: route === wanted && settledAfterMs < withinMs,
+      text: `${what}: ${route} after ${settledAfterMs.toFixed(0)} ms, at ${settledLagMs.toFixed(0)} ms of display lag`,
+    },
+    { met: jumps === 0, text: `  with ${jumps} jumps and ${freezes} frozen frames` },
+  ];
 }
 
 const CASES: Record<string, (ms: number) => Promise<Verdict[]>> = {
@@ -43,7 +46,7 @@ const CASES: Record<string, (ms: number) => Promise<Verdict[]>> = {
         met: route === 'relay' && ratios.every((ratio) => ratio <= Target.ofPlain),
         text: `Two symmetric NATs: ${route}, ${lagText(lag)}; ${ratios.map((it) => it.toFixed(3)).join(' and ')} of the plain game's ${lagText(plain)}`,
       },
-      change('The relay is killed', killed, 'server', Target.changeMs),
+      ...change('The relay is killed', killed, 'server', Target.changeMs),
     ];
   },
 
@@ -56,8 +59,8 @@ const CASES: Record<string, (ms: number) => Promise<Verdict[]>> = {
     ]);
     return [
       { met: route === 'direct', text: `A symmetric NAT and a router that maps ports: ${route}, ${lagText(lag)}` },
-      change('The direct route is cut', cut, 'relay', Target.changeMs),
-      change('It is mended', mended, 'direct', Infinity),
+      ...change('The direct route is cut', cut, 'relay', Target.changeMs),
+      ...change('It is mended', mended, 'direct', Infinity),
     ];
   },
 
@@ -69,7 +72,7 @@ const CASES: Record<string, (ms: number) => Promise<Verdict[]>> = {
         [() => mover.home.remap(), Target.remapMs + 2000],
       ]);
       const what = `A router changes its mapping, with no relay and ${lax ? 'no input filters' : 'ordinary routers'}`;
-      verdicts.push(change(what, remapped, 'direct', Target.remapMs));
+      verdicts.push(...change(what, remapped, 'direct', Target.remapMs));
     }
     return verdicts;
   },

@@ -1,4 +1,5 @@
 import type { AddressInfo } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Endpoint, formatEndpoint } from '../common';
 import { askServer, type HostAndPort, resolve } from '../host';
@@ -41,6 +42,8 @@ async function relay(serverAddress: HostAndPort, flags: RelayFlags): Promise<voi
     import('../relay/shell/service.js'),
     import('../relay/shell/status.js'),
   ]);
+  // Under load V8 would grow its young generation for minutes, though no datagram outlives its turn.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const server = await resolve(serverAddress);
   const listen = flags.listen ? await resolve(flags.listen) : await usualPlace(server);
   if (listen.port === server.port) {
