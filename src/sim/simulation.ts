@@ -36,6 +36,8 @@ export class Simulation {
   readonly sidecars: boolean;
   /** Broken rules, and exceptions in sidecars. */
   readonly problems: string[] = [];
+  /** Takes what a sidecar sends to the server's host from its socket for peers. */
+  toRelay: ((datagram: Buffer, from: Participant, to: Endpoint) => void) | undefined;
 
   private readonly loop = new EventLoop();
   private readonly maps: readonly NamedMap[];
@@ -72,6 +74,7 @@ export class Simulation {
       toPeer: (datagram, { address, port }) => {
         const peer = this.byAddress.get(address);
         if (peer?.meshEndpoint.port === port) this.route(player, peer).send(datagram);
+        else if (address === SERVER.address) this.toRelay?.(datagram, player, { address, port });
       },
       problem: (text) => this.problems.push(`${Math.round(this.now)} ms, ${options.name}: ${text}`),
     });

@@ -70,7 +70,14 @@ async function expectNoRadar(resting: Watched, walking: Watched) {
 test('the status that is compared is a full one', () => {
   const { peers, lag, delayed } = resting.statuses[LAST_SAME_S];
   expect(peers).toEqual([
-    { slot: expect.any(Number), name: expect.anything(), meshed: true, reason: null, roundTripMs: expect.any(Number) },
+    {
+      slot: expect.any(Number),
+      name: expect.anything(),
+      meshed: true,
+      reason: null,
+      route: 'direct',
+      roundTripMs: expect.any(Number),
+    },
   ]);
   expect(lag?.gainMs).toBeGreaterThan(50);
   for (const total of [

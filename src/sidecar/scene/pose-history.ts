@@ -11,6 +11,8 @@ const SPARSE_MS = 50;
 const MAX_GAP_MS = 100;
 /** A peer whose packets come this much earlier or later than usual has set its clock. */
 const CLOCK_JUMP = { ms: 60, poses: 8 };
+/** Poses that resume after such a gap, and this much earlier or later, have taken another route. */
+const NEW_ROUTE = { gapMs: 250, ms: 20 };
 
 export interface Sample {
   readonly origin: Vec3;
@@ -59,8 +61,9 @@ export class PoseHistory {
     const lateness = now - pose.commandTime - this.arrivalDelay;
     const serverDelay = pose.basis.serverTime - pose.basis.commandTime;
     this.outliers = Math.abs(lateness) > CLOCK_JUMP.ms ? this.outliers + 1 : 0;
+    const rerouted = elapsed > NEW_ROUTE.gapMs && Math.abs(lateness) > NEW_ROUTE.ms;
 
-    if (elapsed <= 0 || elapsed > HISTORY_MS || this.outliers >= CLOCK_JUMP.poses) {
+    if (elapsed <= 0 || elapsed > HISTORY_MS || rerouted || this.outliers >= CLOCK_JUMP.poses) {
       this.points = [];
       this.outliers = 0;
       this.arrivalDelay += lateness;
