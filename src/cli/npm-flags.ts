@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 
 /** A misspelling of these, which we would have refused, must not publish an address either. */
-const ABOUT_PRIVACY = /^(no_?)?(mesh|room)/;
+const ABOUT_PRIVACY = /^(no_?)?(mesh|room|priv)/;
 
 /**
  * Without a `--`, which PowerShell drops, npm keeps every flag of `npm start` for itself and leaves a variable for each.
