@@ -26,13 +26,13 @@ async function playUntil(end: number, client: Client, random: Random): Promise<v
 const count = (log: string, pattern: RegExp): number => log.match(pattern)?.length ?? 0;
 
 async function soak(lab: Lab, minutes: number): Promise<boolean> {
-  const relay = lab.relay();
+  const delays = lab.delays();
   const server = await lab.server({ map: MAPS[0], bots: 4 });
-  const via = await relay.route(server.port, ROUGH);
+  const via = await delays.route(server.port, ROUGH);
   const players = await Promise.all(
     ['alice', 'bob'].map(async (name) => {
       const meshPort = lab.freePort();
-      const advertise = await relay.route(meshPort, { ...ROUGH, delayMs: 8 });
+      const advertise = await delays.route(meshPort, { ...ROUGH, delayMs: 8 });
       const sidecar = await lab.sidecar({ name, server, via, meshPort, advertise });
       const client = await lab.client({ name, server, via: sidecar });
       return { name, sidecar, client, random: new Random(name), residentMiB: [] as number[] };

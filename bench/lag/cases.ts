@@ -75,7 +75,12 @@ const MAIN: readonly Case[] = [
       { figure: 'packetsPerSecond', atMost: 63 },
     ],
   },
-  { ...nearMesh, name: 'mesh-3ms-status', statusPage: true, targets: [...lagAtMost(0.11, 'plain'), smooth, small] },
+  {
+    ...nearMesh,
+    name: 'mesh-3ms-status',
+    statusPage: true,
+    targets: [...lagAtMost(0.11, 'plain'), smooth, small, { figure: 'estimateErrorMs', atMost: 5 }],
+  },
   {
     ...speed,
     name: 'mesh-25ms',

@@ -9,6 +9,7 @@ export const FIGURES = {
   displayLagMs: { label: 'display lag ms', digits: 1, combine: mean },
   reactionMs: { label: 'reaction ms', digits: 1, combine: mean },
   badPercent: { label: 'bad frames %', digits: 2, combine: mean },
+  estimateErrorMs: { label: "page's lag off by ms", digits: 1, combine: worst },
   keyChanges: { label: 'key changes', digits: 0, combine: mean },
   serverDelayMs: { label: 'server delay ms', digits: 2, combine: mean },
   peerDelayMs: { label: 'peer delay ms', digits: 2, combine: mean },

@@ -7,7 +7,7 @@ import {
   type Lab,
   type Mod,
   type Program,
-  type RelayRoute,
+  type DelayedRoute,
   type Server,
   type SidecarProcess,
 } from '../../src/lab/engines';
@@ -16,7 +16,7 @@ import { openStatusPage } from './status-page';
 export interface Setup {
   /** What each game connects to. */
   readonly through: 'nothing' | 'forwarder' | 'sidecar';
-  /** Each direction between a player and the server. Without it there is no relay on that way. */
+  /** Each direction between a player and the server. Without it there is no delay proxy on that way. */
   readonly toServer?: Conditions;
   /** The same between the sidecars. */
   readonly toPeer?: Conditions;
@@ -36,23 +36,23 @@ export interface Player {
   readonly forwarder?: Program;
   readonly sidecar?: SidecarProcess;
   /** The way into this player's sidecar. */
-  readonly meshRoute?: RelayRoute;
+  readonly meshRoute?: DelayedRoute;
 }
 
 export interface Pair {
   readonly setup: Setup;
   readonly server: Server;
   /** Where the players send what is for the server. */
-  readonly serverRoute: Pick<RelayRoute, 'address' | 'port'>;
+  readonly serverRoute: Pick<DelayedRoute, 'address' | 'port'>;
   readonly mover: Player;
   readonly watcher: Player;
 }
 
 /** Two players at rest, face to face, and meshed if they have sidecars. */
 export async function startPair(lab: Lab, setup: Setup, seed = 1): Promise<Pair> {
-  const relay = lab.relay(seed);
+  const delays = lab.delays(seed);
   const server = await lab.server({ mod: setup.mod, cvars: setup.serverCvars });
-  const serverRoute = setup.toServer ? await relay.route(server.port, setup.toServer) : server;
+  const serverRoute = setup.toServer ? await delays.route(server.port, setup.toServer) : server;
 
   const startPlayer = async (name: string): Promise<Player> => {
     const options = { name, server, cvars: { ...setup.clientCvars, ...(setup.fps && { com_maxfps: setup.fps }) } };
@@ -65,7 +65,7 @@ export async function startPair(lab: Lab, setup: Setup, seed = 1): Promise<Pair>
       const via = { address: `127.0.0.1:${port}` };
       return { forwarder, client: await lab.client({ ...options, via, cvars: { cl_lanForcePackets: 1 } }) };
     }
-    const meshRoute = setup.toPeer && (await relay.route(port, setup.toPeer));
+    const meshRoute = setup.toPeer && (await delays.route(port, setup.toPeer));
     const args = [...(setup.statusPage ? ['--status', '127.0.0.1:0'] : []), ...(setup.args ?? [])];
     const sidecar = await lab.sidecar({ name, server, via: serverRoute, meshPort: port, advertise: meshRoute, args });
     if (setup.statusPage) await openStatusPage(sidecar);

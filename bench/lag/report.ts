@@ -15,6 +15,7 @@ const TABLES: readonly (readonly Figure[])[] = [
     'proxyCpuPercent',
     'residentMiB',
   ],
+  ['estimateErrorMs'],
   ['firstPoseMs'],
   ['fallbackMs', 'recoveryMs', 'jumps', 'freezes'],
 ];

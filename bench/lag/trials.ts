@@ -13,6 +13,7 @@ import type { Random } from '../../src/common';
 import { FACE_TO_FACE, type Lab, type Program, type SidecarProcess, sleep, strafeScript } from '../../src/lab/engines';
 import type { Figures } from './figures';
 import type { Pair } from './pair';
+import { estimatedLagMs } from './status-page';
 import type { PairCapture } from './traffic';
 
 export interface Run {
@@ -69,9 +70,12 @@ export const steady: Trial = async (run) => {
     clientCpuPercent: clientCpu(),
     ...(proxy && { proxyCpuPercent: proxyCpu!(), residentMiB: proxy.residentBytes() / 2 ** 20 }),
   };
+  const estimateMs = run.pair.setup.statusPage ? await estimatedLagMs(watcher.sidecar!) : undefined;
   const traffic = await run.traffic();
+  const lag = lagFigures(traffic.atClient(watcher)[0], traffic.atClient(mover)[0], window);
   return {
-    ...lagFigures(traffic.atClient(watcher)[0], traffic.atClient(mover)[0], window),
+    ...lag,
+    ...(estimateMs !== undefined && { estimateErrorMs: Math.abs(estimateMs - lag.displayLagMs!) }),
     ...traffic.delays(window),
     ...traffic.upstream(mover, window),
     ...costs,

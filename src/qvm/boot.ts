@@ -37,7 +37,7 @@ export async function boot(qvm: Buffer, joining: Joining, read: ReadGameFile): P
   }
 }
 
-/** V8 compiles a function when it is first called, which would be on the relay's thread. Without fuel each stops at once. */
+/** V8 compiles a function when it is first called, which would be on the thread that forwards the game. Without fuel each stops at once. */
 function compileEveryProcedure(compiled: Compiled): void {
   const machine = new Machine(compiled.spawn(), () => 0);
   machine.memory.fuel = -1;

@@ -35,9 +35,9 @@ async function start(lab: Lab, closers: (() => unknown)[]) {
     files: { [`maps/${ARENA_NAME}.bsp`]: arena },
     cvars: { sv_floodProtect: 0 },
   });
-  const relay = lab.relay();
-  const route = await relay.route(server.port, LINK);
-  const peerRoute = await relay.route(server.port, LINK);
+  const delays = lab.delays();
+  const route = await delays.route(server.port, LINK);
+  const peerRoute = await delays.route(server.port, LINK);
   const sidecar = await lab.sidecar({ name: 'victim', server, via: route, args: ['--game-path', maps] });
   const anyPort = { address: LOOPBACK, port: 0 };
   const host = await Host.open({ mesh: anyPort, roots: [maps] }, { log: () => {} });

@@ -11,7 +11,7 @@ test("inspect says of the sidecars' own recordings what it says of a capture at 
   withLab(async (lab) => {
     const capture = await lab.capture('udp');
     const server = await lab.server();
-    const via = await lab.relay().route(server.port, { delayMs: 25 });
+    const via = await lab.delays().route(server.port, { delayMs: 25 });
     const recordingOf = (name: string): string => join(lab.folder, `${name}.pcap`);
     const [mover, watcher] = await Promise.all(
       ['mover', 'watcher'].map(async (name, i) => {
@@ -34,7 +34,7 @@ test("inspect says of the sidecars' own recordings what it says of a capture at 
     writeFileSync(recordingOf('both'), pcapOf(datagrams.sort((a, b) => a.timeMs - b.timeMs)));
     const [recorded, captured] = await Promise.all([inspect(recordingOf('both')), inspect(await capture.finish())]);
 
-    // The game, the sidecar, the delaying relay and the server have three legs between them.
+    // The game, the sidecar, the delay proxy and the server have three legs between them.
     expect(captured.players.map(({ connections }) => connections.length)).toEqual([3, 3]);
     expect(recorded.players.map(({ connections }) => connections.length)).toEqual([2, 2]);
     for (const { name, pingMs, insertedSnapshots } of captured.players) {

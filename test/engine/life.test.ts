@@ -32,7 +32,7 @@ async function chat(text: string): Promise<void> {
 beforeAll(async () => {
   lab = new Lab();
   server = await lab.server(SERVER_OPTIONS);
-  const via = await lab.relay().route(server.port, { delayMs: 25 });
+  const via = await lab.delays().route(server.port, { delayMs: 25 });
   sidecar = await lab.sidecar({ name: 'alice', server, via });
   const { port } = await lab.sidecar({ name: 'peer', server, via });
   const random = new Random(1);

@@ -6,7 +6,7 @@ import {
   type Client,
   FACE_TO_FACE,
   Lab,
-  type RelayRoute,
+  type DelayedRoute,
   type Server,
   type SidecarProcess,
   sleep,
@@ -25,7 +25,7 @@ interface Meshed {
   client: Client;
   sidecar: SidecarProcess;
   /** Each has its own, which tells their connections apart. */
-  serverRoute: RelayRoute;
+  serverRoute: DelayedRoute;
 }
 
 describe('a match of two meshed clients, a plain client and bots', () => {
@@ -51,14 +51,14 @@ describe('a match of two meshed clients, a plain client and bots', () => {
 
   beforeAll(async () => {
     lab = new Lab();
-    const [capture, relay] = [await lab.capture(), lab.relay()];
+    const [capture, delays] = [await lab.capture(), lab.delays()];
     // Nothing may throw the walker off its line.
     server = await lab.server({ map: MAP, cvars: { bot_enable: 1, g_knockback: 0, disable_holdable_kamikaze: 1 } });
 
     const startMeshed = async (name: string): Promise<Meshed> => {
       const meshPort = lab.freePort();
-      const serverRoute = await relay.route(server.port, TO_SERVER);
-      const advertise = await relay.route(meshPort, { delayMs: 3 });
+      const serverRoute = await delays.route(server.port, TO_SERVER);
+      const advertise = await delays.route(meshPort, { delayMs: 3 });
       const sidecar = await lab.sidecar({ name, server, via: serverRoute, meshPort, advertise });
       return { sidecar, serverRoute, client: await lab.client({ name, server, via: sidecar, join: false }) };
     };
@@ -73,7 +73,7 @@ describe('a match of two meshed clients, a plain client and bots', () => {
     [walker, watcher, plain] = await Promise.all([
       startMeshed('walker'),
       startMeshed('watcher'),
-      relay.route(server.port, TO_SERVER).then((via) => lab.client({ name: 'plain', server, via, join: false })),
+      delays.route(server.port, TO_SERVER).then((via) => lab.client({ name: 'plain', server, via, join: false })),
     ]);
     // The map has few spawn points, so each player leaves before the next comes and telefrags it.
     for (const [client, start] of [

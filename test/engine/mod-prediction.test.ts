@@ -63,7 +63,7 @@ function record({ name, mod, cvars, change }: Case): Promise<Tape[]> {
   });
   return withPlayers(async (lab, join) => {
     const server = await lab.server({ mod, map: MAP, cvars: { sv_floodProtect: 0, sv_fps: 40, ...cvars } });
-    const { port } = await lab.relay().route(server.port, { delayMs: 35 });
+    const { port } = await lab.delays().route(server.port, { delayMs: 35 });
     for (const [n, { fps, random, places, tape }] of tours.entries()) {
       const script = joining(tour(places, random));
       join(

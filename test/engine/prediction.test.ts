@@ -4,7 +4,7 @@ import { Random } from '../../src/common';
 import { type Physics, Predictor } from '../../src/movement';
 import { distance } from '../../src/movement/vector';
 import { Button, EntityFlag, ENTITYNUM_WORLD, EntityType, Limit, SnapFlag, type Snapshot } from '../../src/q3proto';
-import { errorOver, featuresOf, goesOff, Log, shareMisplaced, type Stretch } from '../movement/log';
+import { errorOver, featuresOf, goesOff, hasServersLegs, Log, shareMisplaced, type Stretch } from '../movement/log';
 import { type Feature, FEATURES, loadTerrain, lowered, placeBy, type Terrain } from '../movement/terrain';
 import { tour, VISIT_MS, withPlayers } from '../movement/tours';
 
@@ -126,6 +126,17 @@ describe.each(GAMES)('with random input on %s', (game) => {
     expect(results.filter(({ close }) => close).length / results.length).toBeGreaterThanOrEqual(0.99);
   });
 
+  test("99% of predictions without outside force have the server's animation of the legs", () => {
+    const same = cases.flatMap((each) =>
+      unforced(each, HORIZON_MS)
+        .filter(({ crowded }) => !crowded)
+        .map((stretch) => hasServersLegs(stretch, terrains.get(each.map)!.map.collision, runs.get(each)!.physics)),
+    );
+    const share = same.filter(Boolean).length / same.length;
+    report[`${game} legs`] = { predictions: same.length, share };
+    expect(share).toBeGreaterThanOrEqual(0.99);
+  });
+
   describe('within a second of running about, the self-check', () => {
     function verdictsWith(name: string, fault: Fault): { off: boolean; misplaced: boolean }[] {
       const verdicts = cases.flatMap((each) => {
@@ -214,13 +225,13 @@ test('the self-check stays on through a rocket fight with bots and 3% loss', () 
   withPlayers(async (lab, join) => {
     const [map] = MAPS;
     const { collision } = terrains.get(map)!.map;
-    const relay = lab.relay();
+    const delays = lab.delays();
     const servers = await Promise.all(
       GAMES.map((game) => lab.server({ game, map, bots: 5, cvars: { sv_floodProtect: 0 } })),
     );
     const fights = [];
     for (const server of servers) {
-      const route = await relay.route(server.port, { delayMs: 25, jitterMs: 5, loss: 0.03 });
+      const route = await delays.route(server.port, { delayMs: 25, jitterMs: 5, loss: 0.03 });
       const tally = { checks: 0, missed: 0, excused: 0, off: 0, hits: 0, respawns: 0 };
       fights.push(tally);
       // Without cl_packetdup each lost packet is a lost usercmd.

@@ -36,7 +36,7 @@ test('the plain lag of a replay is within 5% of that measured at the games', () 
   withLab(async (lab) => {
     const capture = await lab.capture();
     const server = await lab.server();
-    const via = await lab.relay().route(server.port, { delayMs: 25 });
+    const via = await lab.delays().route(server.port, { delayMs: 25 });
     const [mover, watcher] = await Promise.all(['mover', 'watcher'].map((name) => lab.client({ name, server, via })));
     await Promise.all([mover.place(...FACE_TO_FACE[0]), watcher.place(...FACE_TO_FACE[1])]);
     const window = await timed(() => mover.script(strafeScript(new Random(1), 15_000)));

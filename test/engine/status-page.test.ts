@@ -107,7 +107,7 @@ test('figures and chart follow the status, and the page says when the sidecar is
 test('`run --status` shows a match on the real server', () =>
   withLab(async (lab) => {
     const server = await lab.server({ cvars: { sv_hostname: 'Lab' } });
-    const via = await lab.relay().route(server.port, { delayMs: 25 });
+    const via = await lab.delays().route(server.port, { delayMs: 25 });
     const sidecars = await Promise.all([
       lab.sidecar({ name: 'us', server, via, args: ['--status', '127.0.0.1:0'] }),
       lab.sidecar({ name: 'peer', server, via }),

@@ -59,12 +59,20 @@ export class Log {
 }
 
 /** Predicts the whole stretch from its first snapshot, and gives the distance to the server's result. */
-export function errorOver({ snapshots, usercmds }: Stretch, collision: Collision, physics: Physics): number {
+export function errorOver(stretch: Stretch, collision: Collision, physics: Physics): number {
+  const [state, real] = [stateAfter(stretch, collision, physics), stretch.snapshots.at(-1)!.ps.origin];
+  return state ? Math.hypot(...state.origin.map((value, axis) => value - real[axis])) : Infinity;
+}
+
+export function hasServersLegs(stretch: Stretch, collision: Collision, physics: Physics): boolean {
+  return stateAfter(stretch, collision, physics)?.legsAnim === stretch.snapshots.at(-1)!.ps.legsAnim;
+}
+
+function stateAfter({ snapshots, usercmds }: Stretch, collision: Collision, physics: Physics) {
   const predictor = new Predictor(collision, physics);
   predictor.setSnapshot(snapshots[0]);
   predictor.addUsercmds(usercmds);
-  const real = snapshots.at(-1)!.ps.origin;
-  return predictor.state ? Math.hypot(...predictor.state.origin.map((value, axis) => value - real[axis])) : Infinity;
+  return predictor.state;
 }
 
 /** The share of the stretch's time in which the origin predicted from one snapshot to the next is over 0.1 unit out. */

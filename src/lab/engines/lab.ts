@@ -1,7 +1,7 @@
 import { Client, type ClientOptions, homeOf } from './client';
 import { type Game, installationOf } from './engine';
 import type { Master } from './master';
-import { Capture, Relay } from './network';
+import { Capture, Delays } from './network';
 import { Program } from './program';
 import { Server, type ServerOptions } from './server';
 import { SidecarProcess, type SidecarProcessOptions } from './sidecar';
@@ -49,8 +49,8 @@ export class Lab extends Workspace {
     return sidecar;
   }
 
-  relay(seed = 1): Relay {
-    return new Relay(this, seed);
+  delays(seed = 1): Delays {
+    return new Delays(this, seed);
   }
 
   async capture(filter = 'udp'): Promise<Capture> {

@@ -4,7 +4,7 @@ import type { RouteSpec } from '../net';
 import { Program } from './program';
 import { DIST, HOST, type Workspace } from './workspace';
 
-export interface RelayRoute {
+export interface DelayedRoute {
   readonly port: number;
   readonly address: string;
   /** Replaces the conditions towards the target, and those on the way back (by default the same). */
@@ -12,7 +12,7 @@ export interface RelayRoute {
 }
 
 /** The delay proxy, in a process of its own so that nothing else holds up its packets. */
-export class Relay extends Program {
+export class Delays extends Program {
   constructor(workspace: Workspace, seed: number) {
     super(workspace, 'delay-proxy', [process.execPath, join(DIST, 'lab/net/main.js'), '--seed', String(seed)]);
   }
@@ -21,9 +21,9 @@ export class Relay extends Program {
    * Opens a port that leads to `targetPort`. For a mesh, open one to each sidecar's mesh port and advertise it: all that
    * a sidecar receives then meets the `forth` conditions of its own route.
    */
-  async route(targetPort: number, forth: Conditions, back?: Conditions): Promise<RelayRoute> {
+  async route(targetPort: number, forth: Conditions, back?: Conditions): Promise<DelayedRoute> {
     const port = this.workspace.freePort();
-    const set: RelayRoute['set'] = async (forth, back) => {
+    const set: DelayedRoute['set'] = async (forth, back) => {
       const spec: RouteSpec = {
         listen: { address: HOST, port },
         target: { address: HOST, port: targetPort },

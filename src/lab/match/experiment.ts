@@ -1,6 +1,6 @@
 import { ARENA_NAME, buildArena } from '../../arena';
 import { type GameMap, loadMap, parseMap } from '../../bsp';
-import { type Files, type Lab, OPENARENA, type Relay, type ServerOptions, sleep, withLab } from '../engines';
+import { type Files, type Lab, OPENARENA, type Delays, type ServerOptions, sleep, withLab } from '../engines';
 import { Match } from './match';
 import { LiveNetwork } from './network';
 
@@ -19,15 +19,15 @@ const MAX_LATE_SHARE = 0.05;
 export class Experiment {
   readonly network: LiveNetwork;
   private readonly matches: Match[] = [];
-  private startedRelay: Relay | undefined;
+  private startedDelays: Delays | undefined;
 
   constructor(readonly lab: Lab) {
     this.network = new LiveNetwork(lab);
   }
 
   /** Delays the real clients' packets. Scripted players delay their own. */
-  get relay(): Relay {
-    return (this.startedRelay ??= this.lab.relay());
+  get delays(): Delays {
+    return (this.startedDelays ??= this.lab.delays());
   }
 
   async match({ map, arena = buildArena(), cvars, ...options }: MatchOptions): Promise<Match> {

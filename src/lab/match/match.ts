@@ -1,5 +1,5 @@
 import type { GameMap } from '../../bsp';
-import type { Client, ClientOptions, Files, Lab, Relay, RelayRoute, Server, SidecarProcess } from '../engines';
+import type { Client, ClientOptions, Files, Lab, Delays, DelayedRoute, Server, SidecarProcess } from '../engines';
 import { DELAY_MS, type LiveNetwork } from './network';
 import { ScriptedClient, type ScriptedClientOptions } from './scripted-client';
 
@@ -8,7 +8,7 @@ export interface RealPlayer {
   readonly client: Client;
   readonly sidecar: SidecarProcess | undefined;
   /** This player's way to the server. */
-  readonly route: RelayRoute;
+  readonly route: DelayedRoute;
 }
 
 export interface RealPlayerOptions extends Pick<ClientOptions, 'cvars' | 'engine' | 'port'> {
@@ -21,7 +21,7 @@ export class Match {
   readonly scriptedClients: ScriptedClient[] = [];
 
   constructor(
-    private readonly experiment: { readonly lab: Lab; readonly network: LiveNetwork; readonly relay: Relay },
+    private readonly experiment: { readonly lab: Lab; readonly network: LiveNetwork; readonly delays: Delays },
     readonly server: Server,
     readonly map: GameMap,
     private readonly files: Files,
@@ -45,7 +45,7 @@ export class Match {
 
   async realPlayer(name: string, meshed: boolean, options: RealPlayerOptions = {}): Promise<RealPlayer> {
     const { lab, server, files } = this;
-    const route = await this.experiment.relay.route(server.port, { delayMs: DELAY_MS.server });
+    const route = await this.experiment.delays.route(server.port, { delayMs: DELAY_MS.server });
     const args = ['--game-path', server.gameFolder, ...(options.args ?? [])];
     const sidecar = meshed ? await lab.sidecar({ name, server, via: route, args }) : undefined;
     return { route, sidecar, client: await lab.client({ ...options, name, server, via: sidecar ?? route, files }) };

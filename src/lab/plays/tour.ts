@@ -45,7 +45,7 @@ export class Tour {
 
   /** The client takes its game from the first server. Call `close` before the lab ends. */
   static async start(lab: Lab, servers: readonly ServerOptions[], engine?: Client['engine']): Promise<Tour> {
-    const delays = lab.relay();
+    const delays = lab.delays();
     const peers: LivePlayer[] = [];
     const stops = await Promise.all(
       servers.map(async (options, n): Promise<Stop> => {
