@@ -2,7 +2,7 @@ import { type SidecarProcess, sleep } from '../../src/lab/engines';
 import type { Status } from '../../src/status/types';
 
 const POLL_MS = 1000;
-const FILES = ['', 'icon.svg', 'uplot.css', 'page.css', 'uplot.js', 'page.js', 'chart.js'];
+const FILES = ['', 'icon.svg', 'uplot.css', 'page.css', 'uplot.js', 'page.js', 'dom.js', 'servers.js', 'chart.js'];
 
 const urlOf = async (sidecar: SidecarProcess): Promise<string> => (await sidecar.waitFor(/http:\/\/\S+\//))[0];
 

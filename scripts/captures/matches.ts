@@ -129,7 +129,7 @@ const download: Recipe = async (lab) => {
 const meshed: Recipe = async (lab) => {
   const files = arenaFiles();
   const server = await lab.server({ map: ARENA_NAME, files });
-  const route = await lab.relay().route(server.port, USUAL_PATH);
+  const route = await lab.delays().route(server.port, USUAL_PATH);
   const capture = await lab.capture(`udp and not port ${server.port}`);
   const recording = join(lab.folder, 'recording.pcap');
   const players: Client[] = [];

@@ -1,6 +1,6 @@
 import { ARENA_NAME, buildArena } from '../../src/arena';
 import type { Conditions } from '../../src/virtual';
-import type { Capture, Client, Cvars, Files, Lab, RelayRoute, Server, ServerOptions } from '../../src/lab/engines';
+import type { Capture, Client, Cvars, Files, Lab, DelayedRoute, Server, ServerOptions } from '../../src/lab/engines';
 
 export const USUAL_PATH: Conditions = { delayMs: 25 };
 export const arenaFiles = (): Files => ({ [`maps/${ARENA_NAME}.bsp`]: buildArena() });
@@ -10,7 +10,7 @@ export class TappedServer {
   private constructor(
     readonly lab: Lab,
     readonly server: Server,
-    readonly route: RelayRoute,
+    readonly route: DelayedRoute,
     readonly atClients: Capture,
     private readonly ports: number[],
     private readonly files: Files | undefined,
@@ -19,7 +19,7 @@ export class TappedServer {
   /** The players get the server's loose files. */
   static async open(lab: Lab, options: ServerOptions, path = USUAL_PATH): Promise<TappedServer> {
     const server = await lab.server(options);
-    const route = await lab.relay().route(server.port, path);
+    const route = await lab.delays().route(server.port, path);
     const ports = [lab.freePort(), lab.freePort()];
     const capture = await lab.capture(`udp and (${ports.map((port) => `port ${port}`).join(' or ')})`);
     return new TappedServer(lab, server, route, capture, ports, options.files);
