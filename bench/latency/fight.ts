@@ -55,11 +55,11 @@ export async function fight(
   experiment: Experiment,
   { players, fps, snaps, pinned, seconds }: FightOptions,
 ): Promise<Outcome> {
-  const { lab, network, delays } = experiment;
+  const { lab, network, delays: proxy } = experiment;
   const { server, map } = await experiment.match({ map: MAP, cvars: { sv_maxclients: players } });
   try {
-    const sidecarRoute = await delays.route(server.port, { delayMs: DELAY_MS.server });
-    const forwarderRoute = await delays.route(server.port, {});
+    const sidecarRoute = await proxy.route(server.port, { delayMs: DELAY_MS.server });
+    const forwarderRoute = await proxy.route(server.port, {});
     const sidecar = await lab.sidecar({ name: 'subject', server, via: sidecarRoute });
     const forwarderAt = local({ port: lab.freePort() });
     const script = [join(__dirname, '../forwarder.cjs'), forwarderAt.port, forwarderRoute.port];
@@ -68,7 +68,7 @@ export async function fight(
     const file = join(lab.folder, 'fight.pcap');
     const ports = [sidecar.port, sidecar.meshPort, sidecarRoute.port, forwarderAt.port, forwarderRoute.port];
     const tcpdump = await capture(lab, file, ports, server.port);
-    if (pinned) shareCores({ sidecar, forwarder, network: [server, delays], load: [process, tcpdump] });
+    if (pinned) shareCores({ sidecar, forwarder, network: [server, proxy], load: [process, tcpdump] });
 
     const random = new Random('latency');
     const brawl = new Brawl(random.fork('brawl'));
