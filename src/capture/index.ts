@@ -1,8 +1,9 @@
-export { CaptureError } from './capture-error';
+export { CaptureError, explain } from './capture-error';
 export { CaptureFile, readDatagrams } from './capture-file';
 export type { Observation, ObservedConnection } from './connection';
 export { type Datagram, flowKey } from './datagram';
-export type { DemoRecord } from './demo';
+export { DEMO_END, type DemoRecord } from './demo';
+export { DemoSmoother } from './smooth-demo';
 export type { Format } from './format';
 export { GameState } from './game-state';
 export { Observer } from './observer';

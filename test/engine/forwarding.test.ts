@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listPk3, mapsIn, unpack } from '../../src/bsp/pk3';
 import { Observer, readDatagrams } from '../../src/capture';
-import { ServerPayloadDecoder, type Snapshot } from '../../src/q3proto';
+import type { Snapshot } from '../../src/q3proto';
 import {
   type Capture,
   type Client,
@@ -14,6 +14,7 @@ import {
   sleep,
 } from '../../src/lab/engines';
 import { buildPk3 } from '../../src/lab/engines/pk3';
+import { messagesOf } from '../support/demos';
 
 const RCON_PASSWORD = 'rcon-swordfish';
 const GAME_PASSWORD = 'game-swordfish';
@@ -32,17 +33,9 @@ async function installedMap(): Promise<Buffer> {
 }
 
 function snapshotsOf(demo: Buffer): Snapshot[] {
-  const decoder = new ServerPayloadDecoder();
-  const snapshots: Snapshot[] = [];
-  for (let at = 0; demo.readInt32LE(at + 4) >= 0; at += 8 + demo.readInt32LE(at + 4)) {
-    const { gamestate, snapshot } = decoder.decode(
-      demo.readInt32LE(at),
-      demo.subarray(at + 8, at + 8 + demo.readInt32LE(at + 4)),
-    );
-    expect(gamestate ?? snapshot).toBeDefined();
-    if (snapshot) snapshots.push(snapshot);
-  }
-  return snapshots;
+  const messages = messagesOf(demo);
+  expect(messages.filter(({ gamestate, snapshot }) => !gamestate && !snapshot)).toEqual([]);
+  return messages.flatMap(({ snapshot }) => snapshot ?? []);
 }
 
 /** The server's frames lie 50 ms apart, so any snapshot between them is the sidecar's. */
