@@ -15,7 +15,7 @@ const mayImport = {
   frontier: ['bsp'],
   mesh: ['q3proto', 'frontier'],
   sidecar: core,
-  host: core,
+  host: [...core, 'games'],
   settings: ['sidecar'],
   browse: [...core, 'host', 'settings'],
   status: [...core, 'host'],

@@ -17,6 +17,8 @@ const common = {
 
 export default {
   testTimeout: 120_000,
+  // Jest would leave one core idle, which is half of a small machine.
+  maxWorkers: '100%',
   projects: [
     { ...common, displayName: 'unit', testMatch: ['**/*.test.ts'], testPathIgnorePatterns: ['/test/engine/'] },
     { ...common, displayName: 'engine', testMatch: ['**/test/engine/**/*.test.ts'] },

@@ -45,8 +45,9 @@ export class AliasTable {
     return this.entries.get(formatEndpoint(server));
   }
 
-  /** One that no remembered server has. */
+  /** One that no remembered server has. Without the file nobody knows which those are, so the system chooses. */
   nextPort(): number {
+    if (!this.file) return 0;
     for (;;) {
       const port = ALIAS_PORTS.first + this.turn;
       this.turn = (this.turn + 1) % ALIAS_PORTS.count;
@@ -71,12 +72,16 @@ export class AliasTable {
     return oldest;
   }
 
-  /** Throws with the cause. It keeps what another q3mesh has added meanwhile, as far as there is room. */
+  /** Throws with the cause. It takes in what another q3mesh has saved meanwhile, as far as there is room. */
+  catchUp(): void {
+    for (const entry of new AliasTable(this.file).all) {
+      if (!this.get(entry.server) && this.entries.size < MAX_REMEMBERED) this.remember(entry);
+    }
+  }
+
+  /** Throws with the cause. */
   save(): void {
-    const others = new AliasTable(this.file).all.filter(
-      ({ server, port }) => !this.get(server) && !this.ports.has(port),
-    );
-    const aliases = [...others.slice(0, MAX_REMEMBERED - this.entries.size), ...this.all];
-    this.file?.update({ turn: this.turn, aliases });
+    this.catchUp();
+    this.file?.update({ turn: this.turn, aliases: this.all });
   }
 }

@@ -38,7 +38,7 @@ export class Alias {
   }
 
   get address(): Endpoint {
-    return this.socket.at;
+    return { address: this.socket.at.address, port: this.socket.port };
   }
 
   get inUse(): boolean {

@@ -10,6 +10,8 @@ export const MAX_UNPROVEN = MAX_REMEMBERED;
 /** Ports that other programs hold. After so many in a row it is we who have run out of something. */
 const MAX_TAKEN_PORTS = 64;
 const UPKEEP_MS = 1000;
+/** A list of servers opens its aliases in a burst, and the file is read once for it. */
+const TABLE_FRESH_MS = 250;
 
 /** The open aliases. One is remembered once its server has answered, since only then can it become a favourite. */
 export class Aliases implements AliasOwner {
@@ -25,6 +27,7 @@ export class Aliases implements AliasOwner {
   /** It keeps its gateway, so that the status can tell how the match ended. */
   private lastJoined: Alias | undefined;
   private unsaved = false;
+  private caughtUpAt = -Infinity;
   private closed = false;
 
   constructor(
@@ -69,6 +72,7 @@ export class Aliases implements AliasOwner {
   }
 
   private async find(server: Endpoint): Promise<Alias | undefined> {
+    if (!this.byServer.has(formatEndpoint(server))) this.catchUp();
     const remembered = this.table.get(server);
     let alias = this.byServer.get(formatEndpoint(server)) ?? (remembered && (await this.open(server, remembered.port)));
     if (alias) {
@@ -80,6 +84,17 @@ export class Aliases implements AliasOwner {
       alias = await this.open(server, this.table.nextPort());
     if (alias) this.unproven.add(alias);
     return alias;
+  }
+
+  /** Another q3mesh may have given a port to a server, and ended. */
+  private catchUp(): void {
+    if (performance.now() < this.caughtUpAt + TABLE_FRESH_MS) return;
+    this.caughtUpAt = performance.now();
+    try {
+      this.table.catchUp();
+    } catch (error) {
+      this.warn((error as Error).message);
+    }
   }
 
   private async open(server: Endpoint, port: number): Promise<Alias | undefined> {

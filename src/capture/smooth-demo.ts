@@ -28,7 +28,8 @@ const leadsTo = (from: PlayerState, to: PlayerState): boolean =>
 
 /** `last` is the last of the repeats, which differ among themselves on a lift. */
 function onTheWay(ps: PlayerState, last: PlayerState, next: PlayerState, share: number): PlayerState {
-  const moved = (field: 'origin' | 'velocity'): Vec3 => add(ps[field], scale(subtract(next[field], last[field]), share));
+  const moved = (field: 'origin' | 'velocity'): Vec3 =>
+    add(ps[field], scale(subtract(next[field], last[field]), share));
   const angle = (axis: number): number => lerpAngle(ps.viewangles[axis], next.viewangles[axis], share);
   const bobSteps = (next.bobCycle - ps.bobCycle + BOB_STEPS) % BOB_STEPS;
   return {

@@ -1,3 +1,4 @@
+import { unwatchFile, watchFile } from 'node:fs';
 import { createInterface, type Interface } from 'node:readline';
 import { type Endpoint, sameEndpoint } from '../common';
 import { scopeOf } from '../mesh';
@@ -7,7 +8,9 @@ import type { Log } from './log';
 
 const QUESTION =
   'To mesh on a public server, q3mesh shows your IP address to everyone there. The plain game shows it only to the ' +
-  'server. Until you say yes, you play there as without q3mesh. Your answer is remembered.';
+  'server. Until you say yes, you play there as without q3mesh. Your answer is remembered. After "q3mesh settings ' +
+  'private yes" and a restart, it shows none, and meshes on servers that have a relay.';
+const WATCH_MS = 1000;
 
 /** Whether a token may show the player's address to strangers: asks once, in the terminal and on the page. */
 export class ConsentKeeper {
@@ -24,6 +27,11 @@ export class ConsentKeeper {
     private readonly changed: () => void,
   ) {
     this.answer = file.read().showAddress;
+    watchFile(file.path, { interval: WATCH_MS, persistent: false }, this.followFile);
+  }
+
+  get refused(): boolean {
+    return this.answer === false && !this.given.hidden;
   }
 
   /** `named` is the server that was chosen, and `current` where it answers from. */
@@ -37,7 +45,7 @@ export class ConsentKeeper {
   ask(): void {
     if (this.answer !== undefined || this.given.hidden) return;
     this.question = QUESTION;
-    this.log('warn', `${QUESTION} May it? Type yes or no here, and Enter.`, { code: 'consent' });
+    this.log('warn', `${QUESTION} May it show your address? Type yes or no here, and Enter.`, { code: 'consent' });
     // Not as a terminal of its own, which would take over Ctrl-C and the live line.
     this.keyboard ??= createInterface({ input: process.stdin, terminal: false })
       .on('line', (line) => this.read(line.trim()))
@@ -46,13 +54,7 @@ export class ConsentKeeper {
   }
 
   setAnswer(yes: boolean): void {
-    this.answer = yes;
-    this.close();
-    const outcome = yes ? 'may show your address on public servers' : 'shows your address on no public server';
-    this.log('info', `q3mesh ${outcome}. To change that: q3mesh settings show-address ${yes ? 'no' : 'yes'}`, {
-      code: 'consent',
-    });
-    this.changed();
+    this.adopt(yes);
     try {
       this.file.update({ showAddress: yes });
     } catch (error) {
@@ -61,6 +63,33 @@ export class ConsentKeeper {
   }
 
   close(): void {
+    unwatchFile(this.file.path, this.followFile);
+    this.stopAsking();
+  }
+
+  /** `q3mesh settings show-address` holds at once. */
+  private readonly followFile = (): void => {
+    try {
+      const { showAddress } = this.file.read();
+      if (showAddress !== undefined && showAddress !== this.answer) this.adopt(showAddress);
+    } catch (error) {
+      this.log('warn', (error as Error).message, { code: 'settings' });
+    }
+  };
+
+  private adopt(yes: boolean): void {
+    this.answer = yes;
+    this.stopAsking();
+    const outcome = yes
+      ? 'may show your address on public servers'
+      : 'shows your address on no public server, unless you name one on the command line';
+    this.log('info', `q3mesh ${outcome}. To change that: q3mesh settings show-address ${yes ? 'no' : 'yes'}`, {
+      code: 'consent',
+    });
+    this.changed();
+  }
+
+  private stopAsking(): void {
     this.question = null;
     if (this.keyboard) process.stdin.unref?.();
     this.keyboard?.close();

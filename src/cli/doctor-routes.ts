@@ -1,5 +1,6 @@
 // What `doctor` can tell of the ways to other players.
 
+import { isIPv4 } from 'node:net';
 import { type Endpoint, formatEndpoint } from '../common';
 import { askServer } from '../host';
 import { type Lease, NO_MAPPING, type NoMapping, PortMap } from '../host/port-map';
@@ -21,7 +22,10 @@ export async function examineRoutes(server: Endpoint, settings: AddressSettings)
     mapsPortFor(settings, server) ? tryMapping(server) : undefined,
     checkRelay(answer.from, ServerSettings.ofStatus(answer.info)),
   ]);
-  const open = typeof mapping === 'object' || scopeOf(server.address) !== 'public';
+  const open =
+    typeof mapping === 'object' ||
+    (mapping === 'not-needed' && isIPv4(server.address)) ||
+    scopeOf(server.address) !== 'public';
   return [checkRouter(mapping), relay, checkRoute(settings.private === true, open, relay.status === 'ok')];
 }
 

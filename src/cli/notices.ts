@@ -23,7 +23,11 @@ const WEAK_ROOM =
   'Choose several random words.';
 const isGuessable = (secret: string): boolean => secret.length < 12 || new Set(secret).size < 7 || /^\d+$/.test(secret);
 
-export function warnOfChoices({ gamePath = [], room }: SessionFlags, settings: SettingsFile, log: Log): void {
+export function warnOfChoices(flags: SessionFlags, settings: SettingsFile, log: Log): void {
+  const { gamePath = [], room } = flags;
+  if (flags.settings && !existsSync(settings.path)) {
+    log('info', `There is no ${settings.path}, so no settings apply.`, { code: 'settings' });
+  }
   for (const path of gamePath) {
     const trouble = existsSync(path) ? !statSync(path).isDirectory() && 'is not a folder' : 'does not exist';
     if (trouble) log('warn', `--game-path ${path} ${trouble}.`, { code: 'game-path' });

@@ -22,6 +22,8 @@ export function refuseFlagsKeptByNpm(program: Command, args: readonly string[], 
     if (!ours.has(name) && !ABOUT_PRIVACY.test(name)) return [];
     return [`--${value === '' ? 'no-' : ''}${name.replaceAll('_', '-')}`];
   });
+  // And --lag for -l -a -g.
+  if (env.npm_config_long && env.npm_config_all && env.npm_config_global) kept.push('--lag');
   if (kept.length === 0) return;
   throw new InvalidArgumentError(
     `npm kept ${kept.sort().join(', ')} for itself, so nothing was started. ` +

@@ -16,6 +16,7 @@ import {
 } from '../games';
 import { gameOption, serverArgument } from './options';
 import { portTrouble } from './ports';
+import { settingsFileOf } from './saved-settings';
 import { Session } from './session';
 import { addSessionFlags, type SessionFlags } from './session-flags';
 
@@ -34,9 +35,13 @@ export function register(program: Command): void {
     .usage("[options] [server] [-- the game's own arguments]")
     .addArgument(server.argParser((text) => (GAME_ARGUMENT.test(text) ? text : readServer(text, undefined))))
     .argument('[arguments...]', 'passed on to the game')
-    .action((first: HostAndPort | string | undefined, rest: string[], flags: PlayFlags, command: Command) =>
-      typeof first === 'string' ? play(undefined, [first, ...rest], flags, command) : play(first, rest, flags, command),
-    );
+    .action((first: HostAndPort | string | undefined, rest: string[], flags: PlayFlags, command: Command) => {
+      if (typeof first !== 'string') return play(first, rest, flags, command);
+      // Passed on, it would lead the game past us.
+      const args = [first, ...rest];
+      const at = args.slice(0, -1).findIndex((word) => /^\+connect$/i.test(word));
+      return play(at < 0 ? undefined : readServer(args.splice(at, 2)[1], undefined), args, flags, command);
+    });
 }
 
 async function play(
@@ -55,7 +60,7 @@ async function play(
   const session = await Session.open(server, { ...flags, listen }, folders);
 
   const { address, log, options } = session;
-  const restore = server ? undefined : guardConfigurations(options.roots, address);
+  const restore = server ? undefined : guardConfigurations(options.roots, address, settingsFileOf(flags).restore);
   let running: GameProcess | undefined;
   try {
     const serverinfo = session.greet();

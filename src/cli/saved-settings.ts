@@ -16,8 +16,13 @@ export const settingsFileOf = ({ settings }: SettingsFlags): SettingsFile =>
 export function withSavedSettings(command: Command): Command {
   return command.addOption(settingsOption()).hook('preAction', () => {
     const file = settingsFileOf(command.opts<SettingsFlags>());
-    const { gamePath, room, view } = file.read();
-    const saved = { gamePath: gamePath?.map((folder) => resolve(dirname(file.path), folder)), room, view };
+    const { gamePath, room, view, private: isPrivate } = file.read();
+    const saved = {
+      gamePath: gamePath?.map((folder) => resolve(dirname(file.path), folder)),
+      room,
+      view,
+      private: isPrivate,
+    };
     for (const [name, value] of Object.entries(saved)) {
       const given = (command.getOptionValueSource(name) ?? 'default') !== 'default';
       if (value !== undefined && !given) command.setOptionValueWithSource(name, value, 'config');

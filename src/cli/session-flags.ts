@@ -52,6 +52,7 @@ export function addSessionFlags(command: Command): Command {
     .addOption(noStunOption())
     .addOption(noPortMapOption())
     .addOption(privateOption())
+    .option('--no-private', 'leave "private" of the settings file aside')
     .option('--room <secret>', 'mesh only with those who have this secret, and hide our address from the rest')
     .option('--no-room', 'leave the room of the settings file aside')
     .addOption(gamePathOption())

@@ -19,7 +19,7 @@ import { Terminal } from './terminal';
 const ELSEWHERE_AFTER_MS = 3000;
 const ELSEWHERE =
   'If you have joined another server with /connect, you play there without q3mesh. To take it along, type ' +
-  "/q3mesh connect HOST while you are connected through it, or start it without a server and use the game's browser.";
+  "/q3mesh connect HOST while you are connected through it. Without a SERVER, q3mesh also serves the game's browser.";
 
 /** A sidecar with all that its flags ask for: the log, the live line, the recording and the status page. */
 export class Session {
@@ -89,7 +89,8 @@ export class Session {
     if (page) openPageAfterDoubleClick(page.url, log);
     // Now, before the game covers the terminal.
     if (!server && (process.stdin.isTTY || page)) this.consent.ask();
-    if (options.mesh !== false && !this.consent.question) tellOfPrivacy(options, log);
+    const { question, refused } = this.consent;
+    if (options.mesh !== false && !question && (server || !refused)) tellOfPrivacy(options, log);
     log('debug', `Maps and the qkey are looked for in: ${options.roots.join(', ')}`, { code: 'game-path' });
     if (!server) return undefined;
 

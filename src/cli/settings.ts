@@ -10,6 +10,14 @@ interface Entry {
   readonly show: (settings: Settings) => string | undefined;
 }
 
+const yesOrNo = (field: 'private' | 'showAddress'): Entry => ({
+  parse(words) {
+    const answer = oneOf(['yes', 'no'], words);
+    return { [field]: answer && answer === 'yes' };
+  },
+  show: (settings) => (settings[field] === undefined ? undefined : settings[field] ? 'yes' : 'no'),
+});
+
 const ENTRIES: Record<string, Entry> = {
   'game-path': {
     parse: (folders) => ({ gamePath: folders.length > 0 ? folders.map((folder) => resolve(folder)) : undefined }),
@@ -17,13 +25,8 @@ const ENTRIES: Record<string, Entry> = {
   },
   room: { parse: (words) => ({ room: oneWord(words) }), show: ({ room }) => room && '(a secret)' },
   view: { parse: (words) => ({ view: oneOf(VIEWS, words) }), show: ({ view }) => view },
-  'show-address': {
-    parse(words) {
-      const answer = oneOf(['yes', 'no'], words);
-      return { showAddress: answer && answer === 'yes' };
-    },
-    show: ({ showAddress }) => (showAddress === undefined ? undefined : showAddress ? 'yes' : 'no'),
-  },
+  private: yesOrNo('private'),
+  'show-address': yesOrNo('showAddress'),
 };
 
 export function register(program: Command): void {

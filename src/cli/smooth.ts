@@ -23,7 +23,8 @@ function copyOf(path: string): string {
 
 async function smooth(path: string, out: string): Promise<void> {
   const demo = await tellingOfWait(path, () => CaptureFile.open(path));
-  if (demo.format !== 'demo') throw new CaptureError(`cannot smooth ${path}: it is a ${demo.format} capture, not a demo`);
+  if (demo.format !== 'demo')
+    throw new CaptureError(`cannot smooth ${path}: it is a ${demo.format} capture, not a demo`);
   const smoother = new DemoSmoother();
   async function* records(): AsyncGenerator<Buffer> {
     for await (const batch of demo.demoRecords()) yield Buffer.concat(batch.flatMap((record) => smoother.push(record)));
@@ -36,7 +37,10 @@ async function smooth(path: string, out: string): Promise<void> {
   } catch (error) {
     await rm(out);
     if (error instanceof CaptureError) throw error;
-    throw explain(error instanceof ProtocolError ? `cannot smooth ${path}, which is damaged` : `cannot write ${out}`, error);
+    throw explain(
+      error instanceof ProtocolError ? `cannot smooth ${path}, which is damaged` : `cannot write ${out}`,
+      error,
+    );
   }
   for (const warning of demo.warnings) process.stderr.write(`warning: ${warning}\n`);
   process.stdout.write(`Wrote ${out}, with the camera moved in ${smoother.smoothed} snapshots.\n`);

@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { type Endpoint, formatEndpoint } from '../common';
 import { askByRcon, type HostAndPort, resolve } from '../host';
 import { Budget, isMarker, isToken } from '../mesh';
-import { printable } from '../q3proto';
+import { atoi, printable, statusRows } from '../q3proto';
 import { serverArgument } from './options';
 import { PASSWORD_VARIABLE, readPassword } from './rcon-password';
 
@@ -13,7 +13,6 @@ const QUERIES = { burst: 8, perSecond: 0.95 };
 const TRIES = 3;
 /** A long userinfo comes in several datagrams. */
 const LINGER_MS = 100;
-const TABLE_RULE = /^-[- ]+$/m;
 
 interface Player {
   readonly slot: number;
@@ -68,11 +67,7 @@ function pacedRcon(server: Endpoint, password: string): Ask {
   };
 }
 
-function readSlots(status: string): number[] | undefined {
-  const start = status.search(TABLE_RULE);
-  if (start < 0 || !status.endsWith('\n\n')) return undefined;
-  return [...status.slice(start).matchAll(/^ *(\d{1,2}) /gm)].map(([, slot]) => Number(slot));
-}
+const readSlots = (status: string): number[] | undefined => statusRows(status)?.map(atoi);
 
 /** The userinfo comes as a key and its value on each line. */
 function readPlayer(slot: number, text: string): Player | 'gone' | undefined {

@@ -14,20 +14,49 @@ export function masterArguments(program: string, address: string): string[] {
   return Array.from({ length: count }, (_, at) => ['+set', `sv_master${at + 1}`, address]).flat();
 }
 
+/** The address that the game was given, and by each configuration's path the master lines that it had before. */
+interface Loan {
+  readonly address: string;
+  readonly lines: Readonly<Record<string, string>>;
+}
+
+/** Outlasts a crash of ours. */
+export interface Notepad {
+  read(): { readonly loan?: unknown };
+  update(fields: { loan: Loan | undefined }): void;
+}
+
 /**
  * Quake3e saves those cvars, though it never reads them back, and any engine saves one that the player once archived.
  * Call this before the game starts, and its result when the game has ended. That returns the files that it could not mend.
  */
-export function guardConfigurations(roots: readonly string[], address: string): () => string[] {
-  const before = new Map(configurationsIn(roots));
-  return () =>
-    configurationsIn(roots).flatMap(([path, text]) => {
-      const earlier = [...(before.get(path) ?? '').matchAll(MASTER_LINE)].filter(([, , value]) => value !== address);
-      const mended = text.replace(MASTER_LINE, (line, slot, value) =>
-        value === address ? (earlier.find(([, other]) => other === slot)?.[0] ?? '') : line,
-      );
-      return mended === text || attempt(() => (writeFileSync(path, mended, 'latin1'), true)) ? [] : [path];
-    });
+export function guardConfigurations(roots: readonly string[], address: string, notepad: Notepad): () => string[] {
+  attempt(() => {
+    const { loan } = notepad.read();
+    if (loan) mend(roots, loan as Loan);
+  });
+  const masterLines = (text: string): string =>
+    text
+      .match(MASTER_LINE)
+      ?.filter((line) => !line.includes(`"${address}"`))
+      .join('') ?? '';
+  const lines = Object.fromEntries(configurationsIn(roots).map(([path, text]) => [path, masterLines(text)]));
+  attempt(() => notepad.update({ loan: { address, lines } }));
+  return () => {
+    const unmended = mend(roots, { address, lines });
+    if (unmended.length === 0) attempt(() => notepad.update({ loan: undefined }));
+    return unmended;
+  };
+}
+
+function mend(roots: readonly string[], { address, lines }: Loan): string[] {
+  return configurationsIn(roots).flatMap(([path, text]) => {
+    const earlier = [...(lines[path] ?? '').matchAll(MASTER_LINE)];
+    const mended = text.replace(MASTER_LINE, (line, slot, value) =>
+      value === address ? (earlier.find(([, other]) => other === slot)?.[0] ?? '') : line,
+    );
+    return mended === text || attempt(() => (writeFileSync(path, mended, 'latin1'), true)) ? [] : [path];
+  });
 }
 
 function configurationsIn(roots: readonly string[]): [path: string, text: string][] {

@@ -32,6 +32,7 @@ export { ProtocolError } from './protocol-error';
 export { scrambleServerPayload } from './scramble';
 export { ServerPayloadDecoder } from './server-decoder';
 export { ServerPayloadEncoder } from './server-encoder';
+export { statusRows } from './status-table';
 export { atoi, filterText, infoEntries, infoGet, infoSet, printable, tokenize } from './text';
 export { evaluateTrajectory } from './trajectory';
 export type * from './types';

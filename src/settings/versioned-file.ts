@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sync as writeAtomically } from 'write-file-atomic';
@@ -47,11 +48,13 @@ export class VersionedFile {
       if (stats.isCharacterDevice()) return '';
       if (stats.isFile() && stats.size <= MAX_BYTES) bytes = readFileSync(this.path);
     } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
-      if (code === 'ENOENT' || code === 'ENOTDIR') return '';
+      const { code, syscall } = error as NodeJS.ErrnoException;
+      // A service may have inherited a home that it cannot enter. What is in there is not its own.
+      if (code === 'ENOENT' || code === 'ENOTDIR' || (code === 'EACCES' && syscall === 'stat')) return '';
       throw this.fault(`cannot be read (${code})`, error);
     }
     if (!bytes) throw this.fault('must be a file of at most 1 MB');
+    if (!isUtf8(bytes)) throw this.fault('is not in UTF-8. Save it in that encoding');
     return new TextDecoder().decode(bytes);
   }
 
@@ -63,7 +66,7 @@ export class VersionedFile {
       // The parser's message quotes the text, secret and all.
       const position = /at position (\d+)/.exec((error as Error).message)?.[1];
       const where = position ? ` in line ${text.slice(0, Number(position)).split('\n').length}` : '';
-      throw this.fault(`is not valid JSON in UTF-8${where}. Mend it or delete it; in a path, write each \\ as \\\\`);
+      throw this.fault(`is not valid JSON${where}. Mend it or delete it; in a path, write each \\ as \\\\`);
     }
     if (typeof value !== 'object' || value === null || Array.isArray(value))
       throw this.fault('must hold a JSON object');

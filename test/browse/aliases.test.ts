@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AliasTable, MAX_REMEMBERED } from '../../src/browse/alias-table';
+import { ALIAS_PORTS, AliasTable, MAX_REMEMBERED } from '../../src/browse/alias-table';
 import { guardConfigurations, masterArguments } from '../../src/games';
 import { askMaster, Master } from '../../src/lab/engines/master';
 import { VersionedFile } from '../../src/settings';
@@ -59,10 +59,22 @@ test('an alias that has answered leads to its server after a restart, whatever t
   expect((await after.ports()).indexOf(port)).toBe(1);
 });
 
+test('a sidecar gives out no alias that another has remembered since it started', async () => {
+  const settings = join(folderWith(), 'settings.json');
+  const early = await browse(settings, [at(await mockServer())]);
+  const late = await browse(settings, [at(await mockServer())]);
+  const [port] = await late.ports();
+  await ask(await bound(), port, 'getstatus');
+  await late.cli.stop();
+  expect(await early.ports()).toEqual([expect.not.closeTo(port, 0)]);
+});
+
 test('a damaged table is named and left alone, and the lists still work', async () => {
   const folder = folderWith({ 's.aliases.json': '{"aliases": [5]}' });
   const { cli, ports } = await browse(join(folder, 's.json'), [at(await mockServer())]);
-  expect(await ask(await bound(), (await ports())[0], 'getstatus')).toBe('\\\n');
+  const [port] = await ports();
+  expect(port).toBeGreaterThanOrEqual(ALIAS_PORTS.first + ALIAS_PORTS.count);
+  expect(await ask(await bound(), port, 'getstatus')).toBe('\\\n');
   await cli.stop();
   expect(cli.stderr).toMatch(/warn .*s\.aliases\.json is damaged/);
   expect(readFileSync(join(folder, 's.aliases.json'), 'utf8')).toBe('{"aliases": [5]}');
@@ -80,10 +92,23 @@ test.each([
 test("a configuration gets back the player's masters, loses what a crash has left of ours, and keeps all else", () => {
   const text = (...lines: string[]) => Buffer.from(`${lines.join('\r\n')}\r\n`, 'latin1');
   const root = folderWith({ 'baseq3/q3config.cfg': text('seta sv_master1 "us"', 'seta sv_master2 "theirs"') });
-  const restore = guardConfigurations([root, join(root, 'absent')], 'us');
+  const restore = guardConfigurations(
+    [root, join(root, 'absent')],
+    'us',
+    new VersionedFile(join(root, 'restore.json')),
+  );
   writeInto(root, 'baseq3/q3config.cfg', text('seta name "J\xf6rg"', 'seta sv_master1 "us"', 'seta sv_master2 "us"'));
   expect(restore()).toEqual([]);
   expect(readFileSync(join(root, 'baseq3/q3config.cfg'))).toEqual(
     text('seta name "J\xf6rg"', 'seta sv_master2 "theirs"'),
   );
+});
+
+test("after a crash of ours, the next start puts the player's master back, whatever its own port", () => {
+  const root = folderWith({ 'baseq3/q3config.cfg': 'seta sv_master1 "theirs"\n' });
+  const start = (address: string) => guardConfigurations([root], address, new VersionedFile(join(root, 'r.json')));
+  start('us:1');
+  writeInto(root, 'baseq3/q3config.cfg', 'seta sv_master1 "us:1"\n');
+  start('us:2');
+  expect(readFileSync(join(root, 'baseq3/q3config.cfg'), 'utf8')).toBe('seta sv_master1 "theirs"\n');
 });

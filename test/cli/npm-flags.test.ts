@@ -29,7 +29,10 @@ test('no flag of any command is lost in silence', async () => {
   // npm reads --svg as -s -v -g, and --csv likewise, and then prints its version and starts nothing.
   const flags = [...new Set(helps.join('').match(/(?<=^ {2})--(?!no-|svg|csv)[\w-]+/gm))];
   expect(flags).toContain('--view');
-  const { stderr } = npmStart(['inspect', ...flags.map((flag) => (flag === '--json' ? flag : `${flag}=aim`))]);
+  const { stderr } = npmStart([
+    'inspect',
+    ...flags.map((flag) => (/^--(json|lag)$/.test(flag) ? flag : `${flag}=aim`)),
+  ]);
   expect(/npm kept (.*) for itself/.exec(stderr)?.[1].split(', ')).toEqual(expect.arrayContaining(flags));
 });
 

@@ -28,6 +28,15 @@ test('connects the game through the sidecar, passes its arguments untouched, and
   expect(cli.stderr).not.toContain('hunter2');
 });
 
+test('"+connect HOST" among the arguments is the server', async () => {
+  const program = join(folderWith({ game: VISITOR }), 'game');
+  const own = ['+connect', at(await mockServer()), '+set', 'a', 'b'];
+  const cli = startCli(['play', '--no-stun', '--listen', '127.0.0.1:0', '--game', program, ...own]);
+  expect(await cli.exited).toBe(0);
+  const [, address] = await cli.logged(/\/connect (\S+)/);
+  expect(JSON.parse(cli.stdout).args).toEqual(['+set', 'a', 'b', '+connect', address]);
+});
+
 test('takes a free port when the default is taken, but not in place of one that was asked for', async () => {
   await takeDefaultPort();
   const moved = await play(VISITOR);

@@ -71,7 +71,10 @@ test('a demo that a crash has cut off is copied up to there', async () => {
 test('no file is overwritten, and a refusal leaves none', async () => {
   const demo = meshedDemo();
   const path = write(demo, 'mine.dm_68');
-  expect(await runCli('smooth', path, '--out', path)).toMatchObject({ status: 1, stderr: expect.stringContaining('already exists') });
+  expect(await runCli('smooth', path, '--out', path)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('already exists'),
+  });
   expect(readFileSync(path).equals(demo)).toBe(true);
 
   const damaged = write(Buffer.from(demo).fill(0xff, demo.length - 14, demo.length - 8), 'damaged.dm_68');

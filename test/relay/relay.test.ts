@@ -268,7 +268,7 @@ describe("the server's status", () => {
   test('gives the players at each address, whatever the engine and the names', () => {
     const status = table(
       ' 0     3   48 alice           ^7203.0.113.6                             25000',
-      ' 1     0    0 Sarge           ^7bot                                     16384',
+      ' 1     0    0 7.7.7.7         ^7bot                                     16384',
       ' 2     0  CON 192.0.2.66 x    ^72001:db8:0::7                           25000',
       '  3     0   50 bob^7                0 203.0.113.6:27960     4711 25000',
       ' 4     0   50 carol [2001:db8::8]:27960 25000',

@@ -26,7 +26,8 @@ test.each([
   ['{"version": 2, "room": "hunter2"}', /version 2, from a newer q3mesh/],
   ['{"version": "1"}', /must have "version": 1/],
   ['{"room": hunter2}', /not valid JSON/],
-  ['{"room": "hunter2",\n"gamePath": ["C:\\Games"]}', /not valid JSON in UTF-8 in line 2/],
+  ['{"room": "hunter2",\n"gamePath": ["C:\\Games"]}', /not valid JSON in line 2/],
+  [Buffer.from('{"room": "café"}', 'latin1'), /not in UTF-8/],
   ['["hunter2"]', /must hold a JSON object/],
   [' '.repeat(2 << 20), /at most 1 MB/],
 ])('a file that cannot be read is named and left alone: %#', (content, cause) => {
@@ -36,7 +37,7 @@ test.each([
     expect(act).toThrow(file.path);
     expect(act).not.toThrow('hunter2');
   }
-  expect(readFileSync(file.path, 'utf8')).toBe(content);
+  expect(readFileSync(file.path).equals(Buffer.from(content))).toBe(true);
 });
 
 test.each([{ room: '' }, { room: 5 }, { view: 'best' }, { gamePath: '/x' }, { showAddress: 'no' }])(
@@ -89,4 +90,26 @@ test('run takes the settings, warns of a misspelt one, and lets flags and variab
   expect(await logWith({ Q3MESH_GAME_PATH: 'given' }, '--no-room')).toMatch(
     /Everyone on[^]*for in: given, (?!.*saved)/,
   );
+});
+
+test('run says when a named file is missing, and takes "private" from one that is there', async () => {
+  const logWith = async (path: string, ...args: string[]) => {
+    const cli = startCli(['run', at(await mockServer()), '--listen', '127.0.0.1:0', '--settings', path, ...args]);
+    await cli.logged(/playing/);
+    return cli.stderr;
+  };
+  const { path } = fileWith('{"private": true}');
+  expect(await logWith(`${path}x`)).toMatch(/there is no .*x, so no settings apply/i);
+  expect(await logWith(path)).toContain('No other player learns your IP address');
+  expect(await logWith(path, '--no-private')).toContain('Everyone on the server can see');
+});
+
+test('a running sidecar follows an answer that the command saves', async () => {
+  const { path } = fileWith('');
+  const cli = startCli(['run', '--listen', '127.0.0.1:0', '--status', '127.0.0.1:0', '--settings', path]);
+  await cli.logged(/Type yes or no/);
+  await startCli(['settings', 'show-address', 'yes', '--settings', path]).exited;
+  await cli.logged(/may show your address on public servers/);
+  await startCli(['settings', 'show-address', 'no', '--settings', path]).exited;
+  expect((await cli.logged(/shows your address on no public server.*/))[0]).toContain('command line');
 });

@@ -77,7 +77,8 @@ export class PortMap {
     const waitMs = mapped
       ? Math.min(Math.max(500 * outcome.seconds, RENEW_MS.least), RENEW_MS.most)
       : RENEW_MS.afterLoss;
-    if (this.everMapped) this.renewal = setTimeout(() => this.ask(), waitMs);
+    // Without a network nobody has been asked yet.
+    if (this.everMapped || outcome === 'no-router') this.renewal = setTimeout(() => this.ask(), waitMs);
     this.told = outcome;
     const same = mapped && typeof told === 'object' ? sameEndpoint(outcome.outside, told.outside) : outcome === told;
     if (!same) this.observer(outcome);
@@ -113,6 +114,7 @@ export class PortMap {
     const { socket, gameServer } = this;
     const towards = isIPv4(gameServer.address) ? gameServer : SOMEWHERE_IN_IPV4;
     const address = socket.address === '0.0.0.0' ? await addressTowards(towards) : socket.address;
+    if (address === undefined && isIPv4(gameServer.address)) return 'no-router';
     if (address === undefined || scopeOf(address) !== 'private') return 'not-needed';
     const router = await routerOf(address);
     return router === undefined ? 'no-router' : { router, inside: { address, port: socket.port } };

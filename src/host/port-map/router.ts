@@ -4,6 +4,7 @@ import { BlockList } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { promisify } from 'node:util';
 import { addressText } from '../../common';
+import { systemProgram } from '../../games';
 
 /** The default gateways in Linux's `/proc/net/route`, or in what `netstat -rn` prints elsewhere, in any language. */
 export function gatewaysIn(table: string): string[] {
@@ -28,5 +29,6 @@ export async function routerOf(ownAddress: string): Promise<string | undefined> 
 
 async function routingTable(): Promise<string> {
   if (process.platform === 'linux') return readFile('/proc/net/route', 'latin1');
-  return (await promisify(execFile)('netstat', ['-rn'], { timeout: 3000, windowsHide: true })).stdout;
+  const netstat = process.platform === 'win32' ? systemProgram('netstat') : 'netstat';
+  return (await promisify(execFile)(netstat, ['-rn'], { timeout: 3000, windowsHide: true })).stdout;
 }
