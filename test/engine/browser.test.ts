@@ -64,6 +64,7 @@ test('the game lists three servers of two games, joins them through one sidecar,
       await second.server.waitFor('alice: still here');
 
       third.server.tell('g_password secret');
+      await lab.until('the password to hold', async () => (await third.server.cvar('g_needpass')) === '1');
       await client.ask(
         `q3mesh connect ${third.address}`,
         new RegExp(`cannot move.*password.*/connect ${aliases[2]}`, 'i'),

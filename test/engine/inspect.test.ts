@@ -76,7 +76,6 @@ test("a meshed demo's smooth copy steps no more than a plain demo, and the game 
     expect(await runCli('smooth', demoOf(mover, 'run'))).toMatchObject({ status: 0 });
 
     const stepping = (path: string) => steppingShare(messagesOf(readFileSync(path)).flatMap((it) => it.snapshot ?? []));
-    console.log(stepping(demoOf(mover, 'run')), stepping(demoOf(mover, 'run-smooth')), stepping(demoOf(plain, 'run')));
     expect(stepping(demoOf(mover, 'run'))).toBeGreaterThan(0.5);
     expect(stepping(demoOf(mover, 'run-smooth'))).toBeLessThanOrEqual(stepping(demoOf(plain, 'run')) + 0.02);
     // The game gives its frame rate only at a demo's good end.

@@ -21,6 +21,9 @@ const WATCHER_START: [Vec3, number] = [[-368, 72, 42], 0];
 const WALKER_START: [Vec3, number] = [[-632, 40, 42], 90];
 const [HIDDEN_Y, IN_SIGHT_Y] = [-200, 100];
 
+/** Packets a frame. A pose that the peer can guess is held for up to 64 ms, and keep-alives alone would be 0.008. */
+const FLOWING = 0.1;
+
 interface Meshed {
   client: Client;
   sidecar: SidecarProcess;
@@ -145,7 +148,7 @@ describe('a match of two meshed clients, a plain client and bots', () => {
 
   test('positions flow both ways while the two see each other', () => {
     expect(sightings(watcher, walker, inSight).length).toBeGreaterThan(20);
-    for (const player of [walker, watcher]) expect(meshPacketsPerFrame(player, inSight)).toBeGreaterThan(0.8);
+    for (const player of [walker, watcher]) expect(meshPacketsPerFrame(player, inSight)).toBeGreaterThan(FLOWING);
   });
 
   test("the watcher's game gets the walker in snapshots that the server never sent", () => {
@@ -176,7 +179,7 @@ describe('a match of two meshed clients, a plain client and bots', () => {
       const arrivals = datagrams.filter(({ to }) => to.port === viewer.sidecar.meshPort);
       // Two in a quarter of a second are no keep-alive.
       expect(arrivals.filter(within({ fromMs: metMs - 250, toMs: metMs })).length).toBeGreaterThanOrEqual(2);
-      expect(meshPacketsPerFrame(other, again)).toBeGreaterThan(0.8);
+      expect(meshPacketsPerFrame(other, again)).toBeGreaterThan(FLOWING);
     }
   });
 

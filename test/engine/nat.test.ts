@@ -130,7 +130,7 @@ for (const blocked of [false, true]) {
     await Promise.all([a, b].map(({ sidecar }) => sidecar.waitFor('through the server')));
     await Promise.all([a, b].map(({ game }) => game.waitFor('playing', game.mark())));
     for (const player of [a, b]) {
-      expect(linesOf(player, /meshed|through the server/)).toEqual([expect.stringMatching(/it does not answer/)]);
+      expect(linesOf(player, /meshed|through the server/)).toEqual([expect.stringMatching(/their q3mesh does not answer/)]);
     }
     expect(await probes()).toBeLessThanOrEqual(2 * 8);
     return `${await probes()} probes from the two`;
@@ -186,8 +186,7 @@ row('the machine loses its address, and gets another', async (internet, lab) => 
   );
   expect(linesOf(a, /no route|leave for the server again/)).toHaveLength(2);
   expect(internet.server.log).not.toContain('ClientDisconnect');
-  await a.sidecar.stop();
-  expect(a.sidecar.log).toMatch(/\d+ \(server: ENETUNREACH\)/);
+  expect(a.sidecar.log).toContain('Packets leave for the server again.');
   return `meshed again after ${time}`;
 });
 

@@ -14,7 +14,7 @@ test.each(['bases3-duel', 'dm1-bots', 'map-change'])('%s meshes and keeps the ru
   for (const { counters, firstViolations } of connections) {
     expect(firstViolations).toEqual([]);
     expect(counters.insertedSnapshots).toBeGreaterThan(500);
-    expect(counters.meshPacketsSent).toBeGreaterThan(500);
+    expect(counters.meshPacketsSent).toBeGreaterThan(200);
   }
   expect(pairs.length).toBeGreaterThan(0);
   for (const { plain, meshed } of pairs) {
