@@ -32,7 +32,10 @@ async function bench({ changes }: { changes: number }): Promise<void> {
     const made: (Change & { way: number; sockets: number; mib: number })[] = [];
     for (let n = 0; n < WARM_UP_CHANGES + changes; n++) {
       const [at, way] = [n % stops.length, n % WAYS.length];
-      const change = await tour.go(stops[at], way === 0 ? `connect ${aliases[at]}` : `q3mesh connect ${stops[at].address}`);
+      const change = await tour.go(
+        stops[at],
+        way === 0 ? `connect ${aliases[at]}` : `q3mesh connect ${stops[at].address}`,
+      );
       await sidecar.waitFor(`${stops[at].peer}: about`, sidecar.log.lastIndexOf('is meshed'));
       made.push({ ...change, way, sockets: tour.openSockets, mib: sidecar.residentBytes() / MIB });
     }
@@ -44,18 +47,39 @@ async function bench({ changes }: { changes: number }): Promise<void> {
       const ours = counted.filter((it) => it.way === way);
       return [name, spread(ours.map((it) => it.enteredMs)), spread(ours.map((it) => it.meshedMs))];
     });
-    const table = align([['mean and worst, ms', 'until in the game', 'then until meshed'], ['the plain game', spread(plainMs.slice(1)), ''], ...rows], 1);
+    const table = align(
+      [
+        ['mean and worst, ms', 'until in the game', 'then until meshed'],
+        ['the plain game', spread(plainMs.slice(1)), ''],
+        ...rows,
+      ],
+      1,
+    );
     const [first, last] = [counted.slice(0, WARM_UP_CHANGES), counted.slice(-WARM_UP_CHANGES)];
-    const most = (of: typeof counted, key: 'sockets' | 'mib' | 'meshedMs'): number => Math.round(Math.max(...of.map((it) => it[key])));
+    const most = (of: typeof counted, key: 'sockets' | 'mib' | 'meshedMs'): number =>
+      Math.round(Math.max(...of.map((it) => it[key])));
     conclude(
       [`${changes} changes among three servers, each 25 ms away and with a peer.`, table],
       [
-        { met: most(counted, 'meshedMs') <= MAX_MESHED_MS, text: `the mesh is back within ${most(counted, 'meshedMs')} ms (at most ${MAX_MESHED_MS})` },
-        { met: most(last, 'sockets') <= most(first, 'sockets'), text: `open sockets: ${most(first, 'sockets')} at first, ${most(last, 'sockets')} at the end` },
-        { met: most(last, 'mib') <= MAX_GROWTH * most(first, 'mib'), text: `resident MiB: ${most(first, 'mib')} at first, ${most(last, 'mib')} at the end (at most ${MAX_GROWTH} times)` },
+        {
+          met: most(counted, 'meshedMs') <= MAX_MESHED_MS,
+          text: `the mesh is back within ${most(counted, 'meshedMs')} ms (at most ${MAX_MESHED_MS})`,
+        },
+        {
+          met: most(last, 'sockets') <= most(first, 'sockets'),
+          text: `open sockets: ${most(first, 'sockets')} at first, ${most(last, 'sockets')} at the end`,
+        },
+        {
+          met: most(last, 'mib') <= MAX_GROWTH * most(first, 'mib'),
+          text: `resident MiB: ${most(first, 'mib')} at first, ${most(last, 'mib')} at the end (at most ${MAX_GROWTH} times)`,
+        },
       ],
     );
   });
 }
 
-new Command('bench:servers').option('--changes <n>', 'changes of server that count', count, 20).action(bench).parseAsync().catch(fail);
+new Command('bench:servers')
+  .option('--changes <n>', 'changes of server that count', count, 20)
+  .action(bench)
+  .parseAsync()
+  .catch(fail);

@@ -57,7 +57,21 @@ async function main(): Promise<void> {
       };
     })
     .exitOverride();
-  for (const command of [play, run, servers, settings, doctor, who, relay, inspect, replay, map, smooth, demo, licences])
+  for (const command of [
+    play,
+    run,
+    servers,
+    settings,
+    doctor,
+    who,
+    relay,
+    inspect,
+    replay,
+    map,
+    smooth,
+    demo,
+    licences,
+  ])
     command.register(program);
   const args = doubleClicked ? DOUBLE_CLICK_ARGUMENTS : process.argv.slice(2);
   refuseFlagsKeptByNpm(program, args, process.env);

@@ -38,7 +38,12 @@ async function start(lab: Lab, closers: (() => unknown)[]) {
   const delays = lab.delays();
   const route = await delays.route(server.port, LINK);
   const peerRoute = await delays.route(server.port, LINK);
-  const sidecar = await lab.sidecar({ name: 'victim', server, via: route, args: ['--game-path', maps, '--log-level', 'debug'] });
+  const sidecar = await lab.sidecar({
+    name: 'victim',
+    server,
+    via: route,
+    args: ['--game-path', maps, '--log-level', 'debug'],
+  });
   const anyPort = { address: LOOPBACK, port: 0 };
   const host = await Host.open({ mesh: anyPort, roots: [maps] }, { log: () => {} });
   closers.push(() => host.close());

@@ -130,7 +130,9 @@ for (const blocked of [false, true]) {
     await Promise.all([a, b].map(({ sidecar }) => sidecar.waitFor('through the server')));
     await Promise.all([a, b].map(({ game }) => game.waitFor('playing', game.mark())));
     for (const player of [a, b]) {
-      expect(linesOf(player, /meshed|through the server/)).toEqual([expect.stringMatching(/their q3mesh does not answer/)]);
+      expect(linesOf(player, /meshed|through the server/)).toEqual([
+        expect.stringMatching(/their q3mesh does not answer/),
+      ]);
     }
     expect(await probes()).toBeLessThanOrEqual(2 * 8);
     return `${await probes()} probes from the two`;

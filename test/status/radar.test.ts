@@ -73,7 +73,9 @@ async function expectNoRadar(resting: Watched, walking: Watched) {
 
 test('the status that is compared is a full one', () => {
   const { peers, lag, delayed } = resting.statuses[LAST_SAME_S];
-  expect(peers).toMatchObject([{ meshed: true, reason: null, route: 'direct', roundTripMs: expect.any(Number), state: { gain: true } }]);
+  expect(peers).toMatchObject([
+    { meshed: true, reason: null, route: 'direct', roundTripMs: expect.any(Number), state: { gain: true } },
+  ]);
   expect(lag?.gainMs).toBeGreaterThan(50);
   for (const total of [
     'bytesToServer',

@@ -61,7 +61,12 @@ const show = (score: Score): string => `${rate(score).toFixed(0)} (${score.hits}
 export async function aim(): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const setting of SETTINGS) {
-    const [plain, prompt, ...meshed] = await scores(setting, [PLAIN, PLAIN_AND_PROMPT, atPeer('balanced'), AT_PLAIN_PLAYER]);
+    const [plain, prompt, ...meshed] = await scores(setting, [
+      PLAIN,
+      PLAIN_AND_PROMPT,
+      atPeer('balanced'),
+      AT_PLAIN_PLAYER,
+    ]);
     findings.push(
       finding(`${setting.name}, cl_maxpackets 125 and no sidecar, % hits`, { plain: show(prompt) }),
       ...['a peer', 'a plain player'].map((whom, n) =>
@@ -114,7 +119,11 @@ async function setUp(
   const [target, ...shooters] = await Promise.all([
     match.scripted('target', { sidecar: range.target && { view: range.target }, unchecked: true }),
     ...SHOOTERS_AT.map((_, n) =>
-      match.scripted(`shooter${n}`, { sidecar: range.shooters && { view: range.shooters }, maxPackets: range.maxPackets, unchecked: true }),
+      match.scripted(`shooter${n}`, {
+        sidecar: range.shooters && { view: range.shooters },
+        maxPackets: range.maxPackets,
+        unchecked: true,
+      }),
     ),
   ]);
   const [near, far] = Arena.duel;

@@ -105,13 +105,21 @@ export class Assessor {
         return estimateGain(path, aiming, roundTripMs, opponents.includes(slot));
       };
       const name = roster.colouredNames.get(slot)!;
-      return { slot, name, meshed: link?.meshed ?? false, route: link?.route ?? null, roundTripMs, outlook: obstacle ?? ownOutlook() };
+      return {
+        slot,
+        name,
+        meshed: link?.meshed ?? false,
+        route: link?.route ?? null,
+        roundTripMs,
+        outlook: obstacle ?? ownOutlook(),
+      };
     });
   }
 
   private roundTripOf({ slot, meshed, route, roundTripMs }: PeerStatus, now: number): number | undefined {
     if (!meshed || roundTripMs === undefined) return undefined;
-    if (this.roundTrips.get(slot)?.route !== route) this.roundTrips.set(slot, { route, late: new LateMeasurement(now) });
+    if (this.roundTrips.get(slot)?.route !== route)
+      this.roundTrips.set(slot, { route, late: new LateMeasurement(now) });
     return this.roundTrips.get(slot)!.late.pass(roundTripMs, now);
   }
 

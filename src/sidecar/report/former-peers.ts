@@ -27,7 +27,15 @@ export class FormerPeers {
       if (obstacle && isPassing(obstacle)) known.awaitedUntil = now + RETURN_MS;
       const isBack = peers.some((peer) => peer.slot === slot || peer.name === name);
       if (isBack || now - (known.goneAt ?? now) > GONE_MS) this.bySlot.delete(slot);
-      else former.push({ slot, name, meshed: false, route: null, roundTripMs: undefined, outlook: outlookOf(known, obstacle, now) });
+      else
+        former.push({
+          slot,
+          name,
+          meshed: false,
+          route: null,
+          roundTripMs: undefined,
+          outlook: outlookOf(known, obstacle, now),
+        });
     }
     for (const { slot, name } of peers) this.bySlot.set(slot, { name });
     return former;

@@ -52,7 +52,8 @@ export class LogLines {
     const tells = isOfPeer(outlook) && !isPassing(outlook);
     const changed = tells && (meshed !== before?.meshed || isNews(before.outlook, outlook));
     const through = route === 'relay' ? ' through the relay' : '';
-    if (meshed && route !== before?.route) say(` is meshed${through}${outlook.gain === false ? ', with no gain' : ''}: ${withAdvice(outlook)}`);
+    if (meshed && route !== before?.route)
+      say(` is meshed${through}${outlook.gain === false ? ', with no gain' : ''}: ${withAdvice(outlook)}`);
     else if (changed && (meshed || outlook.cause === 'peer-gone')) say(`: ${withAdvice(outlook)}`);
     else if (changed) say(` is shown through the server: ${withAdvice(outlook)}`);
     else if (meshed === before?.meshed) return;
