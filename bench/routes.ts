@@ -3,7 +3,7 @@
 import { Argument, Command } from 'commander';
 import type { Lag } from '../src/lag';
 import { withLab } from '../src/lab/engines';
-import type { RouterOptions } from '../test/support/nat';
+import type { RouterOptions } from '../src/lab/nat';
 import { count } from './arguments';
 import { loadRelay } from './routes/load';
 import { type Match, type Outcome, type Phase, plainLag, play, startMatch } from './routes/matches';

@@ -10,7 +10,7 @@ import { RelayClient } from '../../src/mesh/relay-client';
 import { nameOf } from '../../src/mesh/relay-packets';
 import { fingerprintOf } from '../../src/mesh/token';
 import { Limit } from '../../src/q3proto';
-import { CLI } from '../../test/support/nat';
+import { CLI } from '../../src/lab/nat';
 
 const FRAME_MS = 8;
 /** A pose packet with its note, and what the upload limit charges for it. */

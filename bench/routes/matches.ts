@@ -36,7 +36,7 @@ import {
   RELAY_PORT,
   type RouterOptions,
   STUN,
-} from '../../test/support/nat';
+} from '../../src/lab/nat';
 import { startPair } from '../lag/pair';
 
 /** Strafing goes on for this long on either side of what is measured. */

@@ -1,6 +1,13 @@
-import { atoi, infoGet, printable, readConnectionless, writeConnect, writeConnectionless } from '../q3proto';
+import {
+  atoi,
+  type Framing,
+  infoGet,
+  printable,
+  readConnectionless,
+  writeConnect,
+  writeConnectionless,
+} from '../q3proto';
 import type { Context } from './context';
-import type { GameCard } from './newcomer';
 import { eventOf } from './report/log-lines';
 import { because, type Outlook, withAdvice } from './report/outlook';
 import { Userinfo } from './upstream/userinfo';
@@ -17,7 +24,16 @@ const GIVEN_UP_MS = 7000;
 /** The server's own words, and those that it passes on from id's authorize server. */
 const CD_KEY_REFUSAL = /cd.?key|unknown_to_auth/i;
 const PASSWORD_REFUSAL = /password/i;
-const MAX_REFUSAL_CHARS = 200;
+export const MAX_REFUSAL_CHARS = 200;
+
+/** How a game introduces itself to a server. */
+export interface GameCard {
+  /** What follows its own number in a `getchallenge`. */
+  readonly gameName: string;
+  /** That of a `connect`, as it would be now. */
+  readonly userinfo: string;
+  readonly framing: Framing;
+}
 
 /** A `connect` that the server has accepted. */
 export interface Admission {

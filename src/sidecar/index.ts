@@ -2,7 +2,7 @@ export { lineForPlayer } from './console/print';
 export type { GameLeg } from './connection';
 export { Counters } from './counters';
 export type { SidecarEvent } from './events';
-export type { GameCard } from './newcomer';
+export type { GameCard } from './handshake';
 export { type Choices, type Consent, DEFAULT_MAX_PACKETS, type SidecarOptions, type View, VIEWS } from './options';
 export type { ModAnswer, ModRequest, Output } from './outbox';
 export { forecast, stockUserinfo, USUAL_PEER_ROUND_TRIP_MS } from './report/forecast';

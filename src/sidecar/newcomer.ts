@@ -13,23 +13,13 @@ import {
   writeConnectionless,
 } from '../q3proto';
 import type { Context } from './context';
-import type { Admission } from './handshake';
+import { type Admission, type GameCard, MAX_REFUSAL_CHARS } from './handshake';
 import { Userinfo } from './upstream/userinfo';
 
 /** The first two share a server's allowance of one a second. */
 const REPEAT_MS = { challenge: 1000, connect: 1000, gamestate: 300 };
 /** A server may hold its challenge back for 5 s, and makes one who has just left wait for 3 s. */
 const PATIENCE_MS = 8000;
-const MAX_REFUSAL_CHARS = 200;
-
-/** How a game introduces itself to a server. */
-export interface GameCard {
-  /** What follows its own number in a `getchallenge`. */
-  readonly gameName: string;
-  /** That of a `connect`, as it would be now. */
-  readonly userinfo: string;
-  readonly framing: Framing;
-}
 
 /** A connection to a server that has got as far as a gamestate, and has no game yet. */
 export interface Opening {

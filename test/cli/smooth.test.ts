@@ -11,7 +11,7 @@ const write = temporaryFiles();
 const FRAMES = 100;
 
 /** A snapshot each 10 ms, and a new playerstate in every fifth, of one who runs at 300 units a second and turns. */
-function meshedDemo(changesAt = (_ms: number) => ({})): Buffer {
+function meshedDemo(changesAt: (ms: number) => object = () => ({})): Buffer {
   const encoder = new ServerPayloadEncoder();
   const [first] = messagesOf(demoOf(0));
   const frames = Array.from({ length: FRAMES }, (_, n) => {

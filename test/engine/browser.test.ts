@@ -146,12 +146,6 @@ test('the game lists three servers of two games, joins them through one sidecar,
   },
 );
 
-class Keyboard extends Program {
-  type(line: string): void {
-    this.child.stdin!.write(`${line}\n`);
-  }
-}
-
 test('a public server gets a token only after a yes, which is remembered, and a public master leads to nothing private', () =>
   withLab(async (lab) => {
     const PUBLIC = '198.51.100.7';
@@ -166,7 +160,7 @@ test('a public server gets a token only after a yes, which is remembered, and a 
     const tokens = () => server.log.match(/ q1[\w-]{22}/g) ?? [];
 
     for (const name of ['first', 'second']) {
-      const sidecar = new Keyboard(lab, name, [process.execPath, MAIN, 'run', ...flags]);
+      const sidecar = new Program(lab, name, [process.execPath, MAIN, 'run', ...flags]);
       await sidecar.waitFor('Ready');
       const aliases = await askMaster('127.0.0.1:27961');
       expect([aliases.length, sidecar.log]).toEqual([1, expect.stringMatching(/names 1 private/)]);
@@ -182,7 +176,7 @@ test('a public server gets a token only after a yes, which is remembered, and a 
           player.player.command('say no token yet');
           await server.waitFor('no token yet');
           expect(tokens()).toEqual([]);
-          sidecar.type('Yes');
+          sidecar.type('Yes\n');
         }
         await lab.until('a token', () => tokens().length > before);
         expect(sidecar.log.includes('Type yes or no')).toBe(name === 'first');

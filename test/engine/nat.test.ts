@@ -14,7 +14,7 @@ import {
   RELAY_PORT,
   type RouterOptions,
   STUN,
-} from '../support/nat';
+} from '../../src/lab/nat';
 
 // The limits of 3 s and 5 s are asserted in virtual time, in test/mesh/nat.test.ts. Here the times are only printed.
 const measured: string[] = [];

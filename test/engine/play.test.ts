@@ -12,12 +12,6 @@ set r_customheight 240; set r_picmip 4; set r_vertexLight 1; set r_norefresh 1; 
 set cl_voip 0; set com_introplayed 1; set com_maxfps 60
 `;
 
-class Keyboard extends Program {
-  type(keys: string): void {
-    this.child.stdin!.write(keys);
-  }
-}
-
 /** A home that only the game's arguments name, with a map that is nowhere else. */
 function makeHome(lab: Lab, map: Buffer): string {
   const home = join(lab.folder, 'my home');
@@ -65,7 +59,7 @@ test('on a terminal run shows a live line, and Ctrl-C tells the server; doctor a
     const address = `127.0.0.1:${lab.freePort()}`;
     const command = `exec "$NODE" "$MAIN" run ${server.address} --listen ${address} --no-stun`;
     const env = { NODE: Q3MESH[0], MAIN: Q3MESH[1], SHELL: '/bin/sh', TERM: 'xterm' };
-    const terminal = new Keyboard(lab, 'terminal', ['script', '-qefc', command, '/dev/null'], env);
+    const terminal = new Program(lab, 'terminal', ['script', '-qefc', command, '/dev/null'], env);
     await terminal.waitFor('waiting for the game');
     await lab.client({ name: 'alice', server, via: { address } });
     await terminal.waitFor(/ping \d+ ms \| nobody else has q3mesh/);

@@ -79,6 +79,10 @@ export class Program {
     return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${this.pid}/status`, 'latin1'))![1]) * 1024;
   }
 
+  type(keys: string): void {
+    this.child.stdin!.write(keys);
+  }
+
   /** SIGSTOP and SIGCONT make a stall. */
   signal(signal: NodeJS.Signals): void {
     this.child.kill(signal);

@@ -13,10 +13,6 @@ class ConsoleProgram extends Program {
   async shows(text: string): Promise<void> {
     await this.waitFor(Buffer.from(text).toString('latin1'));
   }
-
-  type(keys: string): void {
-    this.child.stdin!.write(keys);
-  }
 }
 
 /** A Windows of the workspace's own. Wine's server opens every socket, so it has to start in our namespace. */

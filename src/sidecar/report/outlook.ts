@@ -207,8 +207,6 @@ const WORDINGS = { ...OF_CONNECTION, ...OF_NO_MESH, ...OF_MATCH, ...OF_PEER };
 
 export type Cause = keyof typeof WORDINGS;
 
-export const CAUSES = Object.keys(WORDINGS) as Cause[];
-
 const wordingOf = ({ cause }: Outlook): Wording | undefined => (cause ? WORDINGS[cause] : undefined);
 
 export const gaining = (gainMs: number): Outlook => ({ gain: true, gainMs, cause: null, reason: null, advice: null });

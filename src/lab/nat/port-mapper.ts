@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Program } from '../../../src/lab/engines';
+import type { Program } from '../engines';
 import type { Namespace } from './namespace';
 
 export type MapProtocol = 'PCP' | 'NAT-PMP' | 'UPnP 1' | 'UPnP 2';

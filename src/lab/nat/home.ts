@@ -1,4 +1,4 @@
-import type { Lab } from '../../../src/lab/engines';
+import type { Lab } from '../engines';
 import { Namespace } from './namespace';
 import { type MapperOptions, PortMapper } from './port-mapper';
 

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { Capture, type Lab, type Program } from '../../../src/lab/engines';
+import { Capture, type Lab, type Program } from '../engines';
 
 /**
  * A network namespace. It has no name and lasts as long as the programs in it, which end with the lab or with the
@@ -15,7 +15,7 @@ export class Namespace {
     private readonly holder: Program,
   ) {
     const launcher = ['nsenter', `--target=${holder.pid}`, '--net', '--'];
-    this.lab = Object.assign(Object.create(lab), { launcher });
+    this.lab = Object.assign(Object.create(lab) as Lab, { launcher });
   }
 
   static async make(lab: Lab, label: string): Promise<Namespace> {

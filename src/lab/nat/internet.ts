@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { ARENA_NAME, buildArena } from '../../../src/arena';
-import type { Lab, Program } from '../../../src/lab/engines';
-import { installationOf } from '../../../src/lab/engines/engine';
-import { PIPE, setArguments, typeIntoPipe, writeAutoexec, writeInto } from '../../../src/lab/engines/launch';
-import { DIST } from '../../../src/lab/engines/workspace';
+import { ARENA_NAME, buildArena } from '../../arena';
+import type { Lab, Program } from '../engines';
+import { installationOf } from '../engines/engine';
+import { PIPE, setArguments, typeIntoPipe, writeAutoexec, writeInto } from '../engines/launch';
+import { DIST } from '../engines/workspace';
 import { connect, Home, type Machine, type RouterOptions } from './home';
 import { Namespace } from './namespace';
 
