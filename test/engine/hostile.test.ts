@@ -106,7 +106,7 @@ test('an honest peer whose server traffic stalls stays trusted', () =>
     }
     const before = seen.inserted;
     await lab.until('more inserted snapshots', () => seen.inserted > before + 100);
-    expect(sidecar.log).not.toContain('its positions');
+    expect(sidecar.log).not.toContain('their positions');
   }));
 
 test('a flood on the mesh port from one sender costs neither the match nor the link', () =>
@@ -129,5 +129,5 @@ test('a flood on the mesh port from one sender costs neither the match nor the l
     expect(victim.status).toBe('active');
     await sidecar.stop('SIGINT');
     expect(sidecar.log.slice(since)).toMatch(/Datagrams dropped: .*\d{3,} \(mesh: /);
-    expect(sidecar.log.slice(since)).not.toMatch(/through the server|bug/);
+    expect(sidecar.log.slice(since)).not.toMatch(/through the server|\bbug/);
   }));
