@@ -163,7 +163,8 @@ test('a public server gets a token only after a yes, which is remembered, and a 
       const sidecar = new Program(lab, name, [process.execPath, MAIN, 'run', ...flags]);
       await sidecar.waitFor('Ready');
       const aliases = await askMaster('127.0.0.1:27961');
-      expect([aliases.length, sidecar.log]).toEqual([1, expect.stringMatching(/names 1 private/)]);
+      expect(aliases).toHaveLength(1);
+      await sidecar.waitFor('names 1 private');
       const before = tokens().length;
       const player = new LivePlayer(aliases[0], { name, random: new Random(name), fps: 20 });
       try {
