@@ -38,7 +38,7 @@ export class Alias {
   }
 
   get address(): Endpoint {
-    return { address: this.socket.at.address, port: this.socket.port };
+    return this.socket.bound;
   }
 
   get inUse(): boolean {

@@ -1,11 +1,10 @@
 import { type Endpoint, formatEndpoint, sameEndpoint } from '../common';
-import { type Host, mayFollow, parseAddress, resolve, type Traveller } from '../host';
+import { type Host, mayFollow, parseAddress, resolve, SERVER_PORT, type Traveller } from '../host';
 import { Budget, scopeOf } from '../mesh';
 import { printable } from '../q3proto';
 import { asSentence } from '../sidecar';
 import type { Aliases } from './aliases';
 
-const SERVER_PORT = 27960;
 /** A server may be typing, and must not have us knock at any door that it likes. */
 const ATTEMPTS = { burst: 6, perSecond: 0.5 };
 

@@ -1,4 +1,4 @@
-import { isMarker, isToken } from '../mesh';
+import { showsSidecar } from '../mesh';
 import { infoGet, infoSet } from '../q3proto';
 
 /** A game server copies these keys of a player's userinfo into that player's configstring. */
@@ -14,7 +14,7 @@ export function withoutTokens(info: string, kind: InfoKind): string {
   return TOKEN_CARRIERS.reduce((rest, { [kind]: key }) => {
     const words = infoGet(rest, key).split(' ');
     const last = words.at(-1)!;
-    return isToken(last) || isMarker(last) ? infoSet(rest, key, words.slice(0, -1).join(' ')) : rest;
+    return showsSidecar(last) ? infoSet(rest, key, words.slice(0, -1).join(' ')) : rest;
   }, info);
 }
 

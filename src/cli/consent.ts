@@ -14,8 +14,6 @@ const WATCH_MS = 1000;
 
 /** Whether a token may show the player's address to strangers: asks once, in the terminal and on the page. */
 export class ConsentKeeper {
-  /** While it is being asked. */
-  question: string | null = null;
   private answer: boolean | undefined;
   private keyboard: Interface | undefined;
 
@@ -28,6 +26,11 @@ export class ConsentKeeper {
   ) {
     this.answer = file.read().showAddress;
     watchFile(file.path, { interval: WATCH_MS, persistent: false }, this.followFile);
+  }
+
+  /** While it is being asked. */
+  get question(): string | null {
+    return this.keyboard ? QUESTION : null;
   }
 
   get refused(): boolean {
@@ -44,7 +47,6 @@ export class ConsentKeeper {
   /** Unless there is an answer, or no need for one. */
   ask(): void {
     if (this.answer !== undefined || this.given.hidden) return;
-    this.question = QUESTION;
     this.log('warn', `${QUESTION} May it show your address? Type yes or no here, and Enter.`, { code: 'consent' });
     // Not as a terminal of its own, which would take over Ctrl-C and the live line.
     this.keyboard ??= createInterface({ input: process.stdin, terminal: false })
@@ -90,7 +92,6 @@ export class ConsentKeeper {
   }
 
   private stopAsking(): void {
-    this.question = null;
     if (this.keyboard) process.stdin.unref?.();
     this.keyboard?.close();
     this.keyboard = undefined;

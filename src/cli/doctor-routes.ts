@@ -34,9 +34,7 @@ async function tryMapping(server: Endpoint): Promise<Lease | NoMapping> {
   const socket = await new Udp({ address: '0.0.0.0', port: 0 }).bind('for peers');
   let portMap: PortMap | undefined;
   try {
-    return await new Promise(
-      (resolve) => (portMap = new PortMap({ ...socket.at, port: socket.port }, server, resolve)),
-    );
+    return await new Promise((resolve) => (portMap = new PortMap(socket.bound, server, resolve)));
   } finally {
     await portMap?.close();
     socket.close();

@@ -1,11 +1,10 @@
 import { Argument, InvalidArgumentError, Option } from 'commander';
 import { MASTER_PORT } from '../browse';
 import { VIEWS } from '../sidecar';
-import { DEFAULT_STUN, type HostAndPort, parseAddress, STUN_PORT } from '../host';
+import { DEFAULT_STUN, type HostAndPort, parseAddress, STUN_PORT, SERVER_PORT } from '../host';
 
 /** Parsers and options that several commands share. */
 
-const SERVER_PORT = 27960;
 const DEFAULT_LISTEN = '127.0.0.1:27961';
 
 export function addressParser(rules: { defaultPort?: number; anyPort?: boolean }): (text: string) => HostAndPort {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Endpoint, formatEndpoint } from '../common';
 import { askByRcon, type HostAndPort, resolve } from '../host';
-import { Budget, isMarker, isToken } from '../mesh';
+import { Budget, showsSidecar } from '../mesh';
 import { atoi, printable, statusRows } from '../q3proto';
 import { serverArgument } from './options';
 import { PASSWORD_VARIABLE, readPassword } from './rcon-password';
@@ -75,5 +75,5 @@ function readPlayer(slot: number, text: string): Player | 'gone' | undefined {
   const valueOf = (key: string): string => new RegExp(`^${key} +(.*)$`, 'm').exec(text)?.[1] ?? '';
   const bot = valueOf('skill') !== '' && ['', 'localhost', 'bot'].includes(valueOf('ip'));
   const words = ['color2', 'g_redteam'].map((key) => valueOf(key).split(' ').at(-1)!);
-  return { slot, name: printable(valueOf('name')), bot, q3mesh: words.some((word) => isToken(word) || isMarker(word)) };
+  return { slot, name: printable(valueOf('name')), bot, q3mesh: words.some(showsSidecar) };
 }

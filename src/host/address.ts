@@ -3,6 +3,8 @@ import { isIP, isIPv6, SocketAddress } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import type { Endpoint } from '../common';
 
+export const SERVER_PORT = 27960;
+
 export interface HostAndPort {
   /** A name, or a numeric address without brackets. */
   readonly host: string;

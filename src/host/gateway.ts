@@ -145,7 +145,7 @@ export class Gateway {
       mesh: host.peers !== undefined,
       meshAddresses,
       random: randomBytes,
-      directGuid: (guid) => directGuid(guid, reachableAt({ ...socket.at, port: socket.port }), server, settings.roots),
+      directGuid: (guid) => directGuid(guid, reachableAt(socket.bound), server, settings.roots),
     };
     return new SocketDriver(game, approach, options, { ...host, games: socket });
   }

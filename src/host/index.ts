@@ -1,4 +1,4 @@
-export { type HostAndPort, parseAddress, resolve } from './address';
+export { type HostAndPort, parseAddress, resolve, SERVER_PORT } from './address';
 export type { Gateway } from './gateway';
 export { Host, type HostOptions } from './host';
 export type { HostObserver, Traveller } from './observer';

@@ -33,7 +33,7 @@ export class PeerSockets {
   /** Where the IPv4 socket is bound, if there is one. */
   get ipv4(): Endpoint | undefined {
     const socket = this.sockets.find(({ at }) => !at.address.includes(':'));
-    return socket && { address: socket.at.address, port: socket.port };
+    return socket?.bound;
   }
 
   /** Unless the system chose it. */

@@ -51,6 +51,11 @@ export class Udp {
     return this.socket.address().port;
   }
 
+  /** `at`, with the port that it has got. */
+  get bound(): Endpoint {
+    return { address: this.at.address, port: this.port };
+  }
+
   /** `purpose` names the socket in the error. */
   async bind(purpose: string): Promise<this> {
     const listening = once(this.socket, 'listening');

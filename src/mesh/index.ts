@@ -6,7 +6,7 @@ export { Room } from './room';
 export { SparePortUsers } from './spare-port';
 export { StunClient, type StunFailure } from './stun';
 export type { StudiedFrame, Study } from './study';
-export { isMarker, isToken, markerOf } from './token';
+export { isMarker, isToken, markerOf, showsSidecar } from './token';
 export { UploadLimit, UPLOAD_KBIT } from './upload-limit';
 export { MAX_ACCELERATION } from './frames';
 export { guess, HOLD_MS } from './guess';

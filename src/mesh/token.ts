@@ -44,6 +44,8 @@ export const markerOf = (token: string): string =>
 
 export const isMarker = (text: string): boolean => /^q:[\w-]{3}$/.test(text);
 
+export const showsSidecar = (word: string): boolean => isToken(word) || isMarker(word);
+
 /** Takes the first address of each kind. */
 export function writeToken({ fingerprint, addresses }: Token, room?: Room): string {
   const head = Buffer.from(`${PREFIX}A`, 'base64url');

@@ -74,7 +74,7 @@ export class RelayService {
   }
 
   get address(): Endpoint {
-    return { address: this.socket.at.address, port: this.socket.port };
+    return this.socket.bound;
   }
 
   get status(): RelayStatus {

@@ -1,6 +1,6 @@
 // The game has no use for tokens, and would write them, and so the players' addresses, into every demo.
 
-import { isMarker, isToken } from '../../mesh';
+import { showsSidecar } from '../../mesh';
 import type { Gamestate } from '../../q3proto';
 import { TOKEN_KEYS } from '../roster';
 import { isPlayerIndex } from '../server-state';
@@ -9,7 +9,7 @@ import { isPlayerIndex } from '../server-state';
 const CARRIER = new RegExp(String.raw`(\\(?:${TOKEN_KEYS.join('|')})\\[^\\"]*) ([^\\" ]+)(?=[\\"]|$)`, 'g');
 
 const withoutTokens = (text: string): string =>
-  text.replace(CARRIER, (whole, before: string, word: string) => (isToken(word) || isMarker(word) ? before : whole));
+  text.replace(CARRIER, (whole, before: string, word: string) => (showsSidecar(word) ? before : whole));
 
 export function commandWithoutTokens(command: string): string {
   const index = /^cs (\d+) /.exec(command)?.[1];
