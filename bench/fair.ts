@@ -6,6 +6,7 @@ import { aim, views } from './fair/rows/aim';
 import { clients } from './fair/rows/clients';
 import { clock } from './fair/rows/clock';
 import { contact } from './fair/rows/contact';
+import { demos } from './fair/rows/demos';
 import { fight } from './fair/rows/fight';
 import { identity } from './fair/rows/identity';
 import { lifts } from './fair/rows/lifts';
@@ -19,6 +20,7 @@ const ROWS = {
   aim,
   views,
   movement,
+  demos,
   contact,
   lifts,
   missiles,

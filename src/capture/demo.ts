@@ -17,15 +17,6 @@ export interface DemoRecord {
   readonly payload: Buffer;
 }
 
-export const DEMO_END = Buffer.alloc(HEADER_BYTES, END);
-
-export function writeDemoRecord({ sequence, payload }: DemoRecord): Buffer {
-  const header = Buffer.alloc(HEADER_BYTES);
-  header.writeInt32LE(sequence, 0);
-  header.writeInt32LE(payload.length, 4);
-  return Buffer.concat([header, payload]);
-}
-
 /** Many games keep demos in such records. Only the gamestate tells whose it is. */
 export function isDemo(head: Buffer): boolean {
   if (head.length < HEADER_BYTES || head.readUInt32LE(4) > Limit.messageBytes) return false;

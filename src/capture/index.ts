@@ -1,9 +1,8 @@
-export { CaptureError, explain } from './capture-error';
+export { CaptureError } from './capture-error';
 export { CaptureFile, readDatagrams } from './capture-file';
 export type { Observation, ObservedConnection } from './connection';
 export { type Datagram, flowKey } from './datagram';
-export { DEMO_END, type DemoRecord } from './demo';
-export { DemoSmoother } from './smooth-demo';
+export { type DemoRecord, DemoSplitter } from './demo';
 export type { Format } from './format';
 export { GameState } from './game-state';
 export { Observer } from './observer';

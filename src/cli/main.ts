@@ -18,7 +18,6 @@ import * as replay from './replay';
 import * as run from './run';
 import * as servers from './servers';
 import * as settings from './settings';
-import * as smooth from './smooth';
 import * as who from './who';
 
 const EXIT = { failure: 1, wrongCall: 2 };
@@ -57,21 +56,7 @@ async function main(): Promise<void> {
       };
     })
     .exitOverride();
-  for (const command of [
-    play,
-    run,
-    servers,
-    settings,
-    doctor,
-    who,
-    relay,
-    inspect,
-    replay,
-    map,
-    smooth,
-    demo,
-    licences,
-  ])
+  for (const command of [play, run, servers, settings, doctor, who, relay, inspect, replay, map, demo, licences])
     command.register(program);
   const args = doubleClicked ? DOUBLE_CLICK_ARGUMENTS : process.argv.slice(2);
   refuseFlagsKeptByNpm(program, args, process.env);

@@ -9,5 +9,6 @@ export type { Lag, Window } from './measure';
 export { type Metered, PairMeter } from './pair-meter';
 export { Recording, Recordings } from './recording';
 export type { Level } from './recording';
+export { steppingShare } from './stepping';
 export { Track } from './track';
 export { reportedTrack, trueTrack } from './truth';

@@ -2,7 +2,7 @@ import { Surface, type Trace } from '../bsp';
 import { copyPlayerState, type Draft, type PlayerState, PmFlag, PmType, Stat, type Usercmd } from '../q3proto';
 import type { Vec3 } from '../common';
 import { Mask, TIMER_FLAGS } from './constants';
-import type { Physics } from './physics';
+import type { Physics, StockRules } from './physics';
 import { f32, ZERO } from './vector';
 import type { Box, World } from './world';
 
@@ -17,6 +17,14 @@ export const Stances = {
   shielded: { mins: [-42, -42, -42], maxs: [42, 42, 42], viewheight: 12 },
 } as const satisfies Record<string, Stance>;
 
+/** A playerstate holds its last two. */
+export function addEvent(ps: Draft<PlayerState>, event: number): void {
+  const odd = ps.eventSequence % 2 === 1;
+  ps.events = odd ? [ps.events[0], event] : [event, ps.events[1]];
+  ps.eventParms = odd ? [ps.eventParms[0], 0] : [0, ps.eventParms[1]];
+  ps.eventSequence = (ps.eventSequence + 1) & 0xffff;
+}
+
 /** A player in the course of one usercmd. The rules of movement are functions that change it. */
 export class Body {
   readonly ps: Draft<PlayerState>;
@@ -27,6 +35,7 @@ export class Body {
 
   /** The length of the current slice. */
   seconds = 0;
+  sliceStart = { height: 0, fallSpeed: 0 };
   forward = ZERO;
   right = ZERO;
   box: Box = Stances.standing;
@@ -35,12 +44,16 @@ export class Body {
   /** The plane under the feet, which may be too steep for `walking`. */
   ground: Trace | undefined;
   walking = false;
+  /** The usercmd does something to the weapon or the events that we do not know. */
+  unsure = false;
 
+  /** With `rules`, the playerstate is kept whole. Without, its weapon, torso and events stay as they are. */
   constructor(
     ps: PlayerState,
     usercmd: Usercmd,
     readonly world: World,
     readonly physics: Physics,
+    readonly rules?: StockRules,
   ) {
     this.ps = copyPlayerState(ps);
     this.input = { ...usercmd };
@@ -54,6 +67,10 @@ export class Body {
 
   setFlag(flag: number, on: boolean): void {
     this.ps.pm_flags = on ? this.ps.pm_flags | flag : this.ps.pm_flags & ~flag;
+  }
+
+  addEvent(event: number): void {
+    if (this.rules) addEvent(this.ps, event);
   }
 
   startTimer(flag: number, ms: number): void {

@@ -7,7 +7,7 @@ import { PmFlag } from '../q3proto';
 export const TIMER_FLAGS = PmFlag.TIME_LAND | PmFlag.TIME_KNOCKBACK | PmFlag.TIME_WATERJUMP;
 
 export const Impact = { BULLET_HIT: 48, MISSILE_HIT: 50, MISSILE_MISS: 51, MISSILE_MISS_METAL: 52 } as const;
-export const Powerup = { FLIGHT: 6, INVULNERABILITY: 14 } as const;
+export const Powerup = { HASTE: 3, FLIGHT: 6, INVULNERABILITY: 14 } as const;
 
 export const PERS_SPAWN_COUNT = 4;
 
@@ -23,3 +23,6 @@ export const WALKABLE = Math.fround(0.7);
 
 /** The least `upmove` that counts as the jump key. */
 export const JUMP_INPUT = 10;
+
+/** Below this, a player who presses no key stands. */
+export const RESTING_SPEED = 5;

@@ -4,6 +4,7 @@ import { ENTITYNUM_NONE, PmFlag, PmType } from '../q3proto';
 import { type Body, type Stance, Stances } from './body';
 import { Mask, Powerup, WALKABLE } from './constants';
 import { land, takeOff } from './legs';
+import { soundLanding } from './sounds';
 import { add, dot, raise } from './vector';
 
 const FEET = Stances.standing.mins[2];
@@ -34,7 +35,7 @@ function chooseStance(body: Body): Stance {
   return ducked ? Stances.ducked : Stances.standing;
 }
 
-export function soundWater(body: Body): void {
+export function findWater(body: Body): void {
   const { origin, viewheight } = body.ps;
   const eyes = viewheight - FEET;
   body.waterLevel = 0;
@@ -44,8 +45,7 @@ export function soundWater(body: Body): void {
   }
 }
 
-/** `fallSpeed` is the vertical velocity at the start of the slice. */
-export function findGround(body: Body, fallSpeed: number): void {
+export function findGround(body: Body): void {
   const { ps } = body;
   const { trace, entityNum } = body.world.trace(ps.origin, raise(ps.origin, -GROUND_PROBE), body.box, body.mask);
   const thrownOff = ps.velocity[2] > 0 && dot(ps.velocity, trace.normal) > THROWN_OFF_SPEED;
@@ -58,11 +58,15 @@ export function findGround(body: Body, fallSpeed: number): void {
   body.walking = !airborne && trace.normal[2] >= WALKABLE;
   if (body.walking) {
     if (body.has(PmFlag.TIME_WATERJUMP)) body.stopTimer(PmFlag.TIME_WATERJUMP | PmFlag.TIME_LAND);
-    const landing = ps.groundEntityNum === ENTITYNUM_NONE;
-    if (landing) land(body);
-    if (landing && fallSpeed < HARD_LANDING_SPEED) body.startTimer(PmFlag.TIME_LAND, HARD_LANDING_MS);
+    if (ps.groundEntityNum === ENTITYNUM_NONE) touchDown(body);
   }
   ps.groundEntityNum = body.walking ? entityNum : ENTITYNUM_NONE;
+}
+
+function touchDown(body: Body): void {
+  land(body);
+  soundLanding(body);
+  if (body.sliceStart.fallSpeed < HARD_LANDING_SPEED) body.startTimer(PmFlag.TIME_LAND, HARD_LANDING_MS);
 }
 
 /** No free position lies within a unit. */

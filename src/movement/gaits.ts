@@ -1,7 +1,7 @@
 // The ways in which a player gets about. Each is the motion of one slice.
 
 import { Contents } from '../bsp';
-import { ENTITYNUM_NONE, PmFlag } from '../q3proto';
+import { ENTITYNUM_NONE, PlayerEvent, PmFlag } from '../q3proto';
 import type { Vec3 } from '../common';
 import type { Body } from './body';
 import { JUMP_INPUT, Mask, Powerup } from './constants';
@@ -76,6 +76,7 @@ function jump(body: Body): boolean {
   ps.groundEntityNum = ENTITYNUM_NONE;
   ps.velocity = withZ(ps.velocity, JUMP_SPEED);
   takeOff(body);
+  body.addEvent(PlayerEvent.JUMP);
   return true;
 }
 

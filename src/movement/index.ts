@@ -1,10 +1,12 @@
+export { addEvent } from './body';
 export { move } from './move';
 export type { MovementName } from './movement';
 export { outsideForce } from './outside-force';
 export type { OutsideForce, SolidSnapshot } from './outside-force';
-export type { Physics } from './physics';
+export { type Physics, STOCK_RULES, type StockRules } from './physics';
 export { Prediction, type Quality } from './prediction';
 export { Predictor } from './predictor';
 export type { Check } from './self-check';
+export { weaponsStatOf } from './weapon';
 export { World } from './world';
 export type { Surroundings } from './world';

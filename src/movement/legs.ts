@@ -2,11 +2,10 @@
 
 import { Button, ENTITYNUM_NONE, Legs, PmFlag, PmType } from '../q3proto';
 import type { Body } from './body';
-import { Powerup } from './constants';
+import { Powerup, RESTING_SPEED } from './constants';
 
 /** Nothing but a jump or another landing interrupts a landing for this long. */
 const LANDING_MS = 130;
-const RESTING_SPEED = 5;
 
 function start({ ps }: Body, animation: number): void {
   if (ps.pm_type < PmType.DEAD) ps.legsAnim = (~ps.legsAnim & Legs.RESTART_BIT) | animation;

@@ -2,33 +2,50 @@ import { Button, type Draft, EntityType, type PlayerState, PmFlag, PmType, type 
 import type { Vec3 } from '../common';
 import { Body, Stances } from './body';
 import { JUMP_INPUT, Powerup } from './constants';
-import { findGround, soundWater, takeStance } from './footing';
+import { findGround, findWater, takeStance } from './footing';
 import { fly, noclip, travel } from './gaits';
 import { moveLegs, prepareLegs } from './legs';
-import type { Physics } from './physics';
+import type { Physics, StockRules } from './physics';
+import { soundStride, soundSurfacing } from './sounds';
 import { f32, length, scale, snap, unit, viewAxes } from './vector';
+import { handleWeapon } from './weapon';
 import { type Box, type Surroundings, World } from './world';
 
 const MAX_SLICE_MS = 66;
 const MAX_USERCMD_MS = 1000;
 const MAX_PITCH = 16000;
 const CORPSE_BRAKING = 20;
+const MAX_WALKING_INPUT = 64;
 
 export interface Outcome {
   readonly ps: PlayerState;
   /** The player touched a teleporter. Only the server knows where it leads. */
   readonly teleported: boolean;
+  /** The playerstate was to be whole, and may not be. */
+  readonly unsure?: boolean;
 }
 
-/** The playerstate after one usercmd. Weapons, the torso and events do not bear on motion and stay as they are. */
-export function move(ps: PlayerState, usercmd: Usercmd, around: Surroundings, physics: Physics): PlayerState {
-  return runUsercmd(ps, usercmd, new World(around), physics).ps;
+/** The playerstate after one usercmd. Weapon, torso and events do not bear on motion, and change only with `rules`. */
+export function move(
+  ps: PlayerState,
+  usercmd: Usercmd,
+  around: Surroundings,
+  physics: Physics,
+  rules?: StockRules,
+): PlayerState {
+  return runUsercmd(ps, usercmd, new World(around), physics, rules).ps;
 }
 
-export function runUsercmd(before: PlayerState, usercmd: Usercmd, world: World, physics: Physics): Outcome {
+export function runUsercmd(
+  before: PlayerState,
+  usercmd: Usercmd,
+  world: World,
+  physics: Physics,
+  rules?: StockRules,
+): Outcome {
   if (usercmd.serverTime <= before.commandTime) return { ps: before, teleported: false };
 
-  const body = new Body(before, usercmd, world, physics);
+  const body = new Body(before, usercmd, world, physics, rules);
   const { ps } = body;
   if (ps.pm_type === PmType.NORMAL && !body.alive) ps.pm_type = PmType.DEAD;
 
@@ -40,7 +57,8 @@ export function runUsercmd(before: PlayerState, usercmd: Usercmd, world: World, 
     runSlice(body, Math.min(endTime - ps.commandTime, sliceMs));
     if (body.has(PmFlag.JUMP_HELD)) body.input.upmove = 2 * JUMP_INPUT;
   }
-  return { ps, teleported: ps.pm_type === PmType.NORMAL && touchTriggers(ps, body.box, world) };
+  const teleported = ps.pm_type === PmType.NORMAL && touchTriggers(ps, body.box, world);
+  return { ps, teleported, unsure: body.unsure };
 }
 
 /** Under `pmove_fixed` a usercmd lasts to the end of its slice. */
@@ -66,23 +84,34 @@ function runSlice(body: Body, ms: number): void {
     return runTimer(body, ms);
   }
 
-  const fallSpeed = ps.velocity[2];
-  soundWater(body);
+  body.sliceStart = { height: ps.origin[2], fallSpeed: ps.velocity[2] };
+  findWater(body);
   takeStance(body);
-  findGround(body, fallSpeed);
+  findGround(body);
   if (ps.pm_type === PmType.DEAD && body.walking) {
     ps.velocity = scale(unit(ps.velocity), Math.max(f32(length(ps.velocity) - CORPSE_BRAKING), 0));
   }
   runTimer(body, ms);
   prepareLegs(body, ms);
   travel(body);
-  findGround(body, fallSpeed);
+  findGround(body);
+  if (body.rules && body.alive) keepWhole(body, ms);
   moveLegs(body);
   if (body.physics.snapVelocity) ps.velocity = snap(ps.velocity);
 }
 
+function keepWhole(body: Body, ms: number): void {
+  const { waterLevel } = body;
+  findWater(body);
+  handleWeapon(body, ms);
+  soundStride(body, ms);
+  soundSurfacing(body, waterLevel);
+}
+
 function readInput(body: Body): void {
   const { ps, input } = body;
+  if (Math.max(Math.abs(input.forwardmove), Math.abs(input.rightmove)) > MAX_WALKING_INPUT)
+    input.buttons &= ~Button.WALKING;
   if (body.alive && !(input.buttons & (Button.ATTACK | Button.USE_HOLDABLE))) body.setFlag(PmFlag.RESPAWNED, false);
   if (input.buttons & Button.TALK) {
     input.buttons = Button.TALK;

@@ -9,3 +9,16 @@ export interface Physics {
   /** `g_synchronousClients`: the server runs one usercmd a frame, and nothing can be predicted. */
   readonly synchronous: boolean;
 }
+
+/** What a stock game's weapons and events depend on. */
+export interface StockRules {
+  readonly hasRunes: boolean;
+  /** A weapon with this much takes none away. */
+  readonly endlessAmmo: number;
+}
+
+export const STOCK_RULES = {
+  baseq3: { hasRunes: false, endlessAmmo: Infinity },
+  missionpack: { hasRunes: true, endlessAmmo: Infinity },
+  openarena: { hasRunes: true, endlessAmmo: 999 },
+} as const satisfies Record<string, StockRules>;

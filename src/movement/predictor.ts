@@ -30,11 +30,13 @@ export class Predictor {
   /** The verdict on the newest snapshot, if it acknowledged usercmds that were predicted. */
   lastCheck: Check | undefined;
   readonly accuracy = new Accuracy();
+  /** The newest snapshot. */
+  solids: SolidSnapshot | undefined;
+  /** The usercmds that it does not show run. */
+  pending: Usercmd[] = [];
 
   private inUse: Candidate = { movement: BUILT_IN, selfCheck: new SelfCheck() };
   private standby: Candidate | undefined;
-  private solids: SolidSnapshot | undefined;
-  private pending: Usercmd[] = [];
   private newestTime = -Infinity;
   /** The snapshot's playerstate, then the one after each pending usercmd. It ends early at a teleporter. */
   private states: PlayerState[] = [];

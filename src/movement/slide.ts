@@ -3,6 +3,7 @@
 import type { Vec3 } from '../common';
 import type { Body } from './body';
 import { WALKABLE } from './constants';
+import { soundStep } from './sounds';
 import { ZERO, add, advance, clip, cross, dot, f32, raise, scale, unit, withZ } from './vector';
 
 const MAX_TRACES = 4;
@@ -108,4 +109,5 @@ export function stepSlide(body: Body, gravity: boolean): void {
   const down = body.trace(ps.origin, raise(ps.origin, f32(origin[2] - up.endpos[2])));
   if (!down.allsolid) ps.origin = down.endpos;
   if (down.fraction < 1) ps.velocity = clip(ps.velocity, down.normal);
+  soundStep(body, ps.origin[2] - origin[2]);
 }

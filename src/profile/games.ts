@@ -26,6 +26,8 @@ export interface Game {
   /** The userinfo keys by which a player sets their own rewinding. */
   readonly obeys: readonly ('cg_delag' | 'cg_cmdTimeNudge')[];
   readonly tokenRoutes: readonly TokenRoute[];
+  /** For each snapshot that repeats a playerstate, the game plays its unacknowledged events again, but the last two. */
+  readonly mindsRepeats?: true;
 }
 
 const QUAKE3_FOLDERS = /^(|baseq3|missionpack)$/i;
@@ -64,6 +66,8 @@ function isStockQuake3(settings: ServerSettings): boolean {
 
 const isStockOpenArena = (settings: ServerSettings): boolean =>
   named(/^baseoa$/i)(settings) && OPENARENA_FOLDERS.test(settings.systeminfo('fs_game'));
+
+export const isStock = (settings: ServerSettings): boolean => isStockOpenArena(settings) || isStockQuake3(settings);
 
 const OPENARENA: Game = {
   name: 'OpenArena',
@@ -133,6 +137,7 @@ const GAMES: readonly Game[] = [
     rewindsMissiles: 'no',
     // It cuts color2, but a game that only looks like it may not, and there every release finds the token.
     tokenRoutes: ['color2', 'tell'],
+    mindsRepeats: true,
   },
   {
     ...UNKNOWN,

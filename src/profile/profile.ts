@@ -1,9 +1,9 @@
 import { atoi, ServerRule } from '../q3proto';
 import type { MapRequest } from '../bsp';
-import type { Physics } from '../movement';
+import type { Physics, StockRules } from '../movement';
 import { type Answer, type Game, gameOf, type TokenRoute } from './games';
 import { type Ban, banOf, demandsLevelField } from './permission';
-import { physicsOf } from './physics';
+import { physicsOf, stockRulesOf } from './physics';
 import type { ServerSettings } from './settings';
 
 /** OpenArena's game types from 3 up have teams, but for these. */
@@ -17,11 +17,13 @@ export interface Rewinding extends Pick<Game, 'hitscanWeapons' | 'toUsercmdTime'
 }
 
 /** All that q3mesh takes a server's game to be. */
-export interface GameProfile extends Pick<Game, 'name' | 'family'> {
+export interface GameProfile extends Pick<Game, 'name' | 'family' | 'mindsRepeats'> {
   readonly ban: Ban | undefined;
   /** The mesh is allowed only while every human in play has a sidecar. */
   readonly levelField: boolean;
   readonly physics: Physics;
+  /** Undefined unless weapons and events work as in the stock game. */
+  readonly stockRules: StockRules | undefined;
   readonly rewinding: Rewinding;
   /** By `sv_fps`, which not every game publishes. */
   readonly statedFrameMs: number | undefined;
@@ -38,16 +40,18 @@ export interface GameProfile extends Pick<Game, 'name' | 'family'> {
 export function profileOf(settings: ServerSettings): GameProfile {
   const { serverinfo, systeminfo } = settings;
   const game = gameOf(settings);
-  const { name, family, tokenRoutes } = game;
+  const { name, family, mindsRepeats, tokenRoutes } = game;
   const words = (key: string): string[] => systeminfo(key).split(' ').filter(Boolean);
   const fps = atoi(systeminfo('sv_fps') || serverinfo('sv_fps'));
   const statedFrameMs = fps > 0 ? Math.max(1, Math.trunc(1000 / fps)) : undefined;
   return {
     name,
     family,
+    mindsRepeats,
     ban: banOf(settings),
     levelField: demandsLevelField(settings),
     physics: physicsOf(family, settings),
+    stockRules: stockRulesOf(family, settings),
     rewinding: rewindingOf(game, settings),
     statedFrameMs,
     serverFrameMs: statedFrameMs ?? ServerRule.frameMs,

@@ -166,6 +166,28 @@ export const Weapon = {
   CHAINGUN: 13,
 } as const;
 
+/** The events that a game predicts for its own player. */
+export const PlayerEvent = {
+  NONE: 0,
+  FOOTSTEP: 1,
+  FOOTSTEP_METAL: 2,
+  SPLASH: 3,
+  SWIM: 5,
+  /** The first of four, by the step's height. */
+  STEP: 6,
+  FALL_SHORT: 10,
+  FALL_MEDIUM: 11,
+  FALL_FAR: 12,
+  JUMP_PAD: 13,
+  JUMP: 14,
+  WATER_TOUCH: 15,
+  WATER_LEAVE: 16,
+  WATER_UNDER: 17,
+  WATER_CLEAR: 18,
+  CHANGE_WEAPON: 22,
+  FIRE_WEAPON: 23,
+} as const;
+
 /** The animations of movement, in `legsAnim`. */
 export const Legs = {
   WALK_DUCKED: 13,

@@ -77,13 +77,17 @@ export class RuleChecker {
   private lastSnapshot: Snapshot | undefined;
   private lastTime = -Infinity;
   private realTime = 0;
+  /** A game that stops doing so in the middle of a map has begun a demo. */
+  private takesDeltas = false;
   private moduleCommandTime = 0;
 
   /** `userinfo` is that of the game's `connect`. */
   constructor(
     private readonly onViolation?: (violation: Violation) => void,
     private readonly userinfo = '',
-  ) {}
+  ) {
+    this.snapshots.mayMoveOn = atoi(infoGet(userinfo, 'cg_nopredict')) !== 0;
+  }
 
   fromServer(message: ServerMessage): void {
     const { gamestate, snapshot, downloads } = message;
@@ -96,6 +100,8 @@ export class RuleChecker {
     if (gamestate) {
       this.gamestates.push(gamestateWithoutTokens(gamestate));
       this.usercmds.noteGamestate();
+      // baseq3a's game always needs it.
+      this.snapshots.mayMoveOn ||= infoGet(leg.configstrings.get(Configstring.SERVERINFO), 'g_unlagged') !== '';
     }
     this.downloads.push(...downloads);
     if (!snapshot) return;
@@ -121,6 +127,10 @@ export class RuleChecker {
       if (CONSOLE_COMMAND.test(text)) continue;
       if (!FOR_THE_ENGINE.test(text)) this.moduleCommandTime = this.realTime;
       if (!isUserinfo(text)) this.lineOf(text).expect(text);
+    }
+    if (message.usercmds.length > 0) {
+      this.snapshots.mayMoveOn ||= message.noDelta && this.takesDeltas;
+      this.takesDeltas = !message.noDelta;
     }
     this.usercmds.expect(message);
   }
@@ -156,6 +166,7 @@ export class RuleChecker {
     }
     for (const owing of [this.snapshots, this.serverCommands]) owing.settle();
     this.events.reset();
+    this.takesDeltas = false;
     this.systeminfo = gamestate.configstrings.get(Configstring.SYSTEMINFO) ?? '';
     this.lastTime = -Infinity;
   }
@@ -170,6 +181,6 @@ export class RuleChecker {
       this.lastTime = serverTime;
     }
     this.snapshots.see(snapshot);
-    this.events.see(snapshot);
+    this.events.see(snapshot, this.snapshots.mayMoveOn);
   }
 }

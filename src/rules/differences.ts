@@ -1,12 +1,25 @@
 // What a snapshot to the game may and may not change of a real one.
 
 import type { Vec3 } from '../common';
-import { EntityFlag, type EntityState, EntityType, Limit, type Snapshot, type Trajectory, TrType } from '../q3proto';
+import {
+  EntityFlag,
+  type EntityState,
+  EntityType,
+  Limit,
+  type Snapshot,
+  Stat,
+  type Trajectory,
+  TrType,
+} from '../q3proto';
 
 const RAIL_TRAIL = EntityType.EVENTS + 53;
 const NONE: readonly string[] = [];
 const BLENDED = ['pos', 'apos'];
 const OF_A_PEER = [...BLENDED, 'angles2', 'solid', 'legsAnim'];
+const THE_SERVERS_ALONE = [
+  ...(['clientNum', 'pm_type', 'gravity', 'speed', 'persistant', 'powerups', 'loopSound', 'externalEvent'] as const),
+  ...(['externalEventParm', 'damageEvent', 'damageYaw', 'damagePitch', 'damageCount'] as const),
+];
 /** A standing player's, and a ducked one's. */
 const BOXES = [0x40180f, 0x30180f];
 /** The animations of movement. */
@@ -65,6 +78,16 @@ export function headerDifference(real: Snapshot, shown: Snapshot): string | unde
 export function playerstateDifference(real: Snapshot, shown: Snapshot): string | undefined {
   const placed = same(real.ps.origin, shown.ps.origin) || (ridesLift(real) && isFinite(shown.ps.origin));
   return placed ? firstDifference(real.ps, shown.ps, ['origin']) : 'origin';
+}
+
+/** For a game that records, the player may have been moved on, with all that usercmds change. */
+export function movedOnDifference(real: Snapshot, shown: Snapshot): string | undefined {
+  const movedOnMs = shown.ps.commandTime - real.ps.commandTime;
+  if (movedOnMs <= 0) return playerstateDifference(real, shown);
+  if (!isFinite(shown.ps.origin)) return 'origin';
+  if (real.ps.stats[Stat.HEALTH] !== shown.ps.stats[Stat.HEALTH]) return 'stats';
+  if ((real.ps.eFlags ^ shown.ps.eFlags) & EntityFlag.TELEPORT_BIT) return 'eFlags';
+  return THE_SERVERS_ALONE.find((field) => !same(real.ps[field], shown.ps[field]));
 }
 
 const ridesLift = ({ ps, entities }: Snapshot): boolean =>

@@ -40,10 +40,12 @@ export class Events {
     this.real = real;
   }
 
-  see(shown: Snapshot): void {
+  /** A playerstate that is `movedOn` has its own events before the server does. */
+  see(shown: Snapshot, movedOn: boolean): void {
     for (const name of fired(this.shown, shown)) {
       const left = this.unfired.get(name) ?? 0;
-      if (left === 0) this.report('event-repeated', `${name} at ${shown.serverTime}`);
+      if (left === 0 && !(movedOn && name.includes('eventSequence')))
+        this.report('event-repeated', `${name} at ${shown.serverTime}`);
       if (left > 1) this.unfired.set(name, left - 1);
       else this.unfired.delete(name);
     }

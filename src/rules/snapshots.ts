@@ -1,5 +1,5 @@
 import type { EntityState, Snapshot } from '../q3proto';
-import { entityDifference, headerDifference, playerstateDifference } from './differences';
+import { entityDifference, headerDifference, movedOnDifference, playerstateDifference } from './differences';
 import { type Breach, Succession } from './succession';
 import type { Report } from './violation';
 
@@ -21,6 +21,8 @@ const detailOf = (breach: Breach<unknown>): string =>
 
 /** The playerstate, the header and each entity go through their real states in order, each at its own pace. */
 export class Snapshots {
+  /** The game records a demo, does not predict, or cannot bear a repeated playerstate. */
+  mayMoveOn = false;
   private wholes = this.makeWholes();
   private readonly slots = new Map<number, Succession<Slot>>();
   /** The times of the real snapshots that are not yet overdue. */
@@ -37,7 +39,10 @@ export class Snapshots {
   }
 
   see(shown: Snapshot): void {
-    for (const whole of this.wholes) whole.see(shown, shown.serverTime);
+    const [playerstate, header] = this.wholes;
+    // One that was moved on fits several real ones, and is made from the newest.
+    playerstate.see(shown, this.mayMoveOn ? Infinity : shown.serverTime);
+    header.see(shown, shown.serverTime);
     this.eachSlot(shown, (slot, state) => slot.see(state, shown.serverTime));
     // One at a time, as a sidecar delivers them when they come in a burst.
     if (this.recent[0] + GRACE_MS <= shown.serverTime) this.settleOldest();
@@ -68,8 +73,10 @@ export class Snapshots {
   }
 
   private makeWholes(): Succession<Snapshot>[] {
+    const ownDifference = (real: Snapshot, shown: Snapshot): string | undefined =>
+      (this.mayMoveOn ? movedOnDifference : playerstateDifference)(real, shown);
     return [
-      new Succession(playerstateDifference, (breach) => this.report(`playerstate-${breach.kind}`, detailOf(breach))),
+      new Succession(ownDifference, (breach) => this.report(`playerstate-${breach.kind}`, detailOf(breach))),
       new Succession(headerDifference, (breach) => this.report(`header-${breach.kind}`, detailOf(breach))),
     ];
   }

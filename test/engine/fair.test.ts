@@ -1,11 +1,14 @@
 // Those plays of `npm run bench:fair` whose outcome does not depend on how busy the machine is.
 
 import { ARENA_NAME } from '../../src/arena';
+import { mean } from '../../src/common';
 import { runExperiment, timed } from '../../src/lab/match';
 import {
+  DEMO_NAME,
   dropsOf,
   type Duel,
   duelWithoutCheats,
+  film,
   identities,
   ON_THE_PLATFORM,
   reenter,
@@ -57,3 +60,17 @@ test('we and a peer stay on a lift', async () => {
   for (const gaps of [own, other])
     expect(gaps.filter((gap) => Math.abs(gap) < ON_THE_PLATFORM).length / gaps.length).toBeGreaterThan(0.8);
 });
+
+test('a demo that is recorded while meshed does not step, and the game plays it', () =>
+  runExperiment(async (experiment) => {
+    const duel = await startDuel(experiment, true, {});
+    await untilTimescale(duel, HELD);
+    const { snapshotsPerSecond, steppingShares, events } = await film(duel, 2);
+    expect(snapshotsPerSecond).toBeGreaterThan(40);
+    // Repeated playerstates make it 1. A machine that stalls adds some in any game.
+    expect(mean(steppingShares)).toBeLessThan(0.3);
+    expect(events.atServer).toBeGreaterThan(10);
+    expect(events.played).toBeLessThanOrEqual(events.atServer);
+    // The game gives its frame rate only at a demo's good end.
+    await duel.client.ask(`timedemo 1; demo ${DEMO_NAME}`, /\d+ frames [\d.]+ seconds/);
+  }));

@@ -14,7 +14,6 @@ import {
   sleep,
 } from '../../src/lab/engines';
 import { buildPk3 } from '../../src/lab/engines/pk3';
-import { messagesOf } from '../support/demos';
 
 const RCON_PASSWORD = 'rcon-swordfish';
 const GAME_PASSWORD = 'game-swordfish';
@@ -32,11 +31,11 @@ async function installedMap(): Promise<Buffer> {
   return unpack(path, mapsIn(await listPk3(path)).get('oa_bases3')!);
 }
 
-function snapshotsOf(demo: Buffer): Snapshot[] {
-  const messages = messagesOf(demo);
-  expect(messages.filter(({ gamestate, snapshot }) => !gamestate && !snapshot)).toEqual([]);
-  return messages.flatMap(({ snapshot }) => snapshot ?? []);
-}
+const runsIn = (snapshots: readonly Snapshot[]): boolean =>
+  snapshots.some(({ ps: { velocity } }) => Math.hypot(velocity[0], velocity[1]) > 100);
+
+const shootsIn = (snapshots: readonly Snapshot[]): boolean =>
+  snapshots.some(({ ps }, i) => i > 0 && ps.ammo[MACHINEGUN] < snapshots[i - 1].ps.ammo[MACHINEGUN]);
 
 /** The server's frames lie 50 ms apart, so any snapshot between them is the sidecar's. */
 function hasInserted(snapshots: readonly Snapshot[]): boolean {
@@ -82,21 +81,19 @@ describe.each(SCENARIOS)('a real client through the sidecar, on %s', (_, { mesh 
     await alice.waitFor(new RegExp(`alice.*: .*${text}`));
   }
 
-  /** Records a demo in which alice strafes and shoots, and holds the server's playerstates in it against that. */
-  async function play(demoName: string): Promise<Snapshot[]> {
-    await alice.ask(`record ${demoName}`, 'recording to');
+  /** A demo in which the server has alice strafe and shoot. One that stalls may show neither, so she tries again. */
+  function play(): Promise<Snapshot[]> {
     const strafe = ['+moveright', 'wait 40', '-moveright', '+moveleft', 'wait 60', '-moveleft'];
-    await alice.script(['wait 20', '+lookup', 'wait 40', '-lookup', '+attack', ...strafe, '-attack', 'wait 20']);
-    await alice.ask('stoprecord', 'Stopped demo');
-
-    const snapshots = snapshotsOf(readFileSync(join(alice.gameFolder, 'demos', `${demoName}.dm_71`)));
-    const times = snapshots.map(({ serverTime }) => serverTime);
-    expect(times).toEqual([...new Set(times)].sort((a, b) => a - b));
-    const states = snapshots.map(({ ps }) => ps);
-    expect(states[0].clientNum).toBe(alice.slot);
-    expect(Math.max(...states.map(({ velocity }) => Math.hypot(velocity[0], velocity[1])))).toBeGreaterThan(100);
-    expect(states.some(({ ammo }, i) => i > 0 && ammo[MACHINEGUN] < states[i - 1].ammo[MACHINEGUN])).toBe(true);
-    return snapshots;
+    const script = ['wait 20', '+lookup', 'wait 40', '-lookup', '+attack', ...strafe, '-attack', 'wait 20'];
+    return lab.until('a demo in which alice runs and shoots', async () => {
+      const messages = await alice.record(lab.uniqueName('demo'), () => alice.script(script));
+      expect(messages.filter(({ gamestate, snapshot }) => !gamestate && !snapshot)).toEqual([]);
+      const snapshots = messages.flatMap(({ snapshot }) => snapshot ?? []);
+      const times = snapshots.map(({ serverTime }) => serverTime);
+      expect(times).toEqual([...new Set(times)].sort((a, b) => a - b));
+      expect(snapshots.filter(({ ps }) => ps.clientNum !== alice.slot)).toEqual([]);
+      return runsIn(snapshots) && shootsIn(snapshots) && snapshots;
+    });
   }
 
   test('downloads the pk3 that holds the map, and enters the game', async () => {
@@ -108,12 +105,12 @@ describe.each(SCENARIOS)('a real client through the sidecar, on %s', (_, { mesh 
   });
 
   test('plays, and records a demo that decodes', async () => {
-    if (!peer) return expect(hasInserted(await play('first'))).toBe(false);
+    if (!peer) return expect(hasInserted(await play())).toBe(false);
     await Promise.all([alice.place(...FACE_TO_FACE[0]), peer.client.place(...FACE_TO_FACE[1])]);
     // The sidecar inserts only once it has the map and knows the game's clock, and shows it by its timescale.
     await lab.until(
       'a demo with inserted snapshots',
-      async () => (await alice.cvar('timescale')) !== '1' && hasInserted(await play(lab.uniqueName('meshed'))),
+      async () => (await alice.cvar('timescale')) !== '1' && hasInserted(await play()),
     );
   });
 
@@ -131,7 +128,7 @@ describe.each(SCENARIOS)('a real client through the sidecar, on %s', (_, { mesh 
     server.tell('map_restart 0');
     await server.entered('alice', since);
     await chat('after the restart');
-    await play('restarted');
+    await play();
   });
 
   test('goes through a map change', async () => {
@@ -140,7 +137,7 @@ describe.each(SCENARIOS)('a real client through the sidecar, on %s', (_, { mesh 
     await server.entered('alice', since);
     await alice.waitFor('CL_InitCGame', aliceSince);
     await chat('on the next map');
-    await play('changed');
+    await play();
     expect(server.log).not.toContain('ClientDisconnect');
   });
 

@@ -1,10 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Random } from '../../src/common';
 import { FACE_TO_FACE, strafeScript, withLab } from '../../src/lab/engines';
 import { datagramsOf, pcapOf } from '../support/captures';
 import { runCli } from '../support/cli';
-import { messagesOf, steppingShare } from '../support/demos';
 
 const inspect = async (path: string) => JSON.parse((await runCli('inspect', path, '--lag', '--json')).stdout);
 
@@ -50,34 +49,4 @@ test("inspect says of the sidecars' own recordings what it says of a capture at 
     // The server's stream, on any other leg, is over 100 ms late.
     expect(lag.displayLagMs).toBeLessThan(80);
     expect(Math.abs(recordedLag.displayLagMs - lag.displayLagMs)).toBeLessThan(5);
-  }));
-
-test("a meshed demo's smooth copy steps no more than a plain demo, and the game plays it", () =>
-  withLab(async (lab) => {
-    const server = await lab.server();
-    const via = await lab.delays().route(server.port, { delayMs: 25 });
-    const [plain, ...meshed] = await Promise.all([
-      lab.client({ name: 'plain', server, via }),
-      ...['mover', 'peer'].map(async (name, i) => {
-        const client = await lab.client({ name, server, via: await lab.sidecar({ name, server, via }) });
-        return client.place(...FACE_TO_FACE[i]).then(() => client);
-      }),
-    ]);
-    const [mover] = meshed;
-    await lab.until('inserted snapshots', async () => (await mover.cvar('timescale')) !== '1');
-    const demoOf = (client, name: string) => join(client.gameFolder, 'demos', `${name}.dm_71`);
-    await Promise.all(
-      [plain, mover].map(async (client) => {
-        await client.ask('record run', 'recording to');
-        await client.script(strafeScript(new Random(1), 3000));
-        await client.ask('stoprecord', 'Stopped demo');
-      }),
-    );
-    expect(await runCli('smooth', demoOf(mover, 'run'))).toMatchObject({ status: 0 });
-
-    const stepping = (path: string) => steppingShare(messagesOf(readFileSync(path)).flatMap((it) => it.snapshot ?? []));
-    expect(stepping(demoOf(mover, 'run'))).toBeGreaterThan(0.5);
-    expect(stepping(demoOf(mover, 'run-smooth'))).toBeLessThanOrEqual(stepping(demoOf(plain, 'run')) + 0.02);
-    // The game gives its frame rate only at a demo's good end.
-    await mover.ask('timedemo 1; demo run-smooth', /\d+ frames [\d.]+ seconds/);
   }));

@@ -1,10 +1,30 @@
 import { type Collision, Contents } from '../../src/bsp';
 import { lookAt, type PlayerObserver, randomInput, respawning, type Script } from '../../src/player';
 import { Random } from '../../src/common';
-import { type Physics, Predictor } from '../../src/movement';
+import { type Physics, Predictor, STOCK_RULES } from '../../src/movement';
 import { distance } from '../../src/movement/vector';
-import { Button, EntityFlag, ENTITYNUM_WORLD, EntityType, Limit, SnapFlag, type Snapshot } from '../../src/q3proto';
-import { errorOver, featuresOf, goesOff, hasServersLegs, Log, shareMisplaced, type Stretch } from '../movement/log';
+import {
+  Button,
+  EntityFlag,
+  ENTITYNUM_WORLD,
+  EntityType,
+  Limit,
+  PlayerEvent,
+  SnapFlag,
+  type Snapshot,
+  Weapon,
+} from '../../src/q3proto';
+import {
+  errorOver,
+  featuresOf,
+  goesOff,
+  hasServersLegs,
+  Log,
+  newEvents,
+  shareMisplaced,
+  type Stretch,
+  wrongFieldsOf,
+} from '../movement/log';
 import { type Feature, FEATURES, loadTerrain, lowered, placeBy, type Terrain } from '../movement/terrain';
 import { tour, VISIT_MS, withPlayers } from '../movement/tours';
 
@@ -27,6 +47,21 @@ const FAULTS: Record<string, Fault> = {
   'wrong acceleration': (collision, physics) => [collision, { ...physics, directAcceleration: true }],
   'a wrong map': (collision, physics) => [lowered(collision, 4), physics],
 };
+
+/** With weapons that push nobody who fires them. */
+function shooting(script: Script, random: Random): Script {
+  const weapons = [Weapon.GAUNTLET, Weapon.MACHINEGUN, Weapon.SHOTGUN, Weapon.LIGHTNING, Weapon.RAILGUN];
+  let hands = { weapon: Weapon.MACHINEGUN, buttons: 0, until: -Infinity };
+  return (frame) => {
+    const input = script(frame);
+    if (frame.time >= hands.until) {
+      const buttons = random.pick([0, Button.ATTACK, Button.ATTACK, Button.WALKING]);
+      hands = { weapon: random.chance(0.3) ? random.pick(weapons) : hands.weapon, buttons, until: frame.time + 400 };
+    }
+    const commands = input.commands && [...input.commands, 'give weapons', 'give ammo'];
+    return { weapon: hands.weapon, buttons: hands.buttons, ...input, commands };
+  };
+}
 
 const terrains = new Map<string, Terrain>();
 /** For each map, a list of places for each of its features. */
@@ -79,7 +114,13 @@ describe.each(GAMES)('with random input on %s', (game) => {
       const joined = servers.map(({ port }, i) =>
         tours[i].map(({ fps, random, places }, n) => {
           const log = new Log();
-          const options = { name: `walker${n}`, random, fps, framing, script: tour(places, random) } as const;
+          const options = {
+            name: `walker${n}`,
+            random,
+            fps,
+            framing,
+            script: shooting(tour(places, random), random.fork('gun')),
+          } as const;
           return { log, player: join(port, options, log.observer).player };
         }),
       );
@@ -135,6 +176,22 @@ describe.each(GAMES)('with random input on %s', (game) => {
     const share = same.filter(Boolean).length / same.length;
     report[`${game} legs`] = { predictions: same.length, share };
     expect(share).toBeGreaterThanOrEqual(0.99);
+  });
+
+  test("99% of whole playerstates have the server's weapon and events", () => {
+    const verdicts = cases.flatMap((each) =>
+      unforced(each, 1).flatMap((stretch) => {
+        const { collision } = terrains.get(each.map)!.map;
+        const wrong = wrongFieldsOf(stretch, collision, runs.get(each)!.physics, STOCK_RULES[game]);
+        return wrong ? { wrong, events: newEvents(stretch.snapshots[0].ps, stretch.snapshots.at(-1)!.ps) } : [];
+      }),
+    );
+    const wrong = verdicts.flatMap(({ wrong }) => (wrong.length > 0 ? String(wrong) : []));
+    const events = [...new Set(verdicts.flatMap(({ events }) => events))].sort((a, b) => a - b);
+    report[`${game} whole`] = { predictions: verdicts.length, wrong, events };
+    const { FOOTSTEP, JUMP, FALL_SHORT, CHANGE_WEAPON, FIRE_WEAPON } = PlayerEvent;
+    expect(events).toEqual(expect.arrayContaining([FOOTSTEP, JUMP, FALL_SHORT, CHANGE_WEAPON, FIRE_WEAPON]));
+    expect(wrong.length / verdicts.length).toBeLessThanOrEqual(0.01);
   });
 
   describe('within a second of running about, the self-check', () => {

@@ -2,7 +2,9 @@
 
 import { type Collision, Contents } from '../../src/bsp';
 import type { PlayerObserver } from '../../src/player';
-import { outsideForce, type OutsideForce, type Physics, Predictor, World } from '../../src/movement';
+import { outsideForce, type OutsideForce, type Physics, Predictor, type StockRules, World } from '../../src/movement';
+import { runUsercmd } from '../../src/movement/move';
+import { WholeStates } from '../../src/movement/whole-states';
 import { type PlayerState, PmType, SnapFlag, type Snapshot, type Usercmd } from '../../src/q3proto';
 import type { Feature, Terrain } from './terrain';
 
@@ -68,6 +70,26 @@ export function hasServersLegs(stretch: Stretch, collision: Collision, physics: 
   return stateAfter(stretch, collision, physics)?.legsAnim === stretch.snapshots.at(-1)!.ps.legsAnim;
 }
 
+const WHOLE_FIELDS = [
+  ...['eventSequence', 'events', 'bobCycle', 'weapon', 'weaponstate', 'weaponTime', 'torsoAnim', 'legsAnim'],
+  ...['ammo', 'eFlags', 'pm_flags'],
+];
+
+/** The fields that the stretch's whole playerstate has wrong. Undefined if none is made that far. */
+export function wrongFieldsOf(
+  { snapshots, usercmds }: Stretch,
+  collision: Collision,
+  physics: Physics,
+  rules: StockRules,
+) {
+  const [snapshot, real] = [snapshots[0], snapshots.at(-1)!.ps];
+  const world = new World({ collision, entities: snapshot.entities, time: snapshot.serverTime });
+  const states = new WholeStates({ snapshot, world }, (ps, usercmd) => runUsercmd(ps, usercmd, world, physics, rules));
+  const made = states.nearestTo(real.commandTime, usercmds, []);
+  if (made.commandTime !== real.commandTime) return undefined;
+  return WHOLE_FIELDS.filter((field) => String(made[field]) !== String(real[field]));
+}
+
 function stateAfter({ snapshots, usercmds }: Stretch, collision: Collision, physics: Physics) {
   const predictor = new Predictor(collision, physics);
   predictor.setSnapshot(snapshots[0]);
@@ -119,7 +141,7 @@ export function featuresOf(
   };
 }
 
-function newEvents(before: PlayerState, after: PlayerState): number[] {
+export function newEvents(before: PlayerState, after: PlayerState): number[] {
   const numbers = [after.eventSequence - 2, after.eventSequence - 1];
   return numbers.filter((number) => number >= before.eventSequence).map((number) => after.events[number & 1]);
 }

@@ -1,6 +1,8 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DemoSplitter } from '../../capture';
 import type { Vec3 } from '../../common';
-import { Team } from '../../q3proto';
+import { type ServerMessage, ServerPayloadDecoder, Team } from '../../q3proto';
 import { Engine, type EngineName, type Files } from './engine';
 import { type Cvars, HEADLESS_CLIENT } from './launch';
 import type { Server } from './server';
@@ -42,6 +44,7 @@ export class Client extends Engine {
   readonly name: string;
   private readonly server: Server;
   private readonly target: string;
+  private readonly waitsPerFrame: number;
 
   constructor(workspace: Workspace, options: ClientOptions) {
     const { name, server, via = server, port = workspace.freePort() } = options;
@@ -70,6 +73,7 @@ export class Client extends Engine {
     this.name = name;
     this.server = server;
     this.target = via.address;
+    this.waitsPerFrame = options.engine === 'quake3e' ? 1 : 2;
   }
 
   static async start(workspace: Workspace, options: ClientOptions): Promise<Client> {
@@ -90,6 +94,11 @@ export class Client extends Engine {
   async gameCommand(command: string): Promise<void> {
     await sleep(FLOOD_GAP_MS);
     this.tell(command);
+  }
+
+  /** The line that pauses a script for so many frames. */
+  wait(frames: number): string {
+    return `wait ${this.waitsPerFrame * frames}`;
   }
 
   /** Some mods seat a newcomer among them. */
@@ -117,6 +126,18 @@ export class Client extends Engine {
       }
       return isNear(eye);
     });
+  }
+
+  /** Records a demo under that name, and gives its messages. */
+  async record(name: string, meanwhile: () => Promise<unknown>): Promise<ServerMessage[]> {
+    await this.ask(`record ${name}`, 'recording to');
+    await meanwhile();
+    await this.ask('stoprecord', /stopped demo/i);
+    const folder = join(this.gameFolder, 'demos');
+    const file = readdirSync(folder).find((it) => it.startsWith(`${name}.dm_`))!;
+    const decoder = new ServerPayloadDecoder();
+    const records = new DemoSplitter().push(readFileSync(join(folder, file)));
+    return records.map(({ sequence, payload }) => decoder.decode(sequence, payload));
   }
 
   /** Draws a few frames, and gives the path of a JPEG of the last. */

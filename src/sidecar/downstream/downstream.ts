@@ -80,7 +80,7 @@ export class Downstream {
     for (const release of backlog.releaseUpTo(frame.stamp, encoder.lastStamp, frame.renderTime)) {
       // First, so that a fault in drawing loses none.
       encoder.addCommands(release.commands);
-      drawn = renderer.draw(release);
+      drawn = renderer.draw(release, frame);
       encoder.writeSnapshot(drawn);
       if (release.repeatsWorld) this.counters.insertedSnapshots++;
     }

@@ -3,6 +3,7 @@ import type { Mesh, Pose } from '../../mesh';
 import type { Vec3 } from '../../common';
 import { atoi, type ClientMessage, type EntityState, type Snapshot } from '../../q3proto';
 import type { Context } from '../context';
+import { Camera, type WholeStateAt } from '../scene/camera';
 import { type Figure, type Offer, Scene, type SceneInputs } from '../scene/scene';
 import type { ServerFacts } from '../server-state';
 import { isLivingPlayer, withEntities } from '../snapshots';
@@ -23,10 +24,13 @@ export interface RendererSources {
   readonly userinfo: UserinfoReader;
   readonly mesh: Pick<Mesh, 'isMeshed'>;
   readonly maxGainMs: SceneInputs['maxGainMs'];
+  readonly demos: { readonly showsPlayerstates: boolean };
   readonly own: {
     /** Our own unacknowledged path. */
     readonly path: readonly Vec3[];
     readonly collision: Collision | undefined;
+    readonly knowsWholeStates: boolean;
+    readonly wholeStateAt: WholeStateAt;
   };
 }
 
@@ -34,6 +38,7 @@ export interface RendererSources {
 export class Renderer {
   private readonly timeline: Timeline;
   private readonly scene: Scene;
+  private readonly camera: Camera;
   private readonly offload: Offload | undefined;
   private smoothClients = false;
   /** Every peer goes back to the server's picture, so that real snapshots can pass. */
@@ -48,6 +53,7 @@ export class Renderer {
   ) {
     this.timeline = new Timeline(sources.userinfo.mayAutoNudge);
     this.scene = new Scene(context.counters);
+    this.camera = new Camera(sources.own.wholeStateAt);
     this.offload = context.options.offload ? new Offload() : undefined;
   }
 
@@ -89,8 +95,9 @@ export class Renderer {
   /** Call it for each active snapshot, before that enters the backlog. */
   noteSnapshot(snapshot: Snapshot, tokensOut: TokensOut, progress: Progress, now: number): void {
     const { scene, timeline, offload } = this;
-    const { server, userinfo, mesh } = this.sources;
+    const { server, userinfo, mesh, demos, own } = this.sources;
     this.smoothClients = atoi(userinfo.get('cg_smoothClients')) !== 0;
+    timeline.movesCamera = (demos.showsPlayerstates || server.profile.mindsRepeats === true) && own.knowsWholeStates;
     scene.noteSnapshot(snapshot);
 
     const thinned = this.snaps !== undefined;
@@ -121,8 +128,9 @@ export class Renderer {
     return frame;
   }
 
-  draw(release: Release): Snapshot {
-    return this.scene.draw(release, this.inputs(this.timeline.gameOffset!));
+  draw(release: Release, { renderTime }: Frame): Snapshot {
+    const drawn = this.scene.draw(release, this.inputs(this.timeline.gameOffset!));
+    return this.timeline.movesCamera ? this.camera.move(drawn, renderTime) : drawn;
   }
 
   repeatsOf(snapshot: Snapshot, unacknowledged: number): number {

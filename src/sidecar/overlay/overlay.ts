@@ -15,6 +15,7 @@ import type { ServerFacts } from '../server-state';
 import { isActive } from '../snapshots';
 import type { Progress } from '../timeline/timeline';
 import type { UserinfoChanges, UserinfoReader } from '../upstream/userinfo';
+import { DemoWatch } from './demo-watch';
 import { Publisher } from './publisher';
 import { summaryOf } from './sightings';
 import { type MapState, TokenPolicy } from './token-policy';
@@ -36,6 +37,7 @@ export class Overlay {
   private readonly mesh: Mesh;
   private readonly tokenPolicy: TokenPolicy;
   private readonly teller: TokenTeller;
+  private readonly demos: DemoWatch;
   private level: Level | undefined;
   /** Why we keep our token out, and yet link with nobody. */
   private unevenField: Outlook | undefined;
@@ -52,6 +54,7 @@ export class Overlay {
     const { meshAddresses: addresses, random, room } = options;
     this.tokenPolicy = new TokenPolicy(server, userinfo);
     this.teller = new TokenTeller(server);
+    this.demos = new DemoWatch(userinfo);
     const { server: at, private: isPrivate, study } = options;
     this.mesh = new Mesh({ server: at, addresses, private: isPrivate, random, room, upload, study });
   }
@@ -124,6 +127,7 @@ export class Overlay {
     const silentBefore = mesh.counters.framesSilent;
     if (position) mesh.publish(position.pose, position.eye, now, position.keys);
     this.context.counters.meshPacketsSaved += mesh.counters.framesSilent - silentBefore;
+    this.demos.noteGamePacket(message);
     level?.renderer.noteGamePacket(message, inOrder, progress, now);
     if (message.commands.length > 0) this.updateToken(now);
     this.pollMesh(now);
@@ -193,14 +197,18 @@ export class Overlay {
   }
 
   private startLevel(gamestate: Gamestate, now: number): void {
-    const { server, userinfo, shift, mesh, context } = this;
+    const { server, userinfo, shift, mesh, demos, context } = this;
     const publisher = new Publisher(gamestate, server, shift, context.outbox);
     const rewind = new Rewind({ server, userinfo, shift, mesh, own: publisher }, context);
-    const renderer = new Renderer({ server, userinfo, mesh, own: publisher, maxGainMs: rewind.maxGainMs }, context);
+    const renderer = new Renderer(
+      { server, userinfo, mesh, demos, own: publisher, maxGainMs: rewind.maxGainMs },
+      context,
+    );
     // Asked again after each gamestate: one follows a download, which may have brought the map.
     this.level = { publisher, renderer, rewind, mapRequest: server.profile.map, map: 'loading' };
     context.outbox.add({ kind: 'need-map', request: this.level.mapRequest });
     this.tokenPolicy.noteGamestate(gamestate);
+    demos.noteGamestate();
     mesh.setMap(undefined, now);
   }
 

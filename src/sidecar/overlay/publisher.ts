@@ -14,6 +14,7 @@ import {
 import type { ModAnswer, ModRequest, Outbox } from '../outbox';
 import { describePredictor, type ModCode } from '../predictor-facts';
 import type { ShiftReader } from '../rewind/command-shift';
+import type { WholeStateAt } from '../scene/camera';
 import type { ServerFacts } from '../server-state';
 import { eyeOf, isLivingPlayer } from '../snapshots';
 import { poseOf } from './sightings';
@@ -61,6 +62,13 @@ export class Publisher {
   get path(): readonly Vec3[] {
     return this.prediction.path;
   }
+
+  get knowsWholeStates(): boolean {
+    return this.prediction.knowsWholeStates(this.server.profile.stockRules);
+  }
+
+  readonly wholeStateAt: WholeStateAt = (shown, commandTime) =>
+    this.prediction.wholeStateAt(shown, commandTime, this.server.profile.stockRules);
 
   setMap({ collision }: GameMap): void {
     this.collision = collision;

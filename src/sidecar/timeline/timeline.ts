@@ -60,6 +60,8 @@ export interface Frame {
  */
 export class Timeline {
   inserting = false;
+  /** Each frame's snapshot has a playerstate of its own, and so reads the true ping. */
+  movesCamera = false;
   deadline: number | undefined;
   private readonly plain = new PlainClock();
   private readonly game = new GameClock();
@@ -126,7 +128,7 @@ export class Timeline {
 
   /** How many more times the frame's snapshot is to go. */
   repeatsOf(snapshot: Snapshot, unacknowledged: number): number {
-    return this.ballast?.repeatsOf(snapshot, unacknowledged) ?? 0;
+    return this.ballast && !this.movesCamera ? this.ballast.repeatsOf(snapshot, unacknowledged) : 0;
   }
 
   /** `sequence` is that of the last message made for the frame. */
@@ -163,9 +165,11 @@ export class Timeline {
     const error = this.clockError - clamp(this.clockError, 0, slackMs);
     const lead = this.steering.lead(renderTime, error, plain.timeNudge - slackMs, clockHeld, now);
     if (lead !== undefined) return renderTime + Math.round(lead);
+    // A slow game's frame would else get two snapshots, with one usercmd to move the camera by.
+    const mostMs = this.movesCamera ? Infinity : STAMP_LEAD_MS.most;
     // A real snapshot keeps its own time where it can: its events then fire in the same frame as without us.
-    const realTime = backlog.lastTimeUpTo(renderTime + Math.min(Math.round(game.frameMs), STAMP_LEAD_MS.most));
+    const realTime = backlog.lastTimeUpTo(renderTime + Math.min(Math.round(game.frameMs), mostMs));
     if (realTime !== undefined && realTime > renderTime) return realTime;
-    return renderTime + Math.round(clamp(game.frameMs / 2 + 1, STAMP_LEAD_MS.least, STAMP_LEAD_MS.most));
+    return renderTime + Math.round(clamp(game.frameMs / 2 + 1, STAMP_LEAD_MS.least, mostMs));
   }
 }

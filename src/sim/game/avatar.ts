@@ -1,6 +1,5 @@
-import { length, type Vec3, ZERO } from '../../common';
+import { type Vec3, ZERO } from '../../common';
 import {
-  Button,
   copyEntity,
   copyPlayerState,
   type Draft,
@@ -12,6 +11,7 @@ import {
   type EntityState,
   EntityType,
   Limit,
+  PlayerEvent,
   type PlayerState,
   PmFlag,
   PmType,
@@ -20,6 +20,7 @@ import {
   TrType,
   type Usercmd,
 } from '../../q3proto';
+import { addEvent, type StockRules, weaponsStatOf } from '../../movement';
 import type { Game } from '../../player';
 import {
   Animation,
@@ -36,8 +37,7 @@ import {
 import type { Place } from './fixtures';
 import { add, forwardOf, shortAngle, truncated } from './vector';
 
-const RELOAD_MS = 800;
-const STEP_MS = 320;
+const ENDLESS_AMMO = -1;
 const PAIN_SOUND_MS = 700;
 const TELEPORT_SPEED = 400;
 
@@ -58,7 +58,10 @@ export class Avatar {
   private eventAt = -Infinity;
   private painAt = -Infinity;
 
-  constructor(readonly slot: number) {}
+  constructor(
+    readonly slot: number,
+    private readonly rules: StockRules,
+  ) {}
 
   get alive(): boolean {
     return this.ps.pm_type === PmType.NORMAL;
@@ -89,7 +92,8 @@ export class Avatar {
       weapon: ROCKET_LAUNCHER,
       legsAnim: Animation.LEGS_IDLE,
       torsoAnim: Animation.TORSO_STAND,
-      stats: EMPTY_PLAYERSTATE.stats.with(Stat.HEALTH, 100).with(Stat.WEAPONS, 1 << ROCKET_LAUNCHER),
+      stats: EMPTY_PLAYERSTATE.stats.with(Stat.HEALTH, 100).with(weaponsStatOf(this.rules), 1 << ROCKET_LAUNCHER),
+      ammo: EMPTY_PLAYERSTATE.ammo.with(ROCKET_LAUNCHER, ENDLESS_AMMO),
       persistant: persistant.with(Persistant.TEAM, this.spectating ? Team.SPECTATOR : Team.FREE),
     });
     this.count(Persistant.SPAWN_COUNT);
@@ -112,25 +116,14 @@ export class Avatar {
     this.push(add(ZERO, forwardOf(this.ps.viewangles), TELEPORT_SPEED), 160);
   }
 
-  /** Takes the outcome of a usercmd, and adds its sounds. Returns whether the weapon fires. */
-  advance(moved: PlayerState, usercmd: Usercmd, time: number): boolean {
+  /** Takes the outcome of a usercmd. Returns whether the weapon fires. */
+  advance(moved: PlayerState, time: number): boolean {
     const before = this.ps;
     const ps = (this.ps = copyPlayerState(moved));
     if (!this.alive) return false;
-
-    const onGround = ps.groundEntityNum !== ENTITYNUM_NONE;
-    const runs = onGround && length(ps.velocity) > RUN_SPEED / 2;
-    if (ps.jumppad_ent !== 0 && before.jumppad_ent === 0) this.addEvent(Event.JUMP_PAD, time);
-    if (ps.pm_flags & ~before.pm_flags & PmFlag.JUMP_HELD) this.addEvent(Event.JUMP, time);
-    if (runs && ps.commandTime % STEP_MS < before.commandTime % STEP_MS) this.addEvent(Event.FOOTSTEP, time);
-
-    const attacks = (usercmd.buttons & Button.ATTACK) !== 0 && !(ps.pm_flags & PmFlag.RESPAWNED);
-    ps.eFlags = attacks ? ps.eFlags | EntityFlag.FIRING : ps.eFlags & ~EntityFlag.FIRING;
-    ps.weaponTime = Math.max(0, ps.weaponTime - (ps.commandTime - before.commandTime));
-    if (!attacks || ps.weaponTime > 0) return false;
-    ps.weaponTime = RELOAD_MS;
-    this.addEvent(Event.FIRE_WEAPON, time);
-    return true;
+    if (ps.jumppad_ent !== 0 && before.jumppad_ent === 0) addEvent(ps, PlayerEvent.JUMP_PAD);
+    if (ps.eventSequence !== before.eventSequence) this.eventAt = time;
+    return ps.weaponTime > Math.max(before.weaponTime, 0);
   }
 
   /** `direction` has length 1. */
@@ -206,13 +199,6 @@ export class Avatar {
   private animate(legs: number): void {
     const { ps } = this;
     if ((ps.legsAnim & ~Animation.TOGGLE) !== legs) ps.legsAnim = (~ps.legsAnim & Animation.TOGGLE) | legs;
-  }
-
-  private addEvent(event: number, time: number): void {
-    const { ps } = this;
-    ps.events = ps.eventSequence & 1 ? [ps.events[0], event] : [event, ps.events[1]];
-    ps.eventSequence++;
-    this.eventAt = time;
   }
 
   private addExternalEvent(event: number, parm: number, time: number): void {

@@ -3,10 +3,6 @@
 import type { Vec3 } from '../../common';
 
 export const Event = {
-  FOOTSTEP: 1,
-  JUMP_PAD: 13,
-  JUMP: 14,
-  FIRE_WEAPON: 23,
   TELEPORT_IN: 42,
   TELEPORT_OUT: 43,
   MISSILE_HIT: 50,

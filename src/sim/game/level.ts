@@ -1,5 +1,5 @@
 import { Contents, type GameMap } from '../../bsp';
-import { move, type Physics } from '../../movement';
+import { move, type Physics, STOCK_RULES } from '../../movement';
 import {
   Button,
   copyPlayerState,
@@ -69,7 +69,7 @@ export class Level {
 
   /** Also for a player who is in the level already, and changes sides. */
   enter(slot: number, spectating: boolean, usercmd: Usercmd, home: Place | undefined): void {
-    const avatar = (this.avatars[slot] ??= new Avatar(slot));
+    const avatar = (this.avatars[slot] ??= new Avatar(slot, STOCK_RULES[this.game]));
     avatar.usercmd = usercmd;
     avatar.spectating = spectating;
     avatar.following = undefined;
@@ -101,8 +101,14 @@ export class Level {
         entities.push(other.obstacle());
       }
     }
-    const moved = move(avatar.ps, usercmd, { collision: this.map.collision, entities, time }, this.physics);
-    if (avatar.advance(moved, usercmd, time)) this.effects.fire(avatar, time);
+    const moved = move(
+      avatar.ps,
+      usercmd,
+      { collision: this.map.collision, entities, time },
+      this.physics,
+      STOCK_RULES[this.game],
+    );
+    if (avatar.advance(moved, time)) this.effects.fire(avatar, time);
 
     const mayRespawn = avatar.ps.pm_type === PmType.DEAD && time > avatar.diedAt + RESPAWN_DELAY_MS;
     if ((mayRespawn && usercmd.buttons & Button.ATTACK) || avatar.ps.origin[2] < ABYSS) this.spawn(avatar);
