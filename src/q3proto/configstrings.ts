@@ -12,12 +12,11 @@ const PIECE_CHARS = 999;
 export class Configstrings {
   private strings = new Map<number, string>();
   private pieces: { index: number; text: string } | undefined;
+  private counted: number | undefined;
 
   /** What counts towards `Limit.gamestateChars`, past which the client drops the connection. */
   get usedChars(): number {
-    let used = 1;
-    for (const text of this.strings.values()) if (text !== '') used += text.length + 1;
-    return used;
+    return (this.counted ??= [...this.strings.values()].reduce((used, text) => used + (text ? text.length + 1 : 0), 1));
   }
 
   /** What they take of a gamestate's message, each with its opcode, index and end. */
@@ -38,7 +37,7 @@ export class Configstrings {
 
   reset(gamestate: Gamestate): void {
     this.strings = new Map(gamestate.configstrings);
-    this.pieces = undefined;
+    this.pieces = this.counted = undefined;
   }
 
   get(index: number): string {
@@ -64,6 +63,7 @@ export class Configstrings {
   private set(index: number, text: string): number | undefined {
     if (index < 0 || index >= Limit.configstrings) return undefined;
     this.strings.set(index, text);
+    this.counted = undefined;
     return index;
   }
 }

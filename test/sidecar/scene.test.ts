@@ -86,7 +86,7 @@ class Rehearsal {
     const time = (this.time += FRAME_MS);
     if (time % SNAPSHOT_MS === 0) this.receive(time + SNAPSHOT_MS);
     const pose = this.pose(time);
-    if (pose) scene.notePose(PEER, pose, time);
+    if (pose) scene.notePose(PEER, pose, 8, time);
     const [release] = backlog.releaseUpTo(time, time - FRAME_MS);
     return scene.draw(release, this);
   }

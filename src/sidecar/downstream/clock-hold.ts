@@ -19,15 +19,20 @@ export class ClockHold {
   /** Of the server's commands. It halves with each message. */
   private recentCommands = 0;
   held = false;
+  /** Asked for several times in each frame. */
+  private lastRead = { systeminfo: '', scalesTime: true };
 
   /** `configstrings` are the server's, as far as they have been passed on to the game. */
   constructor(private readonly configstrings: Configstrings) {}
 
   /** What the server does that keeps us from holding the clock. */
   get obstacle(): ClockObstacle | undefined {
-    if (Number(infoGet(this.systeminfo, 'timescale')) !== 1) return 'timescale';
+    const { systeminfo } = this;
+    if (systeminfo !== this.lastRead.systeminfo)
+      this.lastRead = { systeminfo, scalesTime: Number(infoGet(systeminfo, 'timescale')) !== 1 };
+    if (this.lastRead.scalesTime) return 'timescale';
     const fits =
-      this.systeminfo.length + HELD_TIMESCALE.length < Limit.bigStringChars - 16 &&
+      systeminfo.length + HELD_TIMESCALE.length < Limit.bigStringChars - 16 &&
       this.configstrings.usedChars + SPARE_CHARS < Limit.gamestateChars;
     return fits ? undefined : 'configstrings-full';
   }

@@ -89,7 +89,7 @@ export class Renderer {
   }
 
   notePose(slot: number, pose: Pose, now: number): void {
-    this.scene.notePose(slot, pose, now);
+    this.scene.notePose(slot, pose, this.timeline.frameMs, now);
   }
 
   /** Call it for each active snapshot, before that enters the backlog. */

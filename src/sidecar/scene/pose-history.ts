@@ -7,8 +7,11 @@ const HISTORY_MS = 600;
 const MAX_EXTRAPOLATION_MS = 40;
 /** Between poses so far apart a player can turn round, and any guess would be corrected with a jerk. */
 const SPARSE_MS = 50;
-/** With a course a whole frame can be guessed at 30 fps. */
-const BOLDNESS = 1.7;
+/**
+ * With a course, a whole frame of a peer at 30 fps can be guessed. A game that is itself so slow shows a wrong guess for
+ * as long again, and gets half of that.
+ */
+const BOLDNESS = { byPeer: 1.7, byOwnGame: 0.8 };
 /** A picture this far behind the newest pose is seldom corrected. */
 const SHELTER_MS = 4;
 /** Between two poses that are further apart, the server's snapshots tell more of the way. */
@@ -54,6 +57,8 @@ export class PoseHistory {
   serverDelay = 0;
   /** Our time when the last pose came. */
   newestAt: number | undefined;
+  /** Of the game that draws these poses. */
+  ownFrameMs = 8;
 
   /** Our time from when the next pose may arrive. */
   get nextPoseAt(): number {
@@ -132,7 +137,11 @@ export class PoseHistory {
   private get guessedMs(): number {
     const { intervalMs } = this;
     if (!this.points.at(-1)?.pose.course) return clamp(SPARSE_MS - intervalMs, 0, intervalMs / 2);
-    return clamp(BOLDNESS * (SPARSE_MS - intervalMs), -SHELTER_MS, intervalMs - Math.min(intervalMs / 2, SHELTER_MS));
+    const mostMs = Math.min(
+      intervalMs - Math.min(intervalMs / 2, SHELTER_MS),
+      Math.max(BOLDNESS.byOwnGame * (SPARSE_MS - this.ownFrameMs), SHELTER_MS),
+    );
+    return clamp(BOLDNESS.byPeer * (SPARSE_MS - intervalMs), -SHELTER_MS, mostMs);
   }
 
   /** How far past a pose the peer may be drawn. One long gap may be the first at a lower rate, so it counts at once. */

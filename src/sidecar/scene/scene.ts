@@ -77,11 +77,13 @@ export class Scene {
     this.recent = [...this.recent.slice(1 - REMEMBERED_SNAPSHOTS), snapshot];
   }
 
-  notePose(slot: number, pose: Pose, now: number): void {
+  notePose(slot: number, pose: Pose, ownFrameMs: number, now: number): void {
     const { serverTime } = pose.basis;
     const basis = this.recent.findLast((snapshot) => snapshot.serverTime <= serverTime);
     const lift = pose.mover === undefined || !basis ? undefined : liftOrigin(basis, pose.mover, serverTime);
-    this.peerAt(slot).history.add(pose, lift, now);
+    const { history } = this.peerAt(slot);
+    history.ownFrameMs = ownFrameMs;
+    history.add(pose, lift, now);
   }
 
   /** Whether the mesh has anybody in this snapshot sooner than the server. */

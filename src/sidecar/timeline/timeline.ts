@@ -79,6 +79,10 @@ export class Timeline {
     return this.plain;
   }
 
+  get frameMs(): number {
+    return this.game.frameMs;
+  }
+
   /** The game's render time minus our time. */
   get gameOffset(): number | undefined {
     return this.game.offset;
