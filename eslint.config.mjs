@@ -21,7 +21,7 @@ const mayImport = {
   status: [...core, 'host'],
   relay: ['q3proto', 'profile', 'mesh', 'host', 'status'],
   capture: ['q3proto', 'mesh'],
-  inspect: ['q3proto', 'mesh', 'capture', 'lag'],
+  inspect: ['q3proto', 'profile', 'mesh', 'capture', 'lag'],
   survey: ['q3proto', 'bsp', 'frontier', 'capture', 'inspect'],
   games: ['q3proto', 'bsp', 'profile'],
   arena: ['bsp'],

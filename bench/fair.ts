@@ -14,6 +14,7 @@ import { missiles } from './fair/rows/missiles';
 import { movement } from './fair/rows/movement';
 import { others } from './fair/rows/others';
 import { outages } from './fair/rows/outages';
+import { pickups } from './fair/rows/pickups';
 import { autoNudge, ownPing, scoreboard } from './fair/rows/pings';
 
 const ROWS = {
@@ -21,6 +22,7 @@ const ROWS = {
   views,
   movement,
   demos,
+  pickups,
   contact,
   lifts,
   missiles,

@@ -17,11 +17,11 @@ const LIGHT_SPACING = 256;
 const LIGHT_SAMPLE = Buffer.from([40, 40, 40, 40, 40, 40, 0, 0]);
 
 /** Our own map, as the bytes of a .bsp. They are the same on every run, and recorded captures depend on that. */
-export function buildArena(): Buffer {
+export function buildArena(more: readonly Entity[] = []): Buffer {
   const out = new BspWriter();
   addSpace(out, WORLD, TILES);
   addModel(out, WORLD, 0, 0);
-  out.setBytes('entities', entityLump([...fixtures(), ...machines(out)]));
+  out.setBytes('entities', entityLump([...fixtures(), ...machines(out), ...more]));
   out.setBytes('visibility', visibilityLump());
   out.setBytes('lightGrid', lightGridLump());
   return out.finish();

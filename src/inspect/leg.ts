@@ -1,5 +1,6 @@
-import { carriesToken, isInserting, type Legs } from '../capture';
+import { carriesToken, type Legs } from '../capture';
 import { Configstring, type Configstrings, infoGet, Limit, printable, SnapFlag, type Snapshot } from '../q3proto';
+import { InsertionMeter } from './insertions';
 import { PingMeter } from './ping';
 import type { GameReading } from './reading';
 
@@ -27,16 +28,13 @@ export class Leg {
   finished = false;
   /** In the order in which the first gamestate passed them. */
   private legs: readonly Leg[] = [this];
-  private inserting = false;
-  private everInserting = false;
   private userinfo = '';
   /** Of the last player in each slot: whether it has shown a token, and whether it has gone. */
   private readonly tokens = new Set<number>();
   private readonly vacated = new Set<number>();
   private readonly ping = new PingMeter();
+  private readonly insertions = new InsertionMeter();
   private snapshots = 0;
-  private repeats = 0;
-  private commandTime: number | undefined;
 
   constructor(
     readonly id: number,
@@ -94,22 +92,23 @@ export class Leg {
     if (snapshot && !(snapshot.snapFlags & SnapFlag.NOT_ACTIVE)) this.noteSnapshot(snapshot);
   }
 
-  /** Without the server's side, a snapshot counts as inserted if it brings the player no further. */
-  private insertedOver(outer: Leg): number {
-    if (!this.everInserting) return 0;
-    return outer.everInserting ? this.repeats : Math.max(0, this.snapshots - outer.snapshots);
+  private get everInserting(): boolean {
+    return this.insertions.everInserting;
   }
 
-  private noteSnapshot({ ps }: Snapshot): void {
+  private insertedOver(outer: Leg): number {
+    if (!this.everInserting) return 0;
+    return outer.everInserting ? this.insertions.count : Math.max(0, this.snapshots - outer.snapshots);
+  }
+
+  private noteSnapshot({ serverTime }: Snapshot): void {
     this.snapshots++;
-    if (this.inserting && ps.commandTime === this.commandTime) this.repeats++;
-    this.commandTime = ps.commandTime;
+    this.insertions.noteSnapshot(serverTime);
   }
 
   private noteConfigstrings(configstrings: Configstrings): void {
     const { tokens, vacated } = this;
-    this.inserting = isInserting(configstrings);
-    this.everInserting ||= this.inserting;
+    this.insertions.noteConfigstrings(configstrings);
     for (let slot = 0; slot < Limit.clients; slot++) {
       const info = configstrings.get(Configstring.PLAYERS + slot);
       if (info === '') {

@@ -7,7 +7,7 @@ import { PmFlag } from '../q3proto';
 export const TIMER_FLAGS = PmFlag.TIME_LAND | PmFlag.TIME_KNOCKBACK | PmFlag.TIME_WATERJUMP;
 
 export const Impact = { BULLET_HIT: 48, MISSILE_HIT: 50, MISSILE_MISS: 51, MISSILE_MISS_METAL: 52 } as const;
-export const Powerup = { HASTE: 3, FLIGHT: 6, INVULNERABILITY: 14 } as const;
+export const Powerup = { HASTE: 3, REGENERATION: 5, FLIGHT: 6, INVULNERABILITY: 14 } as const;
 
 export const PERS_SPAWN_COUNT = 4;
 

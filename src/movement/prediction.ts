@@ -1,16 +1,15 @@
 import type { Collision } from '../bsp';
 import type { Vec3 } from '../common';
-import { type Gamestate, type PlayerState, PmType, type Snapshot, type Usercmd } from '../q3proto';
+import type { Gamestate, PlayerState, Snapshot, Usercmd } from '../q3proto';
 import type { Cgame } from '../qvm';
 import { ModMovement } from './mod-movement';
 import { runUsercmd } from './move';
 import type { MovementName } from './movement';
-import type { SolidSnapshot } from './outside-force';
 import type { Physics, StockRules } from './physics';
 import { Predictor } from './predictor';
 import type { Check } from './self-check';
 import { ServerNews } from './server-news';
-import { WholeStates, type WholeStep } from './whole-states';
+import { mayChangeHealth, WholeStates, type WholeStep } from './whole-states';
 
 /** `nearly-right`: the self-check fails, but our measured error is far under the plain game's. */
 export type Quality = 'exact' | 'nearly-right' | 'wrong';
@@ -25,7 +24,8 @@ export class Prediction {
   private collision: Collision | undefined;
   private cgame: Cgame | undefined;
   private mod: ModMovement | undefined;
-  private whole: WholeStates | undefined;
+  /** By the server's playerstate. After a burst, the game is given several in turn. */
+  private readonly wholeStates = new WeakMap<PlayerState, WholeStates>();
 
   constructor(
     gamestate: Gamestate,
@@ -70,6 +70,7 @@ export class Prediction {
 
   /** Whether weapon and events can be predicted too. A game without `rules` is known only by its own code. */
   knowsWholeStates(rules: StockRules | undefined): boolean {
+    if (!this.predictor?.agrees) return false;
     return this.movement === 'built-in' && rules ? true : this.mod !== undefined && this.mod.failure === undefined;
   }
 
@@ -102,26 +103,25 @@ export class Prediction {
 
   /** Takes the real, active snapshots in order. */
   setSnapshot(snapshot: Snapshot): void {
-    this.predictor?.setSnapshot(snapshot);
-  }
-
-  /**
-   * The whole playerstate that is nearest to that time, of those that follow the one in `shown`. That must be the newest
-   * snapshot's, or it stays.
-   */
-  wholeStateAt({ ps, entities }: Snapshot, commandTime: number, rules: StockRules | undefined): PlayerState {
     const { predictor } = this;
-    const solids = predictor?.state && predictor.agrees ? predictor.solids : undefined;
-    if (!predictor || solids?.snapshot.ps !== ps || ps.pm_type !== PmType.NORMAL) return ps;
-    if (this.whole?.solids !== solids) this.whole = new WholeStates(solids, this.wholeStepFrom(solids, rules));
-    return this.whole.nearestTo(commandTime, predictor.pending, entities);
+    if (!predictor) return;
+    predictor.setSnapshot(snapshot);
+    this.wholeStates.set(snapshot.ps, new WholeStates(predictor.solids!, predictor.pending));
   }
 
-  private wholeStepFrom(solids: SolidSnapshot, rules: StockRules | undefined): WholeStep {
+  /** The whole playerstate that is nearest to that time, of the one in `shown` and those that follow it. */
+  wholeStateAt({ ps, entities }: Snapshot, commandTime: number, rules: StockRules | undefined): PlayerState {
+    return this.wholeStates.get(ps)?.nearestTo(commandTime, this.wholeStepBy(rules), entities) ?? ps;
+  }
+
+  private wholeStepBy(rules: StockRules | undefined): WholeStep {
     const { mod, physics } = this;
     if (rules && this.movement === 'built-in')
-      return (ps, usercmd) => runUsercmd(ps, usercmd, solids.world, physics, rules);
-    return mod?.prepare(solids) ? (ps, usercmd) => mod.run(ps, usercmd, solids.world, physics) : () => undefined;
+      return (ps, usercmd, world) => runUsercmd(ps, usercmd, world, physics, rules);
+    return (ps, usercmd, world) => {
+      const outcome = mod?.prepare(this.predictor!.solids!) ? mod.run(ps, usercmd, world, physics) : undefined;
+      return outcome && !mayChangeHealth(ps, outcome.ps) ? outcome : undefined;
+    };
   }
 
   private offerMod(): void {

@@ -1,8 +1,19 @@
 import { subtract, type Vec3 } from '../common';
-import { type EntityState, EntityType, evaluateTrajectory, type PlayerState, TrType, type Usercmd } from '../q3proto';
+import {
+  type EntityState,
+  EntityType,
+  evaluateTrajectory,
+  PlayerEvent,
+  type PlayerState,
+  PmType,
+  Stat,
+  TrType,
+  type Usercmd,
+} from '../q3proto';
+import { Powerup } from './constants';
 import type { Outcome } from './move';
 import type { SolidSnapshot } from './outside-force';
-import type { Box } from './world';
+import type { Box, World } from './world';
 
 /** From one origin to the other, on each axis. A game takes an item a little nearer than this. */
 const ITEM_REACH: Vec3 = [54, 40, 40];
@@ -11,7 +22,7 @@ const PLAYER_REACH: Vec3 = [54, 54, 72];
 const MOVER_REACH: Box = { mins: [-31, -31, -40], maxs: [31, 31, 48] };
 
 /** Undefined if there is nothing to run it by. */
-export type WholeStep = (ps: PlayerState, usercmd: Usercmd) => Outcome | undefined;
+export type WholeStep = (ps: PlayerState, usercmd: Usercmd, world: World) => Outcome | undefined;
 
 /**
  * The playerstates that follow one snapshot's, whole: with weapon and events, just as the game predicts them. A game
@@ -19,26 +30,31 @@ export type WholeStep = (ps: PlayerState, usercmd: Usercmd) => Outcome | undefin
  */
 export class WholeStates {
   private readonly states: PlayerState[];
-  private ended = false;
+  private ended: boolean;
 
+  /** `usercmds` are those that follow the snapshot. The list may grow. */
   constructor(
-    readonly solids: SolidSnapshot,
-    private readonly step: WholeStep,
+    private readonly solids: SolidSnapshot,
+    private readonly usercmds: readonly Usercmd[],
   ) {
-    this.states = [solids.snapshot.ps];
+    const { ps } = solids.snapshot;
+    this.states = [ps];
+    this.ended = ps.pm_type !== PmType.NORMAL || ps.stats[Stat.HEALTH] <= 0;
   }
 
-  /** `usercmds` are all that follow the snapshot so far. `drawn` is what the game collides with. */
-  nearestTo(commandTime: number, usercmds: readonly Usercmd[], drawn: readonly EntityState[]): PlayerState {
-    const { states } = this;
+  /** `drawn` is what the game collides with. */
+  nearestTo(commandTime: number, step: WholeStep, drawn: readonly EntityState[]): PlayerState {
+    const { states, usercmds } = this;
     while (!this.ended && states.length <= usercmds.length && states.at(-1)!.commandTime < commandTime) {
       const before = states.at(-1)!;
-      const outcome = this.step(before, usercmds[states.length - 1]);
+      const outcome = step(before, usercmds[states.length - 1], this.solids.world);
       this.ended = !outcome || outcome.unsure === true || this.meetsSomething(before, outcome, drawn);
       if (!this.ended) states.push(outcome!.ps);
     }
+    // `pmove_fixed` rounds times up. With no usercmd left to run, the game would skip the snapshot's news of damage.
+    const latestTime = usercmds.at(-1)?.serverTime ?? -Infinity;
     const away = (ps: PlayerState): number => Math.abs(ps.commandTime - commandTime);
-    return states.reduce((nearest, ps) => (away(ps) < away(nearest) ? ps : nearest));
+    return states.reduce((nearest, ps) => (ps.commandTime <= latestTime && away(ps) < away(nearest) ? ps : nearest));
   }
 
   private meetsSomething(before: PlayerState, { ps, teleported }: Outcome, drawn: readonly EntityState[]): boolean {
@@ -54,6 +70,15 @@ export class WholeStates {
       return apart?.every((units, axis) => Math.abs(units) < reach![axis]);
     });
   }
+}
+
+/** A mod may predict that apart from its movement, as baseq3a does. */
+export function mayChangeHealth(before: PlayerState, after: PlayerState): boolean {
+  const landsHard = (event: number): boolean => event === PlayerEvent.FALL_MEDIUM || event === PlayerEvent.FALL_FAR;
+  const newEvents = after.events.filter(
+    (_, slot) => after.eventSequence - before.eventSequence > ((slot - before.eventSequence) & 1),
+  );
+  return after.powerups[Powerup.REGENERATION] > 0 || newEvents.some(landsHard);
 }
 
 function reachOf({ eType, solid }: EntityState): Vec3 | undefined {

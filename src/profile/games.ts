@@ -26,7 +26,7 @@ export interface Game {
   /** The userinfo keys by which a player sets their own rewinding. */
   readonly obeys: readonly ('cg_delag' | 'cg_cmdTimeNudge')[];
   readonly tokenRoutes: readonly TokenRoute[];
-  /** For each snapshot that repeats a playerstate, the game plays its unacknowledged events again, but the last two. */
+  /** An old playerstate under a new time makes the game play its own events again, and take back a pickup. */
   readonly mindsRepeats?: true;
 }
 

@@ -79,6 +79,8 @@ export class RuleChecker {
   private realTime = 0;
   /** A game that stops doing so in the middle of a map has begun a demo. */
   private takesDeltas = false;
+  /** baseq3a's game gets a playerstate that is moved on, or else the old one under the old time. */
+  private mayKeepTimes = false;
   private moduleCommandTime = 0;
 
   /** `userinfo` is that of the game's `connect`. */
@@ -100,8 +102,8 @@ export class RuleChecker {
     if (gamestate) {
       this.gamestates.push(gamestateWithoutTokens(gamestate));
       this.usercmds.noteGamestate();
-      // baseq3a's game always needs it.
-      this.snapshots.mayMoveOn ||= infoGet(leg.configstrings.get(Configstring.SERVERINFO), 'g_unlagged') !== '';
+      this.mayKeepTimes = infoGet(leg.configstrings.get(Configstring.SERVERINFO), 'g_unlagged') !== '';
+      this.snapshots.mayMoveOn ||= this.mayKeepTimes;
     }
     this.downloads.push(...downloads);
     if (!snapshot) return;
@@ -173,11 +175,13 @@ export class RuleChecker {
 
   private seeSnapshot(snapshot: Snapshot): void {
     if (infoGet(this.userinfo, 'client') !== '' && isDeepStrictEqual(snapshot, this.lastSnapshot)) return;
+    const keepsTime = this.mayKeepTimes && isDeepStrictEqual(snapshot.ps, this.lastSnapshot?.ps);
     this.lastSnapshot = snapshot;
     // An inactive one may still carry the time of the map before.
     if (!(snapshot.snapFlags & SnapFlag.NOT_ACTIVE)) {
       const { serverTime } = snapshot;
-      if (serverTime <= this.lastTime) this.report('time-not-rising', `${serverTime} after ${this.lastTime}`);
+      const rises = serverTime > this.lastTime || (keepsTime && serverTime === this.lastTime);
+      if (!rises) this.report('time-not-rising', `${serverTime} after ${this.lastTime}`);
       this.lastTime = serverTime;
     }
     this.snapshots.see(snapshot);

@@ -15,6 +15,7 @@ import { earliest, type Endpoint } from '../common';
 import type { PeerStatus } from '../mesh';
 import { takeConsoleCommands } from './console/commands';
 import type { Context } from './context';
+import { DemoWatch } from './demo-watch';
 import { Downstream } from './downstream/downstream';
 import type { Admission, GameCard } from './handshake';
 import type { Opening } from './newcomer';
@@ -47,6 +48,7 @@ interface Legs {
 export interface GameLeg {
   readonly end: ServerEnd;
   readonly framing: Framing;
+  readonly demos: DemoWatch;
 }
 
 /** One sequenced connection, ended on both sides: each leg has its own sequence numbers, keys and delta bases. */
@@ -291,7 +293,7 @@ export class Connection {
     const { challenge, qport } = this.admission;
     const framing = detectFraming(firstDatagram, 'to-server', challenge);
     const keys = { challenge, qport, framing };
-    return this.legsOf(new ClientEnd(keys), { end: new ServerEnd(keys), framing });
+    return this.legsOf(new ClientEnd(keys), { end: new ServerEnd(keys), framing, demos: new DemoWatch() });
   }
 
   private legsOf(toServer: ClientEnd, toGame: GameLeg): Legs {
@@ -304,7 +306,8 @@ export class Connection {
     const { server, context } = this;
     this.legs = legs;
     context.outbox.report({ level: 'info', code: 'connected', message: 'The game is connected to the server.' });
-    if (context.options.mesh) this.overlay = new Overlay(server, this.admission.userinfo, this.shift, context);
+    if (context.options.mesh)
+      this.overlay = new Overlay(server, this.admission.userinfo, this.shift, legs.toGame.demos, context);
   }
 
   private noteLeaving(now: number): void {

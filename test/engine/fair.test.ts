@@ -2,6 +2,7 @@
 
 import { ARENA_NAME } from '../../src/arena';
 import { mean } from '../../src/common';
+import { MODS } from '../../src/lab/engines';
 import { runExperiment, timed } from '../../src/lab/match';
 import {
   DEMO_NAME,
@@ -9,12 +10,14 @@ import {
   type Duel,
   duelWithoutCheats,
   film,
+  gather,
   identities,
   ON_THE_PLATFORM,
   reenter,
   ride,
   sprint,
   startDuel,
+  startGathering,
   touchesIn,
 } from '../../src/lab/plays';
 
@@ -70,7 +73,23 @@ test('a demo that is recorded while meshed does not step, and the game plays it'
     // Repeated playerstates make it 1. A machine that stalls adds some in any game.
     expect(mean(steppingShares)).toBeLessThan(0.3);
     expect(events.atServer).toBeGreaterThan(10);
+    // A stalled game plays only the last two of a frame's events.
+    expect(events.played).toBeGreaterThan(0.8 * events.atServer);
     expect(events.played).toBeLessThanOrEqual(events.atServer);
     // The game gives its frame rate only at a demo's good end.
     await duel.client.ask(`timedemo 1; demo ${DEMO_NAME}`, /\d+ frames [\d.]+ seconds/);
   }));
+
+describe.each([undefined, 'baseq3a'] as const)('with the mod %s', (mod) => {
+  (!mod || MODS[mod] ? test : test.skip)('a pickup is heard once, and is not taken back', () =>
+    runExperiment(async (experiment) => {
+      const duel = await startGathering(experiment, true, { mod });
+      await untilTimescale(duel, HELD);
+      const { pickups, criesOfPain } = await gather(duel, 4);
+      expect(pickups.heard).toBeGreaterThan(3);
+      // Either fault comes with most pickups. A stall can cause one in any game.
+      expect(pickups.heard).toBeLessThanOrEqual(pickups.atServer + 2);
+      expect(criesOfPain).toBeLessThanOrEqual(2);
+    }),
+  );
+});

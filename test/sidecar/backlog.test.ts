@@ -55,6 +55,23 @@ test('after a teleport the playerstate waits for its world', () => {
   expect(backlog.compose(50).ps.commandTime).toBe(50);
 });
 
+test('an item goes with the playerstate that has taken it, but is first shown', () => {
+  const backlog = backlogOf(snapshot(0, {}, [item]), snapshot(50), snapshot(100, {}, [item]), snapshot(150));
+  const steps = [false, false, false, true, true, false].map((releaseWorld) => {
+    backlog.advance(releaseWorld);
+    const { ps, entities } = backlog.compose(1);
+    return [ps.commandTime, entities.length];
+  });
+  expect(steps).toEqual([
+    [50, 0],
+    [100, 0],
+    [100, 0],
+    [100, 0],
+    [100, 1],
+    [150, 0],
+  ]);
+});
+
 test('the playerstate moves with a lift to the time of the stamp', () => {
   const pos = { trType: TrType.LINEAR, trTime: 0, trDuration: 0, trBase: [0, 0, 0], trDelta: [0, 0, 200] } as const;
   const lift = { number: 80, eType: EntityType.MOVER, pos };
@@ -69,7 +86,11 @@ test.each([
   [true, [70, 91]],
 ])('with early missiles %s, the entities ahead of the next world are %j', (early, numbers) => {
   const missile = (number: number) => ({ number, eType: EntityType.MISSILE });
-  const backlog = filled(new Backlog(early), snapshot(0, {}, [item, missile(90)]), snapshot(50, {}, [missile(91)]));
+  const backlog = filled(
+    new Backlog(early),
+    snapshot(0, {}, [item, missile(90)]),
+    snapshot(50, {}, [item, missile(91)]),
+  );
   backlog.advance(false);
   expect(backlog.compose(8).entities.map(({ number }) => number)).toEqual(numbers);
 });

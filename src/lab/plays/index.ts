@@ -11,6 +11,7 @@ export {
 } from './duel';
 export { fighter } from './fighter';
 export { DEMO_NAME, film } from './filming';
+export { gather, startGathering } from './gathering';
 export { type Gunner, hitRate, MACHINEGUN, type Orders, RAILGUN, ROCKETS, type Shot } from './gunner';
 export { identities } from './identity';
 export { ON_THE_PLATFORM, ride } from './lift';

@@ -81,11 +81,11 @@ export class Downstream {
       // First, so that a fault in drawing loses none.
       encoder.addCommands(release.commands);
       drawn = renderer.draw(release, frame);
-      encoder.writeSnapshot(drawn);
+      encoder.writeSnapshot(drawn, frame.mayKeepTime);
       if (release.repeatsWorld) this.counters.insertedSnapshots++;
     }
     for (let left = drawn ? renderer.repeatsOf(drawn, encoder.unacknowledged) : 0; left > 0; left--) {
-      encoder.writeSnapshot(drawn!);
+      encoder.repeatSnapshot();
     }
     renderer.noteServed(frame, encoder.sequence, now);
   }

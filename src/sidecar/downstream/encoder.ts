@@ -14,6 +14,7 @@ import type { Outbox } from '../outbox';
 import type { ClockObstacle } from '../timeline/timeline';
 import { AckMap } from './ack-map';
 import { ClockHold } from './clock-hold';
+import { underTimeOf } from './kept-time';
 
 /** The last stage on the way to the game: it writes the messages, and knows what the game has been given. */
 export class Encoder {
@@ -27,6 +28,8 @@ export class Encoder {
   private serverSequence = 0;
   /** The game's newest snapshot, if that is an inactive one. */
   private inactive: Snapshot | undefined;
+  /** The game's newest active snapshot, as it was written. */
+  private active: Snapshot | undefined;
   private voice: ServerVoice[] = [];
 
   constructor(
@@ -85,10 +88,15 @@ export class Encoder {
     }
   }
 
-  writeSnapshot(snapshot: Snapshot): void {
+  writeSnapshot(snapshot: Snapshot, mayKeepTime = false): void {
     this.lastStamp = snapshot.serverTime;
     this.inactive = undefined;
-    this.write({ snapshot });
+    this.active = mayKeepTime && this.active ? underTimeOf(this.active, snapshot) : snapshot;
+    this.write({ snapshot: this.active });
+  }
+
+  repeatSnapshot(): void {
+    this.write({ snapshot: this.active });
   }
 
   /** A message that is no part of play: a gamestate, a download, an inactive snapshot, or nothing but commands. */
@@ -96,7 +104,7 @@ export class Encoder {
     if (gamestate) this.restart(gamestate);
     // In a lag spike our stamps run ahead of the server's, and the game checks an inactive snapshot's time too.
     const restamped = snapshot && { ...snapshot, serverTime: Math.max(snapshot.serverTime, this.lastStamp) };
-    if (gamestate || restamped) this.inactive = restamped;
+    if (gamestate || restamped) [this.inactive, this.active] = [restamped, undefined];
     this.write({ gamestate, snapshot: restamped, downloads });
   }
 

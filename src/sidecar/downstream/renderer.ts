@@ -24,7 +24,7 @@ export interface RendererSources {
   readonly userinfo: UserinfoReader;
   readonly mesh: Pick<Mesh, 'isMeshed'>;
   readonly maxGainMs: SceneInputs['maxGainMs'];
-  readonly demos: { readonly showsPlayerstates: boolean };
+  readonly demos: { readonly hasRecorded: boolean };
   readonly own: {
     /** Our own unacknowledged path. */
     readonly path: readonly Vec3[];
@@ -97,7 +97,11 @@ export class Renderer {
     const { scene, timeline, offload } = this;
     const { server, userinfo, mesh, demos, own } = this.sources;
     this.smoothClients = atoi(userinfo.get('cg_smoothClients')) !== 0;
-    timeline.movesCamera = (demos.showsPlayerstates || server.profile.mindsRepeats === true) && own.knowsWholeStates;
+    // `setu` puts that setting where we can see it.
+    const showsPlayerstates = demos.hasRecorded || atoi(userinfo.get('cg_nopredict')) !== 0;
+    timeline.keepsTimes = server.profile.mindsRepeats === true;
+    // Under a time that is kept, a frame whose snapshot is late freezes. New playerstates keep that rare.
+    timeline.movesCamera = (showsPlayerstates || timeline.keepsTimes) && own.knowsWholeStates;
     scene.noteSnapshot(snapshot);
 
     const thinned = this.snaps !== undefined;
@@ -134,7 +138,9 @@ export class Renderer {
   }
 
   repeatsOf(snapshot: Snapshot, unacknowledged: number): number {
-    return this.timeline.repeatsOf(snapshot, unacknowledged);
+    const { timeline } = this;
+    // A playerstate that was moved on reads the true ping by itself.
+    return timeline.movesCamera && this.camera.hasMovedOn ? 0 : timeline.repeatsOf(snapshot, unacknowledged);
   }
 
   /** `sequence` is that of the last message made for the frame. */

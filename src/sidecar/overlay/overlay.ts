@@ -4,6 +4,7 @@ import { Mesh, type PeerStatus } from '../../mesh';
 import { relayPortOf, ServerSettings } from '../../profile';
 import type { ClientMessage, Gamestate, ServerMessage, Snapshot, Usercmd } from '../../q3proto';
 import type { Context } from '../context';
+import type { DemoWatch } from '../demo-watch';
 import { Renderer, type TokensOut } from '../downstream/renderer';
 import type { ModAnswer, ModRequest } from '../outbox';
 import { because, type Outlook } from '../report/outlook';
@@ -15,7 +16,6 @@ import type { ServerFacts } from '../server-state';
 import { isActive } from '../snapshots';
 import type { Progress } from '../timeline/timeline';
 import type { UserinfoChanges, UserinfoReader } from '../upstream/userinfo';
-import { DemoWatch } from './demo-watch';
 import { Publisher } from './publisher';
 import { summaryOf } from './sightings';
 import { type MapState, TokenPolicy } from './token-policy';
@@ -37,7 +37,6 @@ export class Overlay {
   private readonly mesh: Mesh;
   private readonly tokenPolicy: TokenPolicy;
   private readonly teller: TokenTeller;
-  private readonly demos: DemoWatch;
   private level: Level | undefined;
   /** Why we keep our token out, and yet link with nobody. */
   private unevenField: Outlook | undefined;
@@ -48,13 +47,13 @@ export class Overlay {
     private readonly server: ServerFacts,
     private readonly userinfo: UserinfoReader,
     private readonly shift: ShiftReader,
+    private readonly demos: DemoWatch,
     private readonly context: Context,
   ) {
     const { options, upload } = context;
     const { meshAddresses: addresses, random, room } = options;
     this.tokenPolicy = new TokenPolicy(server, userinfo);
     this.teller = new TokenTeller(server);
-    this.demos = new DemoWatch(userinfo);
     const { server: at, private: isPrivate, study } = options;
     this.mesh = new Mesh({ server: at, addresses, private: isPrivate, random, room, upload, study });
   }

@@ -13,6 +13,9 @@ export type WholeStateAt = (shown: Snapshot, commandTime: number) => PlayerState
  * snapshots repeated the server's, the view would rest and then jump. So each has the player a frame further on.
  */
 export class Camera {
+  /** The last snapshot got another playerstate than the server's. */
+  hasMovedOn = false;
+  private commandTime = -Infinity;
   /** The time that is drawn, minus the playerstate's. At the least that real ones have, none of them skips ahead. */
   private delayMs = Infinity;
   private window = { leastMs: Infinity, until: -Infinity };
@@ -23,7 +26,11 @@ export class Camera {
   move(snapshot: Snapshot, renderTime: number): Snapshot {
     const time = Math.min(snapshot.serverTime, renderTime);
     this.noteDelay(time - snapshot.ps.commandTime, time);
-    return { ...snapshot, ps: this.wholeStateAt(snapshot, time - this.delayMs) };
+    // A step back would play an event twice.
+    const ps = this.wholeStateAt(snapshot, Math.max(time - this.delayMs, this.commandTime));
+    this.commandTime = ps.commandTime;
+    this.hasMovedOn = ps !== snapshot.ps;
+    return { ...snapshot, ps };
   }
 
   private noteDelay(ms: number, time: number): void {

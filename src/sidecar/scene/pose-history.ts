@@ -1,5 +1,6 @@
 import { guess, HOLD_MS, type Pose, type Posture } from '../../mesh';
 import { add, clamp, lerp, lerpAngle, subtract, type Vec3 } from '../../common';
+import { USUAL_FRAME_MS } from '../upstream/game-pace';
 
 /** Longer than any view holds a peer back. */
 const HISTORY_MS = 600;
@@ -58,7 +59,7 @@ export class PoseHistory {
   /** Our time when the last pose came. */
   newestAt: number | undefined;
   /** Of the game that draws these poses. */
-  ownFrameMs = 8;
+  ownFrameMs = USUAL_FRAME_MS;
 
   /** Our time from when the next pose may arrive. */
   get nextPoseAt(): number {

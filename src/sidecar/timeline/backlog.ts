@@ -1,6 +1,6 @@
 import { type EntityState, EntityType, Limit, type PlayerState, type Snapshot } from '../../q3proto';
-import { isContinuous, liftOrigin } from '../snapshots';
-import { add, subtract } from '../../common';
+import { entityOf, isContinuous, liftOrigin } from '../snapshots';
+import { add, distance, subtract } from '../../common';
 
 interface Waiting {
   readonly snapshot: Snapshot;
@@ -48,7 +48,10 @@ export class Backlog {
   /** After a teleport the playerstate waits for its world: the old one would hide the new surroundings. */
   get hasPlayerstate(): boolean {
     const snapshot = this.waiting.at(this.playerstatesTaken)?.snapshot;
-    return snapshot !== undefined && this.world !== undefined && isContinuous(this.world, snapshot);
+    const { world, playerstateSource } = this;
+    if (!snapshot || !world || !isContinuous(world, snapshot)) return false;
+    // An item that is taken as soon as it is back must first be heard coming.
+    return playerstateSource!.entities.every((it) => !isItemGoneIn(snapshot, it) || world.entities.includes(it));
   }
 
   push(snapshot: Snapshot, commands: readonly string[]): void {
@@ -94,28 +97,38 @@ export class Backlog {
   /** The current world and playerstate under the given time. */
   compose(serverTime: number): Snapshot {
     const world = this.world!;
-    const source = this.playerstatesTaken > 0 ? this.waiting[this.playerstatesTaken - 1].snapshot : world;
+    const source = this.playerstateSource!;
     if (source === world && serverTime === world.serverTime) return world;
     const entities = this.entitiesOf(world, source);
     const { snapFlags, areamask } = world;
     return { serverTime, snapFlags, areamask, ps: keptOnLift(source, world, serverTime), entities };
   }
 
+  private get playerstateSource(): Snapshot | undefined {
+    return this.playerstatesTaken > 0 ? this.waiting[this.playerstatesTaken - 1].snapshot : this.world;
+  }
+
   private entitiesOf(world: Snapshot, source: Snapshot): Snapshot['entities'] {
-    if (!this.earlyMissiles || source === world) return world.entities;
+    if (source === world) return world.entities;
     if (this.merged?.world !== world || this.merged.source !== source) {
-      this.merged = { world, source, entities: withMissilesOf(source, world) };
+      // An item goes with the playerstate, or the game would predict its pickup a second time.
+      const ahead = this.waiting.slice(0, this.playerstatesTaken);
+      const left = world.entities.filter((entity) => !ahead.some(({ snapshot }) => isItemGoneIn(snapshot, entity)));
+      this.merged = { world, source, entities: this.earlyMissiles ? withMissilesOf(source, left) : left };
     }
     return this.merged.entities;
   }
 }
 
-function withMissilesOf(source: Snapshot, world: Snapshot): EntityState[] {
+function withMissilesOf(source: Snapshot, entities: readonly EntityState[]): EntityState[] {
   const early = source.entities.filter(isShownEarly);
   const numbers = new Set(early.map(({ number }) => number));
-  const others = world.entities.filter((entity) => !isShownEarly(entity) && !numbers.has(entity.number));
+  const others = entities.filter((entity) => !isShownEarly(entity) && !numbers.has(entity.number));
   return [...early, ...others].sort((a, b) => a.number - b.number).slice(0, Limit.entitiesPerSnapshot);
 }
+
+const isItemGoneIn = (snapshot: Snapshot, { eType, number }: EntityState): boolean =>
+  eType === EntityType.ITEM && entityOf(snapshot, number) === undefined;
 
 const isShownEarly = ({ eType }: EntityState): boolean => eType === EntityType.MISSILE || eType === EntityType.GENERAL;
 
@@ -124,5 +137,5 @@ function keptOnLift(source: Snapshot, world: Snapshot, time: number): PlayerStat
   const { ps } = source;
   const then = liftOrigin(source, ps.groundEntityNum, source.serverTime);
   const now = then && liftOrigin(world, ps.groundEntityNum, time);
-  return then && now ? { ...ps, origin: add(ps.origin, subtract(now, then)) } : ps;
+  return then && now && distance(then, now) > 0 ? { ...ps, origin: add(ps.origin, subtract(now, then)) } : ps;
 }

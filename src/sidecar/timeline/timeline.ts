@@ -51,6 +51,8 @@ export interface Frame {
   readonly renderTime: number;
   readonly stamp: number;
   readonly holdsClock: boolean;
+  /** A snapshot with no new playerstate may bear the time of the one before. */
+  readonly mayKeepTime: boolean;
 }
 
 /**
@@ -60,8 +62,10 @@ export interface Frame {
  */
 export class Timeline {
   inserting = false;
-  /** Each frame's snapshot has a playerstate of its own, and so reads the true ping. */
+  /** Each frame's snapshot has a playerstate of its own, where it can. */
   movesCamera = false;
+  /** The game cannot bear an old playerstate under a new time. */
+  keepsTimes = false;
   deadline: number | undefined;
   private readonly plain = new PlainClock();
   private readonly game = new GameClock();
@@ -127,12 +131,15 @@ export class Timeline {
     const complete = newestTime > renderTime && nextPoseAt >= dueAt;
     this.deadline = complete ? Math.min(cadence.opensAt(start), dueAt) : dueAt;
     if (now < this.deadline) return undefined;
-    return { start, renderTime, stamp: this.stampFor(renderTime, progress, now), holdsClock: this.steering.wantsHold };
+    const lead = this.leadToSteer(renderTime, progress, now);
+    const stamp = lead === undefined ? this.stampFor(renderTime, progress) : renderTime + Math.round(lead);
+    const mayKeepTime = this.keepsTimes && lead === undefined;
+    return { start, renderTime, stamp, holdsClock: this.steering.wantsHold, mayKeepTime };
   }
 
   /** How many more times the frame's snapshot is to go. */
   repeatsOf(snapshot: Snapshot, unacknowledged: number): number {
-    return this.ballast && !this.movesCamera ? this.ballast.repeatsOf(snapshot, unacknowledged) : 0;
+    return this.ballast?.repeatsOf(snapshot, unacknowledged) ?? 0;
   }
 
   /** `sequence` is that of the last message made for the frame. */
@@ -163,12 +170,16 @@ export class Timeline {
     return unacknowledged < MAX_UNACKNOWLEDGED && !this.steering.isLost(this.clockError, this.game.frameMs, now);
   }
 
-  private stampFor(renderTime: number, { backlog, clockHeld }: Progress, now: number): number {
-    const { game, plain } = this;
+  private leadToSteer(renderTime: number, { clockHeld }: Progress, now: number): number | undefined {
     const slackMs = this.ballast?.slackMs ?? 0;
     const error = this.clockError - clamp(this.clockError, 0, slackMs);
-    const lead = this.steering.lead(renderTime, error, plain.timeNudge - slackMs, clockHeld, now);
-    if (lead !== undefined) return renderTime + Math.round(lead);
+    return this.steering.lead(renderTime, error, this.plain.timeNudge - slackMs, clockHeld, now);
+  }
+
+  private stampFor(renderTime: number, { backlog }: Progress): number {
+    const { game } = this;
+    // Under a time that is kept, the game has nothing to move towards.
+    if (this.keepsTimes && !this.movesCamera) return renderTime;
     // A slow game's frame would else get two snapshots, with one usercmd to move the camera by.
     const mostMs = this.movesCamera ? Infinity : STAMP_LEAD_MS.most;
     // A real snapshot keeps its own time where it can: its events then fire in the same frame as without us.
