@@ -1,4 +1,5 @@
 import { realpathSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { HostAndPort } from '../host';
 import { GameProcess } from './game-process';
@@ -23,6 +24,9 @@ import { addSessionFlags, type SessionFlags } from './session-flags';
 interface PlayFlags extends SessionFlags {
   readonly game?: string;
 }
+
+/** A game that loses its server while it quits may crash. Windows leaves us 5 s once our console has closed. */
+const QUITS_FIRST_MS = 2500;
 
 /** A game's arguments begin so. A pasted `+connect HOST` is a server. */
 const GAME_ARGUMENT = /^[+-](?!connect\s|[46]\s)/i;
@@ -73,7 +77,9 @@ async function play(
     running = new GameProcess(game, [...args, ...ours], workingFolder(thisComputer, game));
     await Promise.race([session.over, running.ended]);
   } finally {
-    await Promise.all([session.close(), running?.stop()]);
+    const stopped = running?.stop();
+    await Promise.race([stopped, sleep(QUITS_FIRST_MS, undefined, { ref: false })]);
+    await Promise.all([session.close(), stopped]);
     for (const path of restore?.() ?? []) {
       log('warn', `Cannot write ${path}. Delete its lines with ${address} yourself.`, { code: 'settings' });
     }

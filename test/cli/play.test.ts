@@ -4,7 +4,7 @@ import { at, bound, folderWith, mockServer, startCli, takeDefaultPort, until } f
 const game = (script: string) => `#!${process.execPath}\n${script}`;
 
 /** Asks for a challenge at the address that it is to connect to, prints its arguments and the answer, and quits. */
-const VISITOR = game(`
+const VISIT = `
   const args = process.argv.slice(2);
   const [host, port] = args.at(-1).split(':');
   const socket = require('node:dgram').createSocket('udp4');
@@ -12,7 +12,8 @@ const VISITOR = game(`
   socket.on('message', (answer) => {
     console.log(JSON.stringify({ args, answer: answer.toString('latin1', 4) }));
     process.exit();
-  });`);
+  });`;
+const VISITOR = game(VISIT);
 
 async function play(script: string, ...args: string[]) {
   const program = join(folderWith({ 'my game': script }), 'my game');
@@ -77,4 +78,12 @@ test('ends the game when it is told to stop', async () => {
   await until(() => cli.stdout.endsWith('\n'));
   expect(await cli.stop('SIGTERM')).toBe(0);
   expect(() => process.kill(Number(cli.stdout), 0)).toThrow('ESRCH');
+});
+
+test('a game that is quitting still has its server', async () => {
+  const script = `process.on('SIGTERM', () => { ${VISIT} }); setInterval(() => {}, 1000); console.log('up');`;
+  const cli = await play(game(script), '--listen', '127.0.0.1:0');
+  await until(() => cli.stdout.endsWith('\n'));
+  expect(await cli.stop('SIGTERM')).toBe(0);
+  expect(cli.stdout).toContain('getchallenge');
 });
