@@ -11,7 +11,7 @@ import {
   type ServerMessage,
   tokenize,
 } from '../q3proto';
-import { earliest, type Endpoint } from '../common';
+import { earliest, type Endpoint, formatEndpoint } from '../common';
 import type { PeerStatus } from '../mesh';
 import { takeConsoleCommands } from './console/commands';
 import type { Context } from './context';
@@ -20,7 +20,7 @@ import { Downstream } from './downstream/downstream';
 import type { Admission, GameCard } from './handshake';
 import type { Opening } from './newcomer';
 import { Overlay } from './overlay/overlay';
-import { because, type Outlook } from './report/outlook';
+import { afterMoveTo, because, type Outlook } from './report/outlook';
 import type { Report } from './report/report';
 import { Reporter } from './report/reporter';
 import { CommandShift, NO_SHIFT } from './rewind/command-shift';
@@ -67,6 +67,7 @@ export class Connection {
   private gameSequence = 0;
   /** Until the game has acknowledged this message, what it says is meant for the server that it comes from. */
   private firstOwnMessage: number | undefined;
+  private cameByMove = false;
   private unreadableMessages = 0;
   private sawGamestate = false;
   /** A server that times a crashed game out sends no goodbye. */
@@ -234,6 +235,7 @@ export class Connection {
   /** In place of a handshake: the game gets the server's gamestate, as at a change of map. */
   adopt(toGame: GameLeg, { toServer, messages }: Opening, now: number): void {
     this.firstOwnMessage = toGame.end.sequence + 1;
+    this.cameByMove = true;
     this.start(this.legsOf(toServer, toGame));
     for (const { sequence, message } of messages) this.accept(sequence, message, now);
   }
@@ -319,7 +321,8 @@ export class Connection {
   }
 
   private end(outlook: Outlook, now: number): void {
-    this.reporter.end(outlook, now);
+    const server = formatEndpoint(this.context.options.server);
+    this.reporter.end(this.cameByMove ? afterMoveTo(server, outlook) : outlook, now);
     this.open = false;
     this.leaveMesh(now);
     this.legs?.downstream.flush();

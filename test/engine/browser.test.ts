@@ -71,6 +71,7 @@ test('the game lists three servers of two games, joins them through one sidecar,
       );
       await client.ask('q3mesh', /\(meshed, direct\) peer1/);
       await tour.go(first, 'reconnect');
+      await tour.sidecar.waitFor(`From there, type: /q3mesh connect ${second.address}`);
       expect(stops.map(({ server }) => server.log).join()).not.toMatch(/unknown c/i);
 
       client.tell(`connect ${second.address}`);

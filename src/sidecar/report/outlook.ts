@@ -219,6 +219,12 @@ export function because(cause: Cause, detail = ''): Outlook {
   return { ...gain, cause, reason: filled(reason), advice: advice === undefined ? null : filled(advice) };
 }
 
+/** The game does not know that we have moved it to `server`. */
+export const afterMoveTo = (server: string, outlook: Outlook): Outlook =>
+  outlook.advice === RECONNECT
+    ? { ...outlook, advice: `/reconnect leads to your earlier server. From there, type: /q3mesh connect ${server}` }
+    : outlook;
+
 export const isPassing = (outlook: Outlook): boolean => wordingOf(outlook)?.kind === 'passing';
 
 export const logCodeOf = (outlook: Outlook): SidecarEvent['code'] | undefined => wordingOf(outlook)?.log;
