@@ -2,7 +2,7 @@ import { isIPv4 } from 'node:net';
 import { Aliases, AliasTable, LanList, listServers, OwnMaster, type ServerList, Travel } from '../browse';
 import { BoundedMap, type Endpoint } from '../common';
 import { type Host, parseAddress, resolve, Udp } from '../host';
-import { isWildcard } from '../host/address';
+import { reachedAt } from '../host/address';
 import type { SettingsFile } from '../settings';
 import type { Log } from './log';
 import type { SessionOptions } from './session-flags';
@@ -26,7 +26,7 @@ export class Browsing {
     private readonly log: Log,
   ) {
     const { address } = options.listen;
-    const own = isIPv4(address) && !isWildcard(address) ? address : '127.0.0.1';
+    const own = isIPv4(address) ? reachedAt(address) : '127.0.0.1';
     this.aliases = new Aliases(host, this.openTable(settings), own, this.warn);
     this.travel = new Travel(host, this.aliases, (message) => log('info', message, { code: 'move' }));
   }
@@ -40,7 +40,7 @@ export class Browsing {
     this.lan = await LanList.open(this.aliases);
     if (!this.lan)
       this.warn("Other programs hold the ports 27962 and 27963, so the game's LAN list leads past q3mesh.");
-    return { address: isWildcard(listen.address) ? '127.0.0.1' : listen.address, port: socket.port };
+    return { address: reachedAt(listen.address), port: socket.port };
   }
 
   /** For the page. */

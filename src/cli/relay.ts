@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Endpoint, formatEndpoint } from '../common';
 import { askServer, type HostAndPort, resolve } from '../host';
-import { isWildcard } from '../host/address';
+import { reachedAt } from '../host/address';
 import { anywhere } from '../host/own-addresses';
 import { relayPortOf, ServerSettings } from '../profile';
 import { Lifetime } from './lifetime';
@@ -60,7 +60,7 @@ async function relay(serverAddress: HostAndPort, flags: RelayFlags): Promise<voi
     const http = statusAt && (await serveRelayStatus(statusAt, () => service.status));
     if (http) {
       const { address, port } = http.address() as AddressInfo;
-      const at = formatEndpoint({ address: isWildcard(address) ? '127.0.0.1' : address, port });
+      const at = formatEndpoint({ address: reachedAt(address), port });
       log('info', `Health and metrics: http://${at}/healthz and /metrics`, { code: 'status-page' });
     }
     const whom =

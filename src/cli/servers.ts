@@ -4,6 +4,7 @@ import type { HostAndPort } from '../host';
 import { inShort, type View } from '../sidecar';
 import { masterOption, viewOption } from './options';
 import { withSavedSettings } from './saved-settings';
+import { table } from './tables';
 
 const MAX_CELL_CHARS = 32;
 
@@ -47,14 +48,7 @@ async function servers({ master, view, json }: ServersFlags): Promise<void> {
 
 function tableOf(servers: readonly ListedServer[]): string {
   const rows = [Object.keys(COLUMNS), ...servers.map((server) => Object.values(COLUMNS).map((cell) => cell(server)))];
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  return rows
-    .map(
-      (row) =>
-        `${row
-          .map((cell, column) => cell.padEnd(widths[column]))
-          .join('  ')
-          .trimEnd()}\n`,
-    )
+  return table(rows, Infinity)
+    .map((line) => `${line.trimStart()}\n`)
     .join('');
 }

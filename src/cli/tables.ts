@@ -1,8 +1,8 @@
-/** The first column is aligned left, the others right. */
-export function table(rows: readonly (readonly (string | number)[])[]): string[] {
+/** The first `textColumns` are aligned left, the others right. */
+export function table(rows: readonly (readonly (string | number)[])[], textColumns = 1): string[] {
   const widths = rows[0].map((_, column) => rows.reduce((most, row) => Math.max(most, String(row[column]).length), 0));
   const padded = (cell: string | number, column: number): string =>
-    column === 0 ? String(cell).padEnd(widths[0]) : String(cell).padStart(widths[column]);
+    column < textColumns ? String(cell).padEnd(widths[column]) : String(cell).padStart(widths[column]);
   return rows.map((row) => `  ${row.map(padded).join('   ')}`.trimEnd());
 }
 

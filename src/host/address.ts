@@ -84,3 +84,6 @@ export const unmapped = (address: string): string =>
   address.startsWith(MAPPED) && address.includes('.') ? address.slice(MAPPED.length) : address;
 
 export const isWildcard = (address: string): boolean => address === '0.0.0.0' || address === '::';
+
+/** Where a program on this machine reaches a socket that is bound to `address`. */
+export const reachedAt = (address: string): string => (isWildcard(address) ? '127.0.0.1' : address);

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Endpoint, formatEndpoint } from '../common';
 import { isConnectionless, readConnectionless } from '../q3proto';
 import { lineForPlayer, type SidecarOptions } from '../sidecar';
-import { isWildcard } from './address';
+import { reachedAt } from './address';
 import { Approach } from './approach';
 import { directGuid } from './guid';
 import { reachableAt } from './own-addresses';
@@ -53,7 +53,7 @@ export class Gateway {
   /** What the player types after `/connect`. */
   get address(): Endpoint {
     const { at, port } = this.socket;
-    return { address: isWildcard(at.address) ? '127.0.0.1' : at.address, port };
+    return { address: reachedAt(at.address), port };
   }
 
   get drivers(): SocketDriver[] {

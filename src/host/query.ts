@@ -57,15 +57,12 @@ function askOnce(socket: Udp, server: Endpoint): Promise<ServerAnswer | undefine
   });
 }
 
-function admitsPlayers(socket: Udp, server: Endpoint): Promise<boolean> {
+async function admitsPlayers(socket: Udp, server: Endpoint): Promise<boolean> {
   const nonce = String(randomInt(2 ** 31));
-  return new Promise((resolve) => {
-    setTimeout(() => resolve(false), WAIT_MS).unref();
-    socket.onDatagram = (datagram, from) => {
-      if (!isConnectionless(datagram)) return;
-      const { command, args } = readConnectionless(datagram);
-      if (command === 'challengeresponse' && (sameEndpoint(from, server) || args[1] === nonce)) resolve(true);
-    };
-    socket.send(writeConnectionless(`getchallenge ${nonce}`), server);
+  const answer = await socket.ask(writeConnectionless(`getchallenge ${nonce}`), server, [WAIT_MS], (datagram, from) => {
+    if (!isConnectionless(datagram)) return undefined;
+    const { command, args } = readConnectionless(datagram);
+    return command === 'challengeresponse' && (sameEndpoint(from, server) || args[1] === nonce) ? true : undefined;
   });
+  return answer ?? false;
 }

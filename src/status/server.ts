@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { formatEndpoint } from '../common';
 import { type HostAndPort, resolve } from '../host';
-import { isWildcard, unmapped } from '../host/address';
+import { reachedAt, unmapped } from '../host/address';
 import { act, isAction, type PageActions } from './actions';
 import type { StatusSource } from './monitor';
 import { type Resource, Site } from './site';
@@ -59,7 +59,7 @@ export async function listen(at: HostAndPort, source: StatusSource, actions: Pag
   // From here on an error is one connection that could not be accepted.
   server.on('error', () => {});
 
-  const bound = { address: isWildcard(address) ? '127.0.0.1' : address, port: (server.address() as AddressInfo).port };
+  const bound = { address: reachedAt(address), port: (server.address() as AddressInfo).port };
   return {
     url: `http://${formatEndpoint(bound)}/`,
     close() {
