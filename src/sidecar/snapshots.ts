@@ -20,6 +20,10 @@ export const isPlayer = (entity: EntityState): boolean =>
 
 export const isLivingPlayer = (entity: EntityState): boolean => isPlayer(entity) && !(entity.eFlags & EntityFlag.DEAD);
 
+/** Nothing is left to draw, but the player still looks on from there. */
+export const isGibbedPlayer = ({ number, eType, eFlags }: EntityState): boolean =>
+  number < Limit.clients && eType === EntityType.INVISIBLE && (eFlags & EntityFlag.DEAD) !== 0;
+
 export const teleportBitOf = (state: { readonly eFlags: number }): boolean =>
   (state.eFlags & EntityFlag.TELEPORT_BIT) !== 0;
 

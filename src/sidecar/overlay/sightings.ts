@@ -11,7 +11,7 @@ import {
   type Snapshot,
   TrType,
 } from '../../q3proto';
-import { eyeOf, isLivingPlayer, isPlayer, isPlaying, teleportBitOf } from '../snapshots';
+import { eyeOf, isGibbedPlayer, isLivingPlayer, isPlayer, isPlaying, teleportBitOf } from '../snapshots';
 import { USUAL_FRAME_MS } from '../upstream/game-pace';
 
 /** In units a second squared. Keys and friction together come to 5200, and under CPM movement to 7400. */
@@ -38,7 +38,7 @@ export function summaryOf(snapshot: Snapshot, spectators: ReadonlySet<number>): 
 }
 
 function sightingsOf(snapshot: Snapshot): Sighting[] {
-  const players = snapshot.entities.filter(isPlayer);
+  const players = snapshot.entities.filter((entity) => isPlayer(entity) || isGibbedPlayer(entity));
   return players.map((entity) => {
     const origin = entity.pos.trBase;
     const crowded =
