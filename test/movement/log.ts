@@ -84,8 +84,8 @@ export function wrongFieldsOf(
 ) {
   const [snapshot, real] = [snapshots[0], snapshots.at(-1)!.ps];
   const world = new World({ collision, entities: snapshot.entities, time: snapshot.serverTime });
-  const states = new WholeStates({ snapshot, world }, (ps, usercmd) => runUsercmd(ps, usercmd, world, physics, rules));
-  const made = states.nearestTo(real.commandTime, usercmds, []);
+  const step = (ps, usercmd) => runUsercmd(ps, usercmd, world, physics, rules);
+  const made = new WholeStates({ snapshot, world }, usercmds).nearestTo(real.commandTime, step, []);
   if (made.commandTime !== real.commandTime) return undefined;
   return WHOLE_FIELDS.filter((field) => String(made[field]) !== String(real[field]));
 }
